@@ -1,0 +1,5 @@
+import sys
+
+from lexscore.cli.main import main
+
+sys.exit(main())

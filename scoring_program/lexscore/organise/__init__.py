@@ -1,0 +1,1 @@
+"""What organisers do before a competition: install data, define tasks, build bundles."""

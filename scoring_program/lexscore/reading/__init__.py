@@ -1,0 +1,1 @@
+"""Bytes in, arrays or problems out."""

@@ -1,0 +1,140 @@
+"""Strict reading of YAML settings: every mistake is collected under the name of its key."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from typing import Any, Collection, Mapping
+
+import yaml
+
+from lexscore.problems import Problem, Unreadable, quote
+from lexscore.reading.table import decode
+
+MAX_BYTES = 1 << 20
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:  # PyYAML would keep the last one silently.
+                    raise yaml.MarkedYAMLError(None, None, f"the key {key.value} is repeated", key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _bool_or_text(loader: _Loader, node: yaml.ScalarNode) -> bool | str:
+    """YAML 1.1 would read the language code `no` as false."""
+    text = str(node.value)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:bool", _bool_or_text)
+
+
+def dump_yaml(content: Mapping[str, Any]) -> bytes:
+    text: str = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=110)
+    return text.encode()
+
+
+def read_settings(name: str, data: bytes) -> Section:
+    if len(data) > MAX_BYTES:
+        raise Unreadable(Problem(name, "over the limit of 1 MiB"))
+    try:
+        content = yaml.load(decode(name, data), _Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        reason = getattr(error, "problem", None) or str(error).splitlines()[0]
+        remedy = "Indent with spaces, and put quotes around text that holds a colon."
+        raise Unreadable(
+            Problem(name, f"not valid YAML: {reason}", mark.line + 1 if mark else None, remedy=remedy)
+        ) from None
+    return Section({} if content is None else content, name, "", [])
+
+
+class Section:
+    """A mapping at some path. A getter that meets a mistake notes it and returns a stand-in."""
+
+    def __init__(self, content: object, file: str, path: str, problems: list[Problem]) -> None:
+        self.file, self.path, self.problems = file, path, problems
+        self.content: dict[str, Any] = {}
+        if isinstance(content, dict):
+            self.content = {str(key): value for key, value in content.items()}
+        else:
+            self.complain("", "expected lines of the form key: value")
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.content
+
+    def complain(self, key: str, message: str, remedy: str = "") -> None:
+        place = self._path_of(key)
+        self.problems.append(Problem(self.file, f"{place}: {message}" if place else message, remedy=remedy))
+
+    def allow(self, *keys: str) -> None:
+        for key in self.content:
+            if key not in keys:
+                self.complain(key, "unknown key", _suggestion(key, keys))
+
+    def text(self, key: str, default: str | None = None, pattern: str = "", limit: int = 0) -> str:
+        value: str = self._get(key, str, "text (put it in quotes)", default, "")
+        if value and pattern and not re.fullmatch(pattern, value):
+            self.complain(key, f"{quote(value)} does not match the pattern {pattern}")
+        if limit and len(value) > limit:
+            self.complain(key, f"{len(value)} characters, over the limit of {limit}")
+        return value
+
+    def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
+        value = self.text(key, default)
+        if value and value not in options:
+            self.complain(key, f"unknown value {quote(value)}", _suggestion(value, options))
+        return value if value in options else default or ""
+
+    def integer(self, key: str, default: int | None = None, least: int = 1) -> int:
+        value: int = self._get(key, int, "a whole number", default, least)
+        if key in self and value < least:
+            self.complain(key, f"{value} is less than {least}")
+        return value
+
+    def flag(self, key: str) -> bool:
+        return bool(self._get(key, bool, "true or false", False, False))
+
+    def texts(self, key: str, default: list[str] | None = None) -> list[str]:
+        values: list[Any] = self._get(key, list, "a list", default, [])
+        if not all(isinstance(value, str) for value in values):
+            self.complain(key, "expected a list of texts (put numbers in quotes)")
+            return []
+        return values
+
+    def section(self, key: str) -> Section:
+        content = self._get(key, dict, "lines of the form key: value", None, None)
+        # What a missing section lacks goes without saying.
+        return Section(content or {}, self.file, self._path_of(key), self.problems if content else [])
+
+    def sections(self, key: str) -> list[Section]:
+        return [
+            Section(content, self.file, f"{self._path_of(key)}[{index}]", self.problems)
+            for index, content in enumerate(self._get(key, list, "a list", None, []))
+        ]
+
+    def _get(self, key: str, kind: type, expected: str, default: Any, stand_in: Any) -> Any:
+        if key not in self:
+            if default is not None:
+                return default
+            self.complain(key, "this key is missing")
+        elif self.content[key] in (None, "", [], {}):
+            self.complain(key, f"empty, expected {expected}")
+        elif type(self.content[key]) is not kind:
+            self.complain(key, f"expected {expected}")
+        else:
+            return self.content[key]
+        return stand_in
+
+    def _path_of(self, key: str) -> str:
+        return ".".join(filter(None, [self.path, key]))
+
+
+def _suggestion(word: str, options: Collection[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(options), n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(options)}."

@@ -1,0 +1,1 @@
+"""Arrays in, numbers out. Gold comes before the system in every signature."""

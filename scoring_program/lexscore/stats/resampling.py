@@ -1,0 +1,105 @@
+"""The bootstrap: shared resamples of source rows, intervals, and the best-k mean."""
+
+from __future__ import annotations
+
+import zlib
+from typing import Callable, Iterator, NamedTuple, Sequence
+
+import numpy as np
+
+from lexscore.stats.kernel import Array, series
+from lexscore.stats.metrics import Metric
+
+SEED = 2017
+
+
+class Rows(NamedTuple):
+    """The source row of each line. Datasets in one pool are resampled by the same draws."""
+
+    pool: str
+    size: int
+    of_line: Array
+
+
+class Sample(NamedTuple):
+    """One dataset to resample, with the answers of every system that entered it."""
+
+    metric: Metric
+    rows: Rows
+    gold: Array
+    systems: Sequence[Array]
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def point_statistics(metric: Metric, gold: Array, systems: Sequence[Array]) -> dict[str, Array]:
+    prepared = [series(metric.prepare(system)) for system in systems]
+    measured = metric.measure(series(gold), prepared, np.ones((len(gold), 1), np.int32))
+    return {name: values[:, 0] for name, values in measured.items()}
+
+
+def resample_scores(
+    samples: Sequence[Sample], resamples: int, advance: Callable[[int], object] = int
+) -> list[Array]:
+    """Each sample's scores, systems by resamples. `advance` is told of every finished score."""
+    scores = [np.empty((len(sample.systems), resamples)) for sample in samples]
+    for pool, size in sorted({(sample.rows.pool, sample.rows.size) for sample in samples}):
+        members = [
+            (sample, series(sample.gold), [series(sample.metric.prepare(s)) for s in sample.systems], out)
+            for sample, out in zip(samples, scores)
+            if sample.rows.pool == pool
+        ]
+        for batch, counts in draw_counts(pool, size, resamples):
+            for sample, gold, systems, out in members:
+                line_counts = counts.take(sample.rows.of_line, 0)
+                out[:, batch] = sample.metric.measure(gold, systems, line_counts)["score"]
+                advance(out[:, batch].size)
+    return scores
+
+
+def draw_counts(pool: str, size: int, resamples: int) -> Iterator[tuple[slice, Array]]:
+    """Batches of counts, rows by resamples, small enough to stay in the processor's cache."""
+    # RandomState's stream is frozen across numpy releases, so every platform image agrees.
+    random = np.random.RandomState([SEED, zlib.crc32(pool.encode())])
+    step = min(max(16_000 // size, 8), 128)
+    for start in range(0, resamples, step):
+        width = min(step, resamples - start)
+        cells = random.randint(0, size, (width, size)) * width + np.arange(width)[:, None]
+        counts = np.bincount(cells.ravel(), minlength=size * width).astype(np.int32)
+        yield slice(start, start + width), counts.reshape(size, width)
+
+
+def estimate(value: float, resampled: Array) -> Estimate:
+    low, high = np.quantile(np.sort(resampled), [0.025, 0.975])
+    return Estimate(float(value), float(low), float(high))
+
+
+def mean_curve(curves: Array) -> list[Estimate]:
+    """The mean of each column, with an interval from resampling the rows."""
+    batches = draw_counts("curves", len(curves), 1000)
+    resampled = np.hstack([curves.T @ counts / len(curves) for _, counts in batches])
+    return [estimate(mean, draws) for mean, draws in zip(curves.mean(axis=0), resampled)]
+
+
+def best_mean(scores: Array, k: int) -> Array:
+    """The mean of the k largest along the first axis."""
+    return np.sort(scores, axis=0)[-k:].mean(axis=0)
+
+
+def resample_best_mean(scores: Array, resampled: Array, k: int) -> Array:
+    """The best-k mean of each resample, corrected for the luck in choosing the best.
+
+    Among close datasets the best k are partly the luckiest, so the estimate is too high, and each
+    resample is too high by about as much again. Both are taken off the resamples; the score
+    itself is the official one and stays as it is.
+    """
+    chosen_anew = best_mean(resampled, k)
+    chosen_once = best_mean(resampled[np.argsort(scores)[-k:]], k)
+    luck = (chosen_anew - chosen_once).mean()
+    return np.maximum(chosen_anew - 2 * luck, resampled.min())

@@ -1,0 +1,81 @@
+import itertools
+import os
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import evaluate as entry_point
+from lexscore.cli.main import main
+from tests.support import DEMO, read, write
+
+
+def need(available, reason):
+    """Skip, except in .ci/run, which has installed everything and must not pass by skipping."""
+    if not available:
+        (pytest.fail if os.environ.get("LEXSCORE_REQUIRE_TOOLS") else pytest.skip)(reason)
+    return available
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("LEXSCORE_TEST_DATA")
+    if not folder:
+        pytest.skip("needs third-party data: LEXSCORE_TEST_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def program():
+    return lambda name: need(shutil.which(name), f"needs the program {name}")
+
+
+@pytest.fixture(scope="session")
+def package():
+    from importlib import import_module, util
+
+    return lambda name: need(util.find_spec(name), f"needs the package {name}") and import_module(name)
+
+
+@pytest.fixture
+def evaluate(tmp_path, capsys):
+    """Run evaluate.py on submitted files, against the demo data unless told otherwise."""
+    numbers = itertools.count()
+
+    def run(submitted, ref=None, phase=None):
+        folder = tmp_path / f"evaluation{next(numbers)}"
+        write(folder / "input" / "res", submitted)
+        write(folder / "input" / "ref", read(DEMO) if ref is None else ref)
+        if phase is not None:
+            write(folder / "input" / "ref", {"phase.yaml": phase})
+        status = entry_point.evaluate(folder / "input", folder / "output")
+        out, err = capsys.readouterr()
+        files = read(folder / "output")
+        rows = [line.split(": ") for line in files.get("scores.txt", b"").decode().splitlines()]
+        return SimpleNamespace(
+            status=status,
+            out=out,
+            err=err,
+            files=files,
+            page=files["scores.html"].decode(),
+            scores={key: float(value) for key, value in rows},
+        )
+
+    return run
+
+
+@pytest.fixture
+def cli(tmp_path, capsys, monkeypatch):
+    """Run a command in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

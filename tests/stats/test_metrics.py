@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from lexscore.stats import kernel, resampling
+from lexscore.stats.metrics import METRICS, peak_labels
+from tests.support import harmonic
+
+
+def vectors(seed):
+    random = np.random.RandomState(seed)
+    size = random.randint(8, 200)
+    gold = random.normal(size=size)
+    system = random.uniform(-1, 2) * gold + random.standard_t(2, size)
+    return gold.round(seed % 3), system.round(seed % 4)
+
+
+def point(metric, gold, system):
+    measured = resampling.point_statistics(METRICS[metric], np.array(gold, float), [np.array(system, float)])
+    return {name: values[0] for name, values in measured.items()}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_equals_scipy_with_ties(seed):
+    gold, system = vectors(seed)
+    expected = {
+        "score": harmonic(gold, system),
+        "pearson": stats.pearsonr(gold, system)[0],
+        "spearman": stats.spearmanr(gold, system)[0],
+    }
+    assert point("harmonic", gold, system) == pytest.approx(expected, abs=1e-12)
+    assert point("pearson", gold, system)["score"] == pytest.approx(expected["pearson"], abs=1e-12)
+    assert point("spearman", gold, system)["score"] == pytest.approx(expected["spearman"], abs=1e-12)
+    assert kernel.mid_ranks(system).tolist() == stats.rankdata(system).tolist()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
+    gold, system = vectors(seed)
+    rows = resampling.Rows("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
+    [scores] = resampling.resample_scores([resampling.Sample(METRICS["harmonic"], rows, gold, [system])], 30)
+    counts = np.hstack([batch for _, batch in resampling.draw_counts("pool", rows.size, 30)])
+    assert (counts.sum(axis=0) == rows.size).all()
+    expected = [
+        harmonic(np.repeat(gold, times), np.repeat(system, times)) for times in counts[rows.of_line].T
+    ]
+    assert scores[0] == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(("scale", "shift"), [(1e300, 0), (1e-300, 0), (1, 1e9), (0.37, -12)])
+def test_positive_scaling_and_shifting_change_nothing(seed, scale, shift):
+    gold, system = vectors(seed)
+    moved = point("harmonic", gold, system * scale + shift)
+    assert moved == pytest.approx(point("harmonic", gold, system), abs=1e-6)
+
+
+def test_the_score_is_zero_when_the_signs_differ():
+    measured = point("harmonic", [0, 1, 2, 3, 4], [0, 6, 7, 2, 1])
+    assert measured["pearson"] < 0 < measured["spearman"]
+    assert measured["score"] == 0
+
+
+def test_a_constant_resample_is_undefined_and_scores_zero():
+    gold, system = kernel.series(np.arange(5.0)), kernel.series(np.array([0.1, 0.1, 0.7, 0.8, 0.9]))
+    measured = METRICS["harmonic"].measure(gold, [system], np.array([[3], [2], [0], [0], [0]], np.int32))
+    assert measured["score"] == 0
+    assert np.isnan([measured["pearson"], measured["spearman"]]).all()
+
+
+def test_a_resample_that_misses_a_huge_outlier_stays_accurate():
+    gold, system = vectors(5)
+    system[0] = -3e38
+    counts = np.ones((len(gold), 1), np.int32)
+    counts[0] = 0
+    r = kernel.pearson(kernel.series(gold), [kernel.series(system)], counts)
+    assert r[0, 0] == pytest.approx(stats.pearsonr(gold[1:], system[1:])[0], abs=1e-12)
+
+
+def test_accuracy_and_f1_from_the_hit_rates_of_dubossarsky_et_al():
+    gold = [0] * 100 + [1] * 100
+    labels = [0] * 52 + [1] * 48 + [1] * 78 + [0] * 22
+    curves = [[0, 0, 1, 0, 0, 0] if label else [1, 0, 0, 0, 0, 0] for label in labels]
+    for measured in (point("accuracy", gold, labels), point("peak", gold, curves)):
+        assert (round(measured["accuracy"], 2), round(measured["f1"], 2)) == (0.65, 0.69)
+
+
+def test_the_first_of_equal_peaks_counts():
+    assert peak_labels(np.eye(6)).tolist() == [0, 1, 1, 1, 1, 0]
+    assert peak_labels(np.array([[1, 1, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1], [2] * 6])).tolist() == [0, 1, 0]
+
+
+def test_the_best_mean_loses_its_luck_only_where_there_is_a_choice():
+    noise = np.random.RandomState(0).normal(0, 0.01, (3, 4000))
+    apart, tied = np.array([0.9, 0.2, 0.7]), np.array([0.5, 0.5, 0.5])
+    assert resampling.resample_best_mean(apart, apart[:, None] + noise, 2).mean() == pytest.approx(
+        0.8, abs=1e-3
+    )
+    # The largest of three standard normals has mean 0.846.
+    corrected = resampling.resample_best_mean(tied, tied[:, None] + noise, 1)
+    assert corrected.mean() == pytest.approx(0.5 - 0.00846, abs=1e-3)

@@ -1,0 +1,77 @@
+"""What the tests share: paths, small builders, and an independent scorer made of SciPy."""
+
+import io
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+
+ROOT = Path(__file__).parent.parent
+PROGRAM = ROOT / "scoring_program"
+DEMO = ROOT / "reference_data" / "demo"
+SAMPLES = ROOT / "tests" / "samples"
+LANGUAGES = ["en", "de", "es", "it", "fa"]
+LANGUAGE_PAIRS = ["de-es", "de-fa", "de-it", "en-de", "en-es", "en-fa", "en-it", "es-fa", "es-it", "it-fa"]
+
+
+def demo_gold(code, split="test"):
+    return np.loadtxt(str(DEMO / split / f"{code}.{split}.gold.txt"))
+
+
+def demo_pairs(code, split="test"):
+    text = (DEMO / split / f"{code}.{split}.data.txt").read_text(encoding="utf-8")
+    return [line.split("\t") for line in text.splitlines()]
+
+
+def noisy(code, noise=1.0, seed=0):
+    gold = demo_gold(code)
+    return (gold + np.random.RandomState([seed, *code.encode()]).normal(0, noise, len(gold))).round(5)
+
+
+def noisy_files(codes, noise=1.0, seed=0):
+    return {f"{code}.output.txt": lines(noisy(code, noise, seed)) for code in codes}
+
+
+def harmonic(gold, system):
+    r, rho = stats.pearsonr(gold, system)[0], stats.spearmanr(gold, system)[0]
+    return 2 * r * rho / (r + rho) if r > 0 and rho > 0 else 0.0
+
+
+def lines(values):
+    return "".join(f"{value}\n" for value in values)
+
+
+def write(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def read(folder):
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def python(*arguments, cwd=None, path=PROGRAM):
+    environment = {**os.environ, "PYTHONPATH": str(path)}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")

@@ -1,0 +1,137 @@
+"""evaluate.py as the platforms run it. .ci/run repeats this file under each image's libraries."""
+
+import os
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support import (
+    DEMO,
+    LANGUAGE_PAIRS,
+    LANGUAGES,
+    PROGRAM,
+    SAMPLES,
+    demo_gold,
+    harmonic,
+    lines,
+    noisy,
+    noisy_files,
+    python,
+    read,
+    write,
+)
+
+ALL = LANGUAGES + LANGUAGE_PAIRS
+
+
+def with_gold(make):
+    return {**read(DEMO), **{f"test/{code}.test.gold.txt": lines(make(code)) for code in ALL}}
+
+
+@pytest.mark.parametrize(("sample", "status"), [("full", 0), ("partial", 0), ("broken", 1)])
+def test_samples_give_their_expected_output(tmp_path, sample, status):
+    shutil.copytree(DEMO, tmp_path / "ref")
+    shutil.copytree(SAMPLES / sample / "run", tmp_path / "res")
+    write(tmp_path / "out", {"scores.txt": "stale: 1\n"})
+    done = python(PROGRAM / "evaluate.py", tmp_path, tmp_path / "out", path="")
+    output = read(tmp_path / "out")
+    assert done.returncode == status
+    assert output.pop("html/scores.html") == output["scores.html"]
+    if done.stderr:
+        output["stderr.txt"] = done.stderr.encode()
+    if os.environ.get("LEXSCORE_UPDATE_SAMPLES"):
+        write(SAMPLES / sample / "expected", output)
+    assert output == read(SAMPLES / sample / "expected")
+
+
+def test_the_expected_scores_of_the_full_sample_are_scipys():
+    text = (SAMPLES / "full" / "expected" / "scores.txt").read_text()
+    stored = {key: float(value) for key, value in (line.split(": ") for line in text.splitlines())}
+    for number, codes, best in ((1, LANGUAGES, 4), (2, LANGUAGE_PAIRS, 6)):
+        runs = [np.loadtxt(str(SAMPLES / "full" / "run" / f"{code}.output.txt")) for code in codes]
+        scores = [harmonic(demo_gold(code), run) for code, run in zip(codes, runs)]
+        assert [stored[f"{code.replace('-', '_')}_score"] for code in codes] == pytest.approx(
+            scores, abs=1e-6
+        )
+        assert stored[f"subtask{number}_global"] == pytest.approx(np.mean(sorted(scores)[-best:]), abs=1e-6)
+
+
+@pytest.mark.parametrize(("number", "codes", "best"), [(1, LANGUAGES, 4), (2, LANGUAGE_PAIRS, 6)])
+def test_a_global_score_is_the_mean_of_the_best_and_needs_that_many(evaluate, number, codes, best):
+    for entered in (best, best + 1):
+        scores = evaluate(noisy_files(codes[:entered])).scores
+        expected = np.mean(sorted(harmonic(demo_gold(code), noisy(code)) for code in codes[:entered])[-best:])
+        assert scores[f"subtask{number}_global"] == pytest.approx(expected, abs=1e-6)
+        assert scores[f"subtask{number}_rank_key"] == scores[f"subtask{number}_global"]
+    short = evaluate(noisy_files(codes[: best - 1]))
+    assert f"subtask{number}_global" not in short.scores
+    assert short.scores[f"subtask{number}_rank_key"] == -2
+    assert "needs 1 more dataset" in short.page
+    assert "do not accumulate" in short.page
+
+
+@pytest.mark.parametrize("sample", ["full", "partial", "broken"])
+def test_blind_output_is_the_same_for_any_gold(evaluate, sample):
+    run = read(SAMPLES / sample / "run")
+    golds = [demo_gold, lambda code: -noisy(code), lambda code: 0 * demo_gold(code)]
+    first, *others = [evaluate(run, with_gold(make), "feedback: blind") for make in golds]
+    assert others == [first, first]
+    assert set(first.scores.values()) <= {-2}
+
+
+def test_default_output_holds_no_gold(evaluate):
+    def secret(code):
+        return [f"{value + 7000:.5f}" for value in noisy(code, seed=9)]
+
+    outcome = evaluate(noisy_files(ALL), with_gold(secret))
+    text = outcome.out + outcome.err + "".join(data.decode() for data in outcome.files.values())
+    assert outcome.scores["en_score"] > 0
+    assert not re.search(r"(699|700)\d\.", text)
+    assert "Gold" not in text
+    assert "dots main" not in text
+    full = evaluate(noisy_files(ALL), with_gold(secret), "feedback: full").page
+    assert "Gold rank" in full
+    assert "dots main" in full
+
+
+def test_the_hash_of_a_guessable_gold_is_withheld(evaluate):
+    ref = {
+        "task.yaml": "name: t\nunit: word\nsubtasks: [{metric: accuracy, datasets: {x: {lines: {test: 3}}}}]",
+        "x.test.gold.txt": "a 1\nb 0\nc 1\n",
+    }
+    assert "gold:withheld" in evaluate({"x.output.txt": "a 1\nb 1\nc 1\n"}, ref).page
+    assert re.search(r"gold:[0-9a-f]{8}\|official:no", evaluate(noisy_files(["en"])).page)
+
+
+def test_no_markup_reaches_the_page_or_stderr(evaluate):
+    attack = "<img src=x onerror=alert(1)>\x1b[2J"
+    rejected = evaluate({"en.output.txt": f"1\n{attack}\n" + "1\n" * 38, "<b>.output.txt": ""})
+    scored = evaluate({**noisy_files(["en"]), f"{attack}.pdf": ""})
+    for text in (rejected.err, rejected.page, scored.page):
+        assert "&lt;img" in text
+        assert not re.search("<img|<b>|\x1b", text)
+
+
+def test_an_interval_does_not_depend_on_what_else_was_entered(evaluate):
+    def row(codes):
+        return re.search(r"<td>de-es.*?</td>(.*?)</tr>", evaluate(noisy_files(codes)).page)[1]
+
+    assert row(["de-es"]) == row(ALL)
+
+
+def test_checking_and_scoring_import_only_numpy_and_yaml():
+    script = (
+        "import sys, evaluate; from lexscore.cli.main import main;"
+        f"main(['check', r'{SAMPLES / 'full' / 'run'}', '--ref', r'{DEMO}']);"
+        "print([name for name in ('scipy', 'tqdm', 'markdown') if name in sys.modules])"
+    )
+    printed = python("-c", script).stdout
+    assert printed.startswith("The run is valid.")
+    assert printed.endswith("[]\n")
+
+
+def test_bad_usage():
+    done = python(PROGRAM / "evaluate.py")
+    assert (done.returncode, done.stderr[:6]) == (2, "usage:")
