@@ -27,7 +27,7 @@ def evaluate(source: Path, output: Path) -> int:
 
     signature = ""
     try:
-        reference = read_reference(source / "ref")
+        reference = read_reference(source / "ref", need_gold=None)
         signature = signature_of(reference, RESAMPLES, "blind")
         run = read_run(source / "res", reference)
         result = score_run(reference, run, reference.feedback)

@@ -75,3 +75,27 @@ def python(*arguments, cwd=None, path=PROGRAM):
     environment = {**os.environ, "PYTHONPATH": str(path)}
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
+
+
+def text_vectors(vectors):
+    rows = (f"{word} {' '.join(map(str, vector))}" for word, vector in vectors.items())
+    return lines([f"{len(vectors)} {len(next(iter(vectors.values())))}", *rows]).encode()
+
+
+def binary_vectors(vectors, ending=b"\n"):
+    rows = (f"{word} ".encode() + vector.astype("<f4").tobytes() + ending for word, vector in vectors.items())
+    return text_vectors(vectors).splitlines(keepends=True)[0] + b"".join(rows)
+
+
+def spelled(number):
+    """A made-up word for a number."""
+    return "".join("abcdefghij"[int(digit)] for digit in f"{number:03}")
+
+
+def topic_sentences(count, seed=0):
+    """Sentences about one of ten topics, over a Zipfian vocabulary; each ends in a number of its own."""
+    random = np.random.RandomState(seed)
+    weights = 1 / np.arange(5, 65)
+    words = random.choice(60, (count, 11), p=weights / weights.sum()) * 10 + random.randint(0, 10, (count, 1))
+    names = [spelled(number) for number in range(600)]
+    return [" ".join([*(names[word] for word in row), str(n)]) for n, row in enumerate(words.tolist())]

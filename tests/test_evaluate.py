@@ -78,6 +78,8 @@ def test_blind_output_is_the_same_for_any_gold(evaluate, sample):
     golds = [demo_gold, lambda code: -noisy(code), lambda code: 0 * demo_gold(code)]
     first, *others = [evaluate(run, with_gold(make), "feedback: blind") for make in golds]
     assert others == [first, first]
+    no_gold = {name: content for name, content in read(DEMO).items() if ".gold." not in name}
+    assert evaluate(run, no_gold, "feedback: blind") == first
     assert set(first.scores.values()) <= {-2}
 
 

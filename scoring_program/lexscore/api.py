@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Mapping
+from typing import TYPE_CHECKING, Any, Iterable, Mapping
 
 from lexscore.reading.locate import find_reference
-from lexscore.reading.reference import Reference
-from lexscore.reading.run import Run, read_run, run_from_arrays
+from lexscore.reading.run import load_run
 from lexscore.result import Result
 from lexscore.scoring import score_run
+
+if TYPE_CHECKING:
+    from lexscore.ranking.standings import Rankings
+    from lexscore.vectors.predict import Prediction, Vectors
 
 
 def score(
@@ -25,8 +28,40 @@ def score(
     Raises Rejected for a fault in the run, and BadReference for one in the reference data.
     """
     reference = find_reference(ref, task, split, subtask)
-    return score_run(reference, _load(run, reference), "full")
+    return score_run(reference, load_run(run, reference), "full")
 
 
-def _load(run: str | Path | Mapping[str, Any], reference: Reference) -> Run:
-    return run_from_arrays(run, reference) if isinstance(run, Mapping) else read_run(Path(run), reference)
+def rank(
+    runs: str | Path | Iterable[str | Path] | Mapping[str, Any],
+    ref: str | Path | None = None,
+    *,
+    teams: str | Path | None = None,
+    phase: int | Iterable[int] = (),
+    task: str | None = None,
+    split: str | None = None,
+    subtask: int | str | None = None,
+) -> Rankings:
+    """Rank runs, folders of runs or bulk downloads, or a mapping of names to what `score` takes."""
+    from lexscore.ranking.standings import rank_runs
+
+    return rank_runs(
+        [runs] if isinstance(runs, (str, Path)) else runs,
+        find_reference(ref, task, split, subtask),
+        Path(teams) if teams else None,
+        {phase} if isinstance(phase, int) else set(phase),
+    )
+
+
+def predict(
+    vectors: Vectors,
+    ref: str | Path | None = None,
+    *,
+    limit: int | None = None,
+    task: str | None = None,
+    split: str | None = None,
+    subtask: int | str | None = None,
+) -> Prediction:
+    """Cosines from a vector file, a mapping of languages to files, or a function of a list of terms."""
+    from lexscore.vectors.predict import predict_run
+
+    return predict_run(vectors, find_reference(ref, task, split, subtask, need_gold=False), limit)

@@ -213,8 +213,8 @@ def test_all_problems_come_at_once(cli, tmp_path):
             "no readable scores",
         ),
         (
-            "scoring_program/evaluate.py",
-            lambda s: s.replace("reference.feedback)", "'scores')"),
+            "scoring_program/lexscore/result.py",
+            lambda s: s.replace("= -2.0", "= 0.5"),
             "although the phase is blind",
         ),
     ],
@@ -241,9 +241,12 @@ def test_no_scores_on_the_gold_of_a_running_blind_phase_even_from_a_copy(cli, tm
     assert "--reveal" in outcome.err
 
 
-def test_reveal_builds_the_scored_reference_data(cli, evaluate, tmp_path):
+def test_a_running_competition_holds_no_test_gold_until_it_is_revealed(cli, evaluate, tmp_path):
     copy_competition(tmp_path, [*FUTURE, ("feedback: scores", "feedback: blind")])
     assert cli("bundle", "--out", "before").status == 0
+    for bundle in read(tmp_path / "before").values():
+        inner = [unzipped(content) for name, content in unzipped(bundle).items() if name.endswith(".zip")]
+        assert not any(".test.gold" in name for files in inner for name in files)
     assert "before its deadline" in cli("bundle", "--reveal").err
     revealed = read(tmp_path / "dist")
     assert list(revealed) == ["demo-subtask1-test-revealed.zip", "demo-subtask2-test-revealed.zip"]

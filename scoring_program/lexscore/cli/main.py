@@ -8,7 +8,7 @@ import os
 import sys
 from typing import Sequence
 
-from lexscore.cli import organise, runs
+from lexscore.cli import change, organise, runs
 from lexscore.problems import LexscoreError, printable
 from lexscore.version import VERSION
 
@@ -25,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"lexscore {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (runs, organise):
+    for module in (runs, organise, change):
         module.add_commands(commands)
     return parser
 

@@ -49,10 +49,20 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def natural(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
 def zip_path(text: str) -> Path:
     if not text.lower().endswith(".zip"):
         raise argparse.ArgumentTypeError(f"expected a name that ends in .zip, not {text!r}")
     return Path(text)
+
+
+def named_path(text: str) -> tuple[str, Path]:
+    """NAME=FILE, or a bare FILE with an empty name."""
+    name, equals, path = text.partition("=")
+    return (name, Path(path).expanduser()) if equals and not Path(text).exists() else ("", Path(text))
 
 
 def protect(output: Path | None, *inputs: Path) -> None:

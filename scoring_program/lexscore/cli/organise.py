@@ -5,9 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from lexscore.cli.options import Arguments, add_command, tell
+from lexscore.cli.options import Arguments, add_command, named_path, positive, tell
 from lexscore.output import write_files
 from lexscore.reading.locate import HOME
+from lexscore.reports.tables import as_text
+from lexscore.stats.metrics import METRICS
 from lexscore.tasks import built_in_names
 
 
@@ -30,6 +32,52 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument(
         "--reveal", action="store_true", help="build the scored reference data to upload after the deadline"
+    )
+
+    examples = (
+        "new my-task ratings.csv",
+        "new my-task en=a.csv de=b.csv --metric spearman --best 1 --fillers 2000",
+    )
+    parser = add_command(commands, "new", new, *examples)
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the folder to create")
+    parser.add_argument(
+        "tables", metavar="TABLE", nargs="+", type=named_path, help="a CSV or TSV file, or CODE=FILE"
+    )
+    parser.add_argument(
+        "--trial",
+        metavar="TABLE",
+        nargs="+",
+        type=named_path,
+        default=[],
+        help="other rated items, for a practice phase",
+    )
+    parser.add_argument(
+        "--columns", metavar="NAME", nargs="+", default=[], help="the columns of words and ratings to use"
+    )
+    parser.add_argument("--title", default="", help="the competition's title (default: the folder's name)")
+    parser.add_argument(
+        "--metric", choices=METRICS, default="", help="default: harmonic for pairs, spearman for words"
+    )
+    parser.add_argument(
+        "--best", metavar="K", type=positive, help="the global score is the mean of the best K (default: all)"
+    )
+    parser.add_argument(
+        "--run-limit", metavar="N", type=positive, default=2, help="runs per team (default: 2)"
+    )
+    parser.add_argument(
+        "--fillers",
+        metavar="N",
+        type=positive,
+        default=0,
+        help="hide the gold pairs among N new pairings of their words",
+    )
+    parser.add_argument(
+        "--filler-list",
+        metavar="FILE",
+        nargs="+",
+        type=named_path,
+        default=[],
+        help="hide them among these unrated items",
     )
 
 
@@ -61,4 +109,22 @@ def bundle(arguments: Arguments) -> None:
     if arguments.reveal and any(phase.is_secret for phase in competition.phases):
         tell(["A blind phase has not ended. Do not upload these files before its deadline."])
     if not arguments.reveal:
-        tell(["Every bundle passed its dry run. Bundles hold the gold: upload them, and keep them private."])
+        tell(["Every bundle passed its dry run. Blind phases carry no gold."])
+    scored = [phase.reference for phase in competition.phases if phase.reference.feedback != "blind"]
+    if arguments.reveal or any(reference.split == "test" for reference in scored):
+        tell(
+            ["The test gold is in these files, for scoring. On Codabench, anyone can download it from there."]
+        )
+
+
+def new(arguments: Arguments) -> None:
+    """Make a competition from your own ratings of pairs or single words."""
+    from lexscore.organise.new import Request, create
+
+    request = Request(**{name: getattr(arguments, name) for name in Request._fields})
+    agreement, notes = create(arguments.folder, request)
+    tell(notes)
+    if agreement.rows:
+        print(as_text("table", [agreement]))
+    competition = arguments.folder / "competition.yaml"
+    print(f"Set the dates in {competition}, then run: lexscore bundle {competition}")

@@ -69,6 +69,8 @@ def _check_leaks(competition: Competition) -> None:
         public.append((phase.task_settings, "scoring_program", phase.program))
         for subtask in competition.task.subtasks:
             public += [(phase.settings, key, files) for key, files in kit.downloads(phase, subtask).items()]
+            if phase.reference.feedback == "blind":
+                public.append((phase.task_settings, "reference_data", kit.platform_reference(phase, subtask)))
     for section, key, files in public:
         for leak in finder.find(files):
             section.complain(key, leak)
@@ -83,7 +85,7 @@ def _inner_zips(
     for index, phase in enumerate(competition.phases):
         parts = {
             "scoring_program": phase.program,
-            "reference_data": reference_files(phase.reference.only(subtask)),
+            "reference_data": kit.platform_reference(phase, subtask),
             **kit.downloads(phase, subtask),
         }
         names.append(

@@ -23,6 +23,12 @@ def publishes_gold(reference: Reference) -> bool:
     return reference.split == "trial" and reference.feedback == "full"
 
 
+def platform_reference(phase: Phase, subtask: Subtask) -> dict[str, bytes]:
+    """Codabench lets anyone download a task's reference data, so a blind phase's holds no gold."""
+    reference = phase.reference.only(subtask)
+    return reference_files(reference._replace(gold={}) if reference.feedback == "blind" else reference)
+
+
 def downloads(phase: Phase, subtask: Subtask) -> dict[str, dict[str, bytes]]:
     """The files of `starting_kit` and `public_data`, made from a reference without secret gold."""
     reference = phase.reference.only(subtask)

@@ -68,6 +68,7 @@ def codalab(competition: Competition, subtask: Subtask, zips: InnerZips) -> dict
         "enable_detailed_results": True,
         "has_registration": not settings.get("registration_auto_approve", False),
         "force_submission_to_leaderboard": board["submission_rule"].startswith("Force"),
+        "disallow_leaderboard_modifying": board["submission_rule"].startswith("Force"),
         "html": {page.name: f"{page.name}.html" for page in pages},
         "phases": {n: _codalab_phase(n, *pair) for n, pair in enumerate(zip(competition.phases, zips), 1)},
         "leaderboard": {"leaderboards": {board["key"]: group}, "columns": columns},

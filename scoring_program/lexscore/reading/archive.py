@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
 import zipfile
 import zlib
@@ -59,6 +60,12 @@ def walk(folder: Path) -> Iterator[Path]:
         folders.sort()
         paths = (Path(parent, name) for name in sorted(names))
         yield from (path for path in paths if not is_clutter(str(path.relative_to(folder))))
+
+
+def children(folder: Path) -> list[Path]:
+    """What a folder shows its user, with run2 before run10."""
+    shown = (path for path in folder.iterdir() if not is_clutter(path.name) and not path.name.startswith("."))
+    return sorted(shown, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
 
 
 def is_clutter(name: str) -> bool:

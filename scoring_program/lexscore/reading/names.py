@@ -38,6 +38,10 @@ def dataset_named(path: str, task: Task) -> Dataset | None:
     return None
 
 
+def may_be_answer(path: str) -> bool:
+    return not _NOT_AN_ANSWER.fullmatch(path.rpartition("/")[2].lower())
+
+
 def assign(files: list[File], task: Task) -> Assignment:
     candidates: dict[str, list[File]] = {}
     strays: list[File] = []
@@ -46,7 +50,7 @@ def assign(files: list[File], task: Task) -> Assignment:
         (candidates.setdefault(dataset.code, []) if dataset else strays).append(file)
 
     datasets = task.datasets
-    possible = [file for file in strays if not _NOT_AN_ANSWER.fullmatch(_base(file))]
+    possible = [file for file in strays if may_be_answer(file.path)]
     lone = len({file.data for file in possible}) == 1 and not other_archive(possible[0].data)
     if len(datasets) == 1 and not candidates and lone:
         candidates[next(iter(datasets))] = possible

@@ -53,9 +53,12 @@ def read_reference(
     task: str | None = None,
     split: str | None = None,
     subtask: int | str | None = None,
-    need_gold: bool = True,
+    need_gold: bool | None = True,
 ) -> Reference:
-    """Arguments outrank phase.yaml. With no source, there are only names and counts."""
+    """Arguments outrank phase.yaml. With no source, there are only names and counts.
+
+    If `need_gold` is None, gold is needed unless the phase is blind.
+    """
     if source and not source.exists():
         raise BadReference(f"{source.name}: no such folder.")
     folder = _Folder(source)
@@ -77,6 +80,7 @@ def read_reference(
     if phase.problems:
         raise BadReference(*phase.problems)
 
+    need_gold = feedback != "blind" if need_gold is None else need_gold
     subtask = phase.content.get("subtask") if subtask is None else subtask
     subtasks = chosen.subtasks if subtask is None else _subtasks(chosen, subtask)
     if not subtasks:
@@ -138,8 +142,10 @@ class _Folder:
         named = self.find(dataset.gold_file(split))
         if named or len(task.datasets) > 1:
             return named
-        others = [path for path in self.paths if not re.search(r"\.(yaml|md|(data|gold)\.txt)$", path.name)]
-        return self.lone or (others[0] if len(others) == 1 else None)
+        # A lone table of any name holds both pairs and gold, so it stands without other data files.
+        others = [path for path in self.paths if not re.search(r"(?i)\.(yaml|md)$|^readme", path.name)]
+        alone = len(others) == 1 and not others[0].name.endswith((".data.txt", ".gold.txt"))
+        return self.lone or (others[0] if alone else None)
 
     def default_split(self, task: Task, need_gold: bool) -> str:
         paths = [path.as_posix().lower() for path in self.paths]
@@ -159,7 +165,7 @@ def _with_data(reference: Reference, folder: _Folder, need_gold: bool) -> Refere
         tells_rows = task.aligned and len(dataset.languages) == 1 and split in dataset.lines
         try:
             if code in reference.datasets or tells_rows:
-                _add_dataset(reference, dataset, folder, need_gold)
+                _add_dataset(reference, dataset, folder)
         except Unreadable as error:
             problems.append(error.problem._replace(found=""))
         except BadReference as error:
@@ -177,7 +183,7 @@ def _with_data(reference: Reference, folder: _Folder, need_gold: bool) -> Refere
     return reference._replace(datasets=datasets)
 
 
-def _add_dataset(reference: Reference, dataset: Dataset, folder: _Folder, need_gold: bool) -> None:
+def _add_dataset(reference: Reference, dataset: Dataset, folder: _Folder) -> None:
     task, split, code = reference.task, reference.split, dataset.code
     count = dataset.lines[split]
     listed = folder.find(dataset.items_file(split))
@@ -190,7 +196,7 @@ def _add_dataset(reference: Reference, dataset: Dataset, folder: _Folder, need_g
         reference.items[code] = items
 
     path = folder.gold(task, dataset, split) if code in reference.datasets else None
-    if path and (need_gold or not listed):
+    if path:
         layout = Layout(task.unit, dataset.metric.gold, reference.items.get(code))
         name = dataset.gold_file(split) if "/" in dataset.gold_pattern else path.name
         reference.gold[code], public = read_gold(name, _read(path), count, layout)

@@ -27,6 +27,12 @@ class NotEntered(Rejected):
     """Nothing is wrong with the files, but none answers a dataset of this phase."""
 
 
+def load_run(source: str | Path | File | Mapping[str, Any], reference: Reference) -> Run:
+    if isinstance(source, Mapping):
+        return _run_from_arrays(source, reference)
+    return read_run(Path(source) if isinstance(source, str) else source, reference)
+
+
 def read_run(source: Path | File, reference: Reference) -> Run:
     if isinstance(source, Path) and not source.exists():
         raise LexscoreError(f"{source.name}: no such file or folder.")
@@ -61,7 +67,7 @@ def read_run(source: Path | File, reference: Reference) -> Run:
     return Run(answers, tuple(notes), tuple(unmatched))
 
 
-def run_from_arrays(arrays: Mapping[str, Any], reference: Reference) -> Run:
+def _run_from_arrays(arrays: Mapping[str, Any], reference: Reference) -> Run:
     answers, problems = {}, []
     for code, given in arrays.items():
         if code not in reference.task.datasets:

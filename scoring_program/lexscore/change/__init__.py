@@ -1,0 +1,1 @@
+"""Semantic change from dated corpora. Scoring imports nothing from here."""

@@ -1,0 +1,210 @@
+"""The `change` commands."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Iterable
+
+from lexscore.cli import options
+from lexscore.cli.options import Arguments, Parser, add_command, positive, tell
+from lexscore.output import write_file, zip_bytes
+from lexscore.reading.locate import find_reference
+from lexscore.stats.resampling import SEED
+from lexscore.writing import run_zip, value_lines
+
+
+def add_commands(commands: Any) -> None:
+    about = "Evaluate semantic change from a dated corpus."
+    group = commands.add_parser(
+        "change", help=about, description=about, epilog="example: lexscore change synth texts --out planted"
+    )
+    commands = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    parser = add_command(
+        commands,
+        "synth",
+        synth,
+        "change synth texts --out planted",
+        "change synth texts --pairs pairs.tsv --out planted",
+    )
+    parser.add_argument(
+        "corpus", metavar="CORPUS", nargs="+", type=Path, help="text files, or folders of them"
+    )
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to create")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--changed",
+        metavar="N",
+        type=positive,
+        default=50,
+        help="words to change, and as many stable (default: 50)",
+    )
+    which.add_argument("--pairs", metavar="FILE", type=Path, help="a donor and its recipient on each line")
+    parser.add_argument(
+        "--seed", type=options.natural, help="for experiments only (default: secret and random)"
+    )
+
+    parser = add_command(
+        commands,
+        "control",
+        control,
+        "change control texts --out shuffled",
+        "change control texts --years 50 --subsample 1900-1949 --out one-period",
+    )
+    _add_corpus(parser)
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to create")
+    parser.add_argument(
+        "--subsample", metavar="BIN", help="draw every bin from this one (default: shuffle all)"
+    )
+    parser.add_argument("--seed", type=options.natural, default=SEED, help=f"default: {SEED}")
+
+    parser = add_command(
+        commands,
+        "measure",
+        measure,
+        "change measure planted/corpus --ref planted/reference_data --out run.zip",
+        "change measure 1900.vec 1950.vec 2000.vec --words words.txt --out run.zip",
+    )
+    _add_corpus(parser, or_vectors=True)
+    parser.add_argument(
+        "--out", metavar="RUN.zip", type=options.zip_path, required=True, help="the run to write"
+    )
+    parser.add_argument(
+        "--words", metavar="FILE", type=Path, help="one word per line, instead of a task's list"
+    )
+    parser.add_argument("--dataset", metavar="CODE", help="which list to answer, if the task has several")
+    options.add_reference(parser)
+
+    parser = add_command(commands, "report", report, "change report texts --years 20 --html change.html")
+    _add_corpus(parser, or_vectors=True)
+    parser.add_argument("--html", metavar="FILE", type=Path, required=True, help="the page to write")
+    parser.add_argument(
+        "--json", metavar="FILE", type=Path, help="the same as JSON (default: beside the page)"
+    )
+    parser.add_argument("--words", metavar="FILE", type=Path, help="words whose neighbours to show")
+    parser.add_argument(
+        "--shifts",
+        metavar="FILE",
+        type=Path,
+        help="word, other, towards or away, year (default: 28 English pairs)",
+    )
+    parser.add_argument(
+        "--attested", metavar="FILE", type=Path, help="a word, and changed or stable, on each line"
+    )
+    parser.add_argument("--ratings", metavar="TABLE", type=Path, help="words with graded ratings of change")
+    parser.add_argument(
+        "--control",
+        metavar="PATH",
+        nargs="+",
+        type=Path,
+        help="a control corpus or its vectors (default: a shuffle)",
+    )
+
+
+def _add_corpus(parser: Parser, or_vectors: bool = False) -> None:
+    about = "a folder of dated texts or of bins, or a file or folder for each bin"
+    parser.add_argument(
+        "corpus",
+        metavar="CORPUS",
+        nargs="+",
+        type=Path,
+        help=about + ", or a vector file for each" * or_vectors,
+    )
+    cut = parser.add_mutually_exclusive_group()
+    cut.add_argument(
+        "--bins",
+        metavar="N",
+        type=positive,
+        help="cut dated texts into N bins of about equal size (default: 7)",
+    )
+    cut.add_argument("--years", metavar="N", type=positive, help="cut them into bins of N years")
+    if or_vectors:
+        parser.add_argument("--aligned", action="store_true", help="the vector files share a space already")
+
+
+def synth(arguments: Arguments) -> None:
+    """Plant changes in a corpus, and write a whole competition.
+
+    Anyone who has the source corpus can find the planted words by comparing sentences,
+    so a secret competition needs an unpublished corpus.
+    """
+    import secrets
+
+    from lexscore.change.corpus import Corpus, named_bin
+    from lexscore.change.lists import read_pairs
+    from lexscore.change.synth import SECRECY, synthesise
+
+    pairs = read_pairs(arguments.pairs) if arguments.pairs else arguments.changed
+    seed = secrets.randbits(128) if arguments.seed is None else arguments.seed
+    folder = arguments.out
+    sizes = synthesise(Corpus([named_bin(path) for path in arguments.corpus]), folder, pairs, seed)
+    print(f"Wrote a competition in {folder}, with a corpus of {sum(sizes):,} words in {len(sizes)} bins.")
+    print(f"The gold and the seed are in {folder / 'reference_data'}; keep that private.")
+    tell([SECRECY])
+
+
+def control(arguments: Arguments) -> None:
+    """Write a control corpus, in which nothing changes over time."""
+    from lexscore.change.control import write_control
+    from lexscore.change.corpus import open_corpus
+
+    corpus = open_corpus(arguments.corpus, arguments.bins, arguments.years)
+    _tell_bins(corpus.bins)
+    sizes = write_control(corpus, arguments.out, arguments.subsample, arguments.seed)
+    print(f"Wrote {arguments.out}. Words in each bin: {'; '.join(f'{size:,}' for size in sizes)}.")
+
+
+def measure(arguments: Arguments) -> None:
+    """Make a run of change curves, by PPMI from a corpus or from your own vectors."""
+    from lexscore.change.lists import read_words
+    from lexscore.change.measure import complete_curves, target_dataset
+    from lexscore.change.source import open_source
+
+    source = open_source(arguments.corpus, arguments.bins, arguments.years, arguments.aligned)
+    _tell_bins(source.bins)
+    if arguments.words:
+        words = read_words(arguments.words)
+        curves, notes = complete_curves(source.spaces(words), words)
+        run = zip_bytes({"change.output.txt": value_lines(curves, [(word,) for word in words], "curve")})
+    else:
+        reference = find_reference(**options.reference_options(arguments), need_gold=False)
+        dataset = target_dataset(reference, arguments.dataset, len(source.bins))
+        words = [item[0] for item in reference.items[dataset.code]]
+        curves, notes = complete_curves(source.spaces(words), words)
+        run = run_zip(
+            {dataset.code: curves if dataset.metric.answers == "curve" else curves.mean(axis=1)}, reference
+        )
+    write_file(arguments.out, run)
+    tell(notes)
+    print(f"Wrote {arguments.out}: {len(words):,} words, from {source.method}.")
+
+
+def report(arguments: Arguments) -> None:
+    """Report on change: control curves, neighbours, known shifts, attested and rated words."""
+    from lexscore.change import lists
+    from lexscore.change.findings import investigate
+    from lexscore.change.report import as_json, findings_page, summary
+    from lexscore.change.source import open_source
+    from lexscore.reading.ratings import read_ratings
+
+    json_path = arguments.json or arguments.html.parent / f"{arguments.html.stem}.json"
+    options.protect(json_path, arguments.html)
+    ratings = read_ratings(arguments.ratings) if arguments.ratings else None
+    tell(ratings.notes if ratings else [])
+    source = open_source(arguments.corpus, arguments.bins, arguments.years, arguments.aligned)
+    _tell_bins(source.bins)
+    findings = investigate(
+        source,
+        open_source(arguments.control, None, None, arguments.aligned) if arguments.control else None,
+        lists.read_words(arguments.words) if arguments.words else [],
+        lists.read_shifts(arguments.shifts or lists.KNOWN_SHIFTS),
+        lists.read_attested(arguments.attested) if arguments.attested else {},
+        ratings,
+    )
+    write_file(arguments.html, findings_page(findings))
+    write_file(json_path, as_json(findings))
+    print(*summary(findings), f"Wrote {arguments.html} and {json_path}.", sep="\n")
+
+
+def _tell_bins(bins: Iterable[Any]) -> None:
+    tell([f"Time bins: {', '.join(period.label for period in bins)}."])

@@ -1,0 +1,1 @@
+"""Final rankings: from a heap of runs to tables with significance."""

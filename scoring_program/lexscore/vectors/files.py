@@ -1,0 +1,159 @@
+"""Streaming word2vec (text or binary), GloVe and fastText .vec files, gzipped or not."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, filterfalse, islice
+from pathlib import Path
+from typing import IO, Callable, Iterator, NoReturn, cast
+
+import numpy as np
+
+from lexscore.problems import LexscoreError, Problem, plural
+from lexscore.progress import progress
+from lexscore.reading.archive import other_archive
+from lexscore.reading.table import SAVE_AS_TEXT, number
+from lexscore.stats.kernel import Array
+
+MAX_DIMENSIONS = 20_000
+MAX_RECORD_BYTES = 1 << 19
+_BUFFER_BYTES = 1 << 20
+_PROGRESS_EVERY = 4096
+_HEADER = re.compile(rb"(\d{1,12})[ \t]+(\d{1,12})\s*")
+_FORMATS = "expected word2vec (text or binary), GloVe or fastText .vec vectors, gzipped or not"
+
+
+def read_vectors(
+    path: Path, wanted: Callable[[bytes], object], limit: int | None = None
+) -> Iterator[tuple[str, Array]]:
+    """The token and vector of each row whose first word is wanted. Other rows are not parsed."""
+    with _opened(path) as (stream, advance):
+        reader = _Reader(path.name, stream, advance)
+        yield from reader.binary(wanted, limit) if reader.is_binary else reader.text(wanted, limit)
+        if reader.promised is not None and reader.count < min(reader.promised, limit or reader.promised):
+            reader.truncated()
+
+
+def holds_vectors(path: Path) -> bool:
+    try:
+        with _opened(path) as (stream, advance):
+            _Reader(path.name, stream, advance)
+    except LexscoreError:
+        return False
+    return True
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], object]]]:
+    size = path.stat().st_size
+    with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as raw, progress(
+        path.name, "B", total=size
+    ) as bar:
+        stream = raw
+        if other_archive(raw.peek(2)) == "gzip":
+            stream = io.BufferedReader(cast("io.FileIO", gzip.GzipFile(fileobj=raw)), _BUFFER_BYTES)
+        try:
+            yield stream, lambda: size and bar.update(raw.tell() - bar.n)
+        except (EOFError, zlib.error, OSError):
+            raise LexscoreError(
+                Problem(path.name, "damaged or cut short", remedy="Download it again.")
+            ) from None
+
+
+class _Reader:
+    def __init__(self, name: str, stream: IO[bytes], advance: Callable[[], object]) -> None:
+        self.name, self.stream, self.advance = name, stream, advance
+        self.count = 0
+        self.promised: int | None = None
+        self.first = stream.readline(MAX_RECORD_BYTES)
+        if self.first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self.refuse("this is UTF-16", SAVE_AS_TEXT)
+        if self.first.startswith(codecs.BOM_UTF8):
+            self.first = self.first[len(codecs.BOM_UTF8) :]
+        header = _HEADER.fullmatch(self.first)
+        if header:
+            self.promised, self.dimensions = int(header[1]), int(header[2])
+            self.first = stream.readline(MAX_RECORD_BYTES)
+        fields = self.first.split()
+        numbers = sum(number(field.decode("latin-1")) is not None or b"nan" in field for field in fields[1:])
+        if not header:
+            self.dimensions = numbers
+        # A text row is nearly all numbers; raw floats practically never spell two of them.
+        self.is_binary = bool(header) and numbers < 2
+        if self.dimensions < 2 or not (header or numbers >= len(fields) - 2):
+            self.refuse(
+                _FORMATS, "Unpack a zip first; from a fastText or gensim model, export the .vec file."
+            )
+        if self.dimensions > MAX_DIMENSIONS:
+            self.refuse(f"over the limit of {MAX_DIMENSIONS:,} dimensions")
+        if header and not self.is_binary and not 0 <= numbers - self.dimensions <= 1:
+            self.refuse(f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
+        self.separator = b"\t" if re.match(rb"[^ \t]*\t", self.first) else b" "
+
+    def text(self, wanted: Callable[[bytes], object], limit: int | None) -> Iterator[tuple[str, Array]]:
+        lines = chain([self.first], iter(partial(self.stream.readline, MAX_RECORD_BYTES), b""))
+        rows = islice(filterfalse(bytes.isspace, lines), limit)
+        separator, row = self.separator, self.first
+        for self.count, row in enumerate(rows, 1):
+            if wanted(row[: row.find(separator)]):
+                yield self._parse(row)
+            if not self.count % _PROGRESS_EVERY:
+                self.advance()
+        self._parse(row)  # Without a header, only the last row can show that the file is cut short.
+
+    def binary(self, wanted: Callable[[bytes], object], limit: int | None) -> Iterator[tuple[str, Array]]:
+        size = 4 * self.dimensions
+        buffer, start = self.first, 0
+        while self.count not in (self.promised, limit):
+            space = buffer.find(b" ", start)
+            if space < 0 or space + size >= len(buffer):
+                if len(buffer) - start > MAX_RECORD_BYTES:
+                    self.refuse(_FORMATS)
+                more = self.stream.read(_BUFFER_BYTES)
+                if not more:
+                    self.truncated()
+                buffer, start = buffer[start:] + more, 0
+                self.advance()
+                continue
+            token = buffer[start:space].lstrip(b"\n")
+            if wanted(token):
+                yield (
+                    token.decode(errors="replace"),
+                    np.frombuffer(buffer, "<f4", self.dimensions, space + 1).copy(),
+                )
+            start = space + 1 + size
+            self.count += 1
+        if self.count != limit and (buffer[start:] + self.stream.read(9)).strip():
+            self.refuse(f"as binary vectors, it goes on past the {plural(self.count, 'row')} in its header")
+
+    def truncated(self) -> NoReturn:
+        promised = f" of {self.promised:,}" if self.promised else ""
+        remedy = f"Download it again or, to use what is there, add --limit {self.count}."
+        self.refuse(f"cut short after {self.count:,}{promised} vectors", remedy)
+
+    def refuse(self, message: str, remedy: str = "") -> NoReturn:
+        raise LexscoreError(Problem(self.name, message, remedy=remedy)) from None
+
+    def _parse(self, row: bytes) -> tuple[str, Array]:
+        # From the right and at ASCII white space alone: a token may hold spaces or be a no-break space.
+        token, *fields = row.rsplit(None, self.dimensions)
+        if len(fields) < self.dimensions and row[:1].isspace():
+            token, fields = b"", [token, *fields]
+        try:
+            vector = np.array([float(field) for field in fields])
+        except ValueError:
+            vector = np.empty(0)
+        if len(vector) != self.dimensions:
+            if not self.stream.read(9).strip():
+                self.count -= 1
+                self.truncated()
+            self.refuse(
+                f"vector {self.count:,} is not a word and {self.dimensions} numbers with decimal points"
+            )
+        return token.decode(errors="replace"), vector

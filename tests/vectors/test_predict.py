@@ -1,0 +1,162 @@
+import gzip
+
+import numpy as np
+import pytest
+from scipy.spatial import distance
+
+import lexscore
+from tests.support import DEMO, binary_vectors, demo_pairs, lines, text_vectors, write
+
+RANDOM = np.random.RandomState(0)
+TERMS = {term for code in ("en", "de") for pair in demo_pairs(code) for term in pair}
+VECTORS = {
+    term.replace(" ", "_"): RANDOM.normal(size=5).round(4) for term in ["\xa0", *sorted(TERMS), "\x85"]
+}
+TEXT = text_vectors(VECTORS)
+GLOVE = TEXT.partition(b"\n")[2]
+BINARY = binary_vectors(VECTORS)
+
+
+def cosine(first, second):
+    return 1 - distance.cosine(first, second)
+
+
+def expected(code):
+    return [cosine(*(VECTORS[term.replace(" ", "_")] for term in pair)) for pair in demo_pairs(code)]
+
+
+FORMS = {
+    "word2vec text": TEXT,
+    "fastText's trailing spaces": TEXT.replace(b"\n", b" \n"),
+    "windows": b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n") + b"\r\n",
+    "glove": GLOVE.rstrip(),
+    "glove with spaces in tokens": GLOVE.replace(b"_", b" ") + b"cup . . 1 2 3 4 5\n",
+    "tabs": GLOVE.replace(b" ", b"\t"),
+    "binary": BINARY,
+    "binary without newlines": binary_vectors(VECTORS, b""),
+    "gzipped text": gzip.compress(TEXT),
+    "gzipped binary": gzip.compress(BINARY),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_format_gives_the_same_cosines(tmp_path, form):
+    prediction = lexscore.predict(write(tmp_path, {"v": FORMS[form]}) / "v", DEMO)
+    assert len(prediction.run) == 15
+    assert prediction.run["en-de"] == pytest.approx(expected("en-de"), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        (TEXT[:-20], f"cut short after {len(VECTORS) - 1} of {len(VECTORS)}"),
+        (TEXT[: TEXT.index(b"cup ")], "cut short after"),
+        (GLOVE[:-20], "cut short after"),
+        (BINARY[:-9], f"--limit {len(VECTORS) - 1}"),
+        (gzip.compress(TEXT)[:-99], "cut short"),
+        (TEXT.replace(b"cup ", b"cup 1\nx "), "is not a word and 5 numbers"),
+        (TEXT.replace(b" 5\n", b" 50\n", 1), "50 dimensions"),
+        (TEXT.decode().encode("utf-16"), "UTF-8"),
+        (b"", "expected word2vec"),
+        (b"Just some words in 1 or 2 lines\n", "expected word2vec"),
+        (b"1 99999999\n", "limit of 20,000 dimensions"),
+        (b"unrelated 1 2 3\n", "cover no pair"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_names_the_cause(cli, tmp_path, content, phrase):
+    outcome = cli("predict", write(tmp_path, {"v": content}) / "v", "--ref", DEMO, "--out", "run.zip")
+    assert outcome.status == 2
+    assert phrase in outcome.err
+    assert not (tmp_path / "run.zip").exists()
+
+
+@pytest.mark.parametrize("content", [TEXT[:-20], BINARY[:-9]], ids=["text", "binary"])
+def test_the_whole_part_of_a_truncated_file_can_be_used(tmp_path, content):
+    prediction = lexscore.predict(write(tmp_path, {"v": content}) / "v", DEMO, limit=len(VECTORS) - 1)
+    assert prediction.run["en"] == pytest.approx(expected("en"), abs=1e-6)
+
+
+def test_each_route_in_its_order(tmp_path):
+    rows = [
+        "x",
+        "APPLE",
+        "Apple",
+        "ice_cream",
+        "ice",
+        "cream",
+        "STRASSE",
+        "كيك",
+        "میرود",
+        "big",
+        "cat",
+        "ZERO",
+    ]
+    vectors = {
+        **{word: RANDOM.normal(size=4).round(4) for word in rows},
+        "zero": np.zeros(4),
+        "void": np.zeros(4),
+    }
+    found = {
+        "Apple": vectors["Apple"],
+        "ice cream": vectors["ice_cream"],
+        "apple": vectors["APPLE"],
+        "Straße": vectors["STRASSE"],
+        "کیک": vectors["كيك"],
+        "می\u200cرود": vectors["میرود"],
+        "zero": vectors["ZERO"],
+        "Big cat": vectors["big"] + vectors["cat"],
+        "rare cat": vectors["cat"],
+    }
+    files = {
+        "task.yaml": "{name: t, subtasks: [{metric: spearman, datasets: {xx: {lines: {test: 11}}}}]}",
+        "xx.test.data.txt": lines(f"x\t{term}" for term in [*found, "void", "absent"]),
+        "v": text_vectors(vectors),
+    }
+    prediction = lexscore.predict(write(tmp_path, files) / "v", tmp_path)
+    known = [cosine(vectors["x"], vector) for vector in found.values()]
+    assert prediction.run["xx"] == pytest.approx(known + [(min(known) + max(known)) / 2] * 2)
+    routes = {"exact": 1, "joined": 1, "normalised": 5, "all words": 1, "some words": 1, "unknown": 2}
+    assert prediction.coverage["xx"] == routes
+
+
+def test_a_file_for_each_language_or_conceptnet_keys(cli, tmp_path):
+    flipped = {word: -vector for word, vector in VECTORS.items()}
+    concepts = {
+        f"/c/{code}/{word}": v
+        for code, space in (("de", flipped), ("en", VECTORS))
+        for word, v in space.items()
+    }
+    write(tmp_path, {"en.vec": TEXT, "de.vec": text_vectors(flipped), "concepts": text_vectors(concepts)})
+    separate = lexscore.predict({"en": "en.vec", "de": "de.vec"}, DEMO)
+    assert list(separate.run) == ["en", "de", "en-de"]
+    for prediction in (separate, lexscore.predict("concepts", DEMO)):
+        assert -prediction.run["en-de"] == pytest.approx(expected("en-de"))
+    assert "Left out" in cli("predict", "en=en.vec", "de=de.vec", "--ref", DEMO, "--out", "run.zip").err
+    assert lexscore.score("run.zip", DEMO).scores == lexscore.score(separate.run, DEMO).scores
+    assert "expected a language" in cli("predict", "fr=en.vec", "--ref", DEMO, "--out", "run.zip").err
+
+
+def test_any_function_from_terms_to_vectors():
+    prediction = lexscore.predict(lambda terms: [VECTORS.get(term.replace(" ", "_")) for term in terms], DEMO)
+    assert prediction.run["de"] == pytest.approx(expected("de"))
+    assert prediction.coverage["fa"] == {"unknown": 40}
+    with pytest.raises(lexscore.LexscoreError, match="one vector"):
+        lexscore.predict(lambda terms: np.ones(len(terms)), DEMO)
+
+
+def test_real_vectors_give_gensims_cosines_from_text_and_binary(cli, data, package, tmp_path):
+    text, ref = data / "vectors/multilingual-48.vec", data / "semeval2017/SemEval17-Task2"
+    assert cli("predict", text, "--ref", ref, "--out", "run.zip").status == 0
+    assert len(lexscore.score("run.zip", ref).datasets) == 15
+    model = package("gensim").models.KeyedVectors.load_word2vec_format(text)
+    model.save_word2vec_format(str(tmp_path / "v.bin"), binary=True)
+    for path in (text, tmp_path / "v.bin"):
+        compared = 0
+        for code, values in lexscore.predict(path, ref).run.items():
+            pairs = next(ref.rglob(f"{code}.test.data.txt")).read_text(encoding="utf-8").replace(" ", "_")
+            for (a, b), value in zip((line.split("\t") for line in pairs.splitlines()), values):
+                if a in model and b in model:
+                    assert abs(value - model.similarity(a, b)) < 1e-6
+                    compared += 1
+        assert compared > 10_000
