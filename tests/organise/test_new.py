@@ -63,7 +63,7 @@ def test_no_message_shows_which_pairs_count(cli, evaluate, tmp_path):
     cli("new", "task", "x.csv", "--filler-list", "more.tsv")
     ref = read(tmp_path / "task" / "reference_data")
     public = listed(ref["x.test.data.txt"])
-    other_gold = {**ref, "x.test.gold.txt": lines(f"a{n}\tb\t{n}" for n in range(40))}
+    other_gold = {**ref, "x.test.gold.txt": lines(f"{a}\t{b}\t{len(a)}" for a, b in public[:60])}
     for kept in (public, public[5:], PAIRS):
         run = {"x.output.txt": lines(f"{a}\t{b}\t{len(a)}" for a, b in kept)}
         outcome = evaluate(run, ref, "feedback: blind")
@@ -141,6 +141,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, form):
         (SMALL + "a,b,,\n", ":6: found .* no rating"),
         (SMALL.replace("1,2", ","), ":2: found .* no rating"),
         (SMALL + "Average,,2,2\n", "a word is missing"),
+        ("word,score\na,1\nb,2\nc,4\nTotal,7\n", "sums up"),
         (SMALL + "a,b,01-Mar,2\n", ':6: found "01-Mar"'),
         (SMALL + "a,b,1,5,2\n", "more cells than the header"),
         (SMALL.replace(",", ",x,", 1).replace("\n", ",x\n"), "--columns"),

@@ -15,6 +15,7 @@ SECRET = [f"{1.123 + n:.3f}" for n in range(40)]
         lines([*SECRET[:5], "6,123", *SECRET[6:]]),
         lines(f"{value}\t{value}" for value in SECRET),
         lines(f"secret\tpair\t{value}" for value in SECRET),
+        lines(f"{a}\t{b}\t{value}" for (a, b), value in zip(demo_pairs("en")[1:], SECRET)),
         lines(["1.123"] * 40),
         b"\xff1.123",
     ],
@@ -34,6 +35,7 @@ def test_faulty_gold_is_the_organisers_and_is_not_quoted(evaluate, gold):
     [
         ("feedbak: blind", "feedbak: unknown key. Did you mean feedback?"),
         ("feedback: Blind", "Did you mean blind?"),
+        ("", "empty"),
         ("feedback:", "feedback: empty"),
         ("feedback:blind", "key: value"),
         ("feedback: blind\nfeedback: full", "repeated"),

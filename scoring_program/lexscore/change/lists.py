@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Callable, NamedTuple, Sequence
 
@@ -9,6 +10,7 @@ from lexscore.problems import LexscoreError, Problem, fold, quote
 from lexscore.reading.table import read_rows
 
 KNOWN_SHIFTS = Path(__file__).with_name("known_shifts.tsv")  # Of Hamilton, Leskovec and Jurafsky (2016).
+_YEAR = re.compile(r"\d{1,4}(\.0)?")
 _DIRECTIONS = {"towards": 1, "toward": 1, "away": -1}
 _CLASSES = {"changed": True, "1": True, "stable": False, "0": False}
 
@@ -33,14 +35,12 @@ def read_pairs(path: Path) -> list[tuple[str, ...]]:
 def read_shifts(path: Path) -> list[Shift]:
     def fits(cells: list[str]) -> bool:
         return (
-            len(cells) in (3, 4)
-            and cells[2].lower() in _DIRECTIONS
-            and all(c.isdecimal() and len(c) < 5 for c in cells[3:])
+            len(cells) in (3, 4) and cells[2].lower() in _DIRECTIONS and all(map(_YEAR.fullmatch, cells[3:]))
         )
 
     rows = _rows(path, ["word", "other"], "two words, towards or away, and perhaps a year", fits)
     return [
-        Shift(word, other, _DIRECTIONS[way.lower()], int(year[0]) if year else None)
+        Shift(word, other, _DIRECTIONS[way.lower()], int(float(year[0])) if year else None)
         for word, other, way, *year in rows
     ]
 

@@ -73,11 +73,13 @@ def competition_files(
 
 def _task(design: Design, splits: Mapping[str, Mapping[str, Material]]) -> Task:
     test = splits["test"]
-    datasets = {}
+    datasets: dict[str, dict[str, Any]] = {}
     for code in test:
         lines = {split: len(given[code].items) + len(given[code].fillers) for split, given in splits.items()}
         crossed = re.fullmatch(r"[a-z]{2,3}-[a-z]{2,3}", code)
         datasets[code] = {**({"languages": code.split("-")} if crossed else {}), "lines": lines}
+        if test[code].fillers:
+            datasets[code]["scored"] = {"test": len(test[code].items)}
     definition = {
         "name": design.name,
         "title": design.title,

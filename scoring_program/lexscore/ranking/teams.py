@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lexscore.problems import LexscoreError, Problem, quote, some
 from lexscore.ranking.entries import Entry
-from lexscore.reading.table import read_rows
+from lexscore.reading.table import number, read_rows
 
 COLUMNS = ("account", "team", "status", "run")
 STATUSES = ("baseline", "late", "excluded")
@@ -19,12 +19,13 @@ def apply_teams(path: Path, entries: list[Entry]) -> tuple[list[Entry], list[str
     # A row about one run outranks a row about its whole account.
     for line, row in sorted(_read(path), key=lambda numbered: bool(numbered[1]["run"])):
         account, run, status = row["account"].casefold(), row["run"].lstrip("#"), row["status"].lower()
+        team = " ".join(row["team"].split())
         matches = [
             index
             for index, entry in enumerate(entries)
-            if entry.account.casefold() == account and run in ("", str(entry.number))
+            if entry.account.casefold() == account and (not run or number(run) == entry.number is not None)
         ]
-        changes = {key: value for key, value in (("team", row["team"]), ("status", status)) if value}
+        changes = {key: value for key, value in (("team", team), ("status", status)) if value}
         if status and status not in STATUSES:
             problems.append(
                 Problem(path.name, f"expected {', '.join(STATUSES)} or nothing", line, quote(status))
@@ -42,7 +43,7 @@ def apply_teams(path: Path, entries: list[Entry]) -> tuple[list[Entry], list[str
             idle.append(row["account"])
         for index in matches:
             entry = entries[index]
-            entries[index] = entry._replace(team=row["team"] or entry.team, status=status or entry.status)
+            entries[index] = entry._replace(team=team or entry.team, status=status or entry.status)
     if problems:
         raise LexscoreError(*problems)
     return entries, [f"In {path.name} but without a run: {some(idle, 20)}."] if idle else []

@@ -9,7 +9,7 @@ from typing import NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.problems import LexscoreError, Problem, fold, quote, some
+from lexscore.problems import LexscoreError, Problem, fold, printable, quote, some
 from lexscore.reading.table import Row, counts_up, decimal_mark_problems, number, read_rows
 from lexscore.reading.task import MIN_LINES
 from lexscore.stats.kernel import Array
@@ -19,7 +19,7 @@ _MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
 _MEAN = re.compile(r"(.*[\W_])?(mean|average|avg)([\W_].*)?|score|gold|similarity|sim|rating", re.I)
 _NO_RATER = re.compile(
     r"(.*[\W_])?(id|index|sd|std|stdev|variance|var|median|min|max|sum|total|count|freq|frequency|rank"
-    r"|pos|category|comments?|notes?)([\W_].*)?|n|no\.?|nr\.?|#",
+    r"|pos|category|comments?|notes?|remarks?)([\W_].*)?|n|no\.?|nr\.?|#",
     re.I,
 )
 
@@ -140,12 +140,20 @@ def _item_problems(name: str, lines: list[int], items: list[Item], ratings: Arra
     first_line: dict[Item, int] = {}
     for line, item, unrated in zip(lines, items, np.isnan(ratings).all(axis=1)):
         found = quote(" | ".join(item))
-        if not all(word and word.replace("\u200c", "").isprintable() for word in item):
+        if not all(word and printable(word) == word for word in item):
             problems.append(Problem(name, "a word is missing or holds a hidden character", line, found))
         elif first_line.setdefault(item, line) != line:
             problems.append(Problem(name, "a repeat", line, found, f"Merge it with line {first_line[item]}."))
         elif unrated:
             problems.append(Problem(name, "which has no rating", line, found, "Rate it or remove the row."))
+    # A word may be `total` or `average`, so the numbers decide.
+    above = np.nansum(ratings[:-1], axis=0)
+    summaries = (above, above / np.maximum(np.isfinite(ratings[:-1]).sum(axis=0), 1))
+    is_summary = any(np.allclose(ratings[-1], summary, atol=0.05) for summary in summaries)
+    if is_summary and re.fullmatch(r"(total|sum|average|avg|mean)\W*", items[-1][0], re.I):
+        problems.append(
+            Problem(name, "which sums up the rows above", lines[-1], quote(items[-1][0]), "Remove it.")
+        )
     return problems
 
 

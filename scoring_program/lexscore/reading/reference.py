@@ -13,7 +13,7 @@ from lexscore.problems import BadReference, LexscoreError, Problem, Unreadable, 
 from lexscore.reading.archive import MAX_ANSWER_BYTES, MIB, walk
 from lexscore.reading.names import has_name
 from lexscore.reading.settings import Section, read_settings
-from lexscore.reading.task import MIN_LINES, built_in_task, read_task
+from lexscore.reading.task import built_in_task, read_task
 from lexscore.reading.values import MIDPOINT, Layout, match_items, read_items, read_table
 from lexscore.stats.kernel import Array
 from lexscore.tasks import DEFAULT_TASK, Dataset, Item, Subtask, Task, built_in_names
@@ -63,7 +63,7 @@ def read_reference(
         raise BadReference(f"{source.name}: no such folder.")
     folder = _Folder(source)
     try:
-        phase = folder.settings("phase")
+        phase = folder.phase()
         own = folder.settings_file("task")
         definition = read_task(own.name, _read(own)) if own else None
     except Unreadable as error:
@@ -93,7 +93,9 @@ def read_reference(
     return _with_data(reference, folder, need_gold) if source else reference
 
 
-def read_gold(name: str, data: bytes, count: int, layout: Layout) -> tuple[Gold, Sequence[Item] | None]:
+def _read_gold(
+    name: str, data: bytes, count: int, lines: int, layout: Layout
+) -> tuple[Gold, Sequence[Item] | None]:
     """The gold, and the public list: the layout's, or else the gold's own items if it has any."""
     table = read_table(name, data, layout)
     problems = table.problems
@@ -101,16 +103,16 @@ def read_gold(name: str, data: bytes, count: int, layout: Layout) -> tuple[Gold,
     if table.items is not None:
         places, unmatched = match_items(table, layout)
         problems += unmatched
-    among_fillers = table.items is not None and layout.items is not None
-    if not problems and (len(places) < MIN_LINES if among_fillers else len(places) != count):
-        message = f"{plural(len(places), 'gold value')}, but the task has {count:,} lines"
-        problems.append(Problem(name, message))
+    if not problems and len(places) != count:
+        problems.append(Problem(name, f"{plural(len(places), 'gold value')}, but the task has {count:,}"))
+    if not problems and count != lines and (table.items is None or layout.items is None or count > lines):
+        problems.append(Problem(name, "gold among fillers needs its words on each line, and a longer list"))
     if problems:
         # Participants see this message: it says where the fault is, and nothing of what is there.
         raise BadReference(*(p._replace(found="", remedy=p.remedy.replace(MIDPOINT, "")) for p in problems))
     if table.items is not None and layout.items is None and layout.unit == "word":
         # Answers to words are never positional, so the gold's order need not become public.
-        return read_gold(name, data, count, layout._replace(items=sorted(table.items)))
+        return _read_gold(name, data, count, lines, layout._replace(items=sorted(table.items)))
     order = np.argsort(places)
     return Gold(table.values[order], places[order]), layout.items or table.items
 
@@ -134,9 +136,9 @@ class _Folder:
                 raise Unreadable(Problem(path.name, "misnamed", remedy=f"Name it {stem}.yaml, or remove it."))
         return self.find(f"{stem}.yaml")
 
-    def settings(self, stem: str) -> Section:
-        path = self.settings_file(stem)
-        return read_settings(f"{stem}.yaml", _read(path) if path else b"")
+    def phase(self) -> Section:
+        path = self.settings_file("phase")
+        return read_settings("phase.yaml", _read(path) if path else b"{}")
 
     def gold(self, task: Task, dataset: Dataset, split: str) -> Path | None:
         named = self.find(dataset.gold_file(split))
@@ -199,7 +201,7 @@ def _add_dataset(reference: Reference, dataset: Dataset, folder: _Folder) -> Non
     if path:
         layout = Layout(task.unit, dataset.metric.gold, reference.items.get(code))
         name = dataset.gold_file(split) if "/" in dataset.gold_pattern else path.name
-        reference.gold[code], public = read_gold(name, _read(path), count, layout)
+        reference.gold[code], public = _read_gold(name, _read(path), dataset.scored[split], count, layout)
         if public:
             reference.items[code] = public
 

@@ -43,7 +43,7 @@ def read_settings(name: str, data: bytes) -> Section:
     if len(data) > MAX_BYTES:
         raise Unreadable(Problem(name, "over the limit of 1 MiB"))
     try:
-        content = yaml.load(decode(name, data), _Loader)
+        content = yaml.load(decode(name, data).replace("\xa0", " "), _Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         reason = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -51,7 +51,9 @@ def read_settings(name: str, data: bytes) -> Section:
         raise Unreadable(
             Problem(name, f"not valid YAML: {reason}", mark.line + 1 if mark else None, remedy=remedy)
         ) from None
-    return Section({} if content is None else content, name, "", [])
+    if content is None:
+        raise Unreadable(Problem(name, "empty, expected lines of the form key: value"))
+    return Section(content, name, "", [])
 
 
 class Section:
@@ -107,8 +109,8 @@ class Section:
             return []
         return values
 
-    def section(self, key: str) -> Section:
-        content = self._get(key, dict, "lines of the form key: value", None, None)
+    def section(self, key: str, optional: bool = False) -> Section:
+        content = self._get(key, dict, "lines of the form key: value", {} if optional else None, None)
         # What a missing section lacks goes without saying.
         return Section(content or {}, self.file, self._path_of(key), self.problems if content else [])
 

@@ -18,7 +18,7 @@ SAVE_AS_TEXT = "Save it as UTF-8 text (in a spreadsheet: CSV UTF-8)."
 Row = Tuple[int, List[str]]  # A line number and its cells; no cells if the line is empty.
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
-_NUMBER_SIGNS = str.maketrans({"\u2212": "-", "\u066b": ".", ",": "."})
+_NUMBER_SIGNS = str.maketrans({"\u2212": "-", "\uff0d": "-", "\u066b": ".", "\uff0e": ".", ",": "."})
 _COMMA_NUMBER = re.compile(r'(?<!\S)"?[+\u2212-]?\d*,\d+(?:[eE][+-]?\d+)?"?(?!\S)')
 _TWO_INTEGERS = re.compile(r"(\d{1,9}),-?\d+")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -37,7 +37,7 @@ def decode(name: str, data: bytes) -> str:
 
 def read_rows(name: str, data: bytes, spaces_split: bool = True) -> list[Row]:
     """Cells without their padding, and without empty cells or rows at the end."""
-    lines = _lines(name, unicodedata.normalize("NFC", decode(name, data)))
+    lines = _lines(name, unicodedata.normalize("NFC", decode(name, data)).replace("\xa0", " "))
     delimiter = _delimiter(name, [line for line in map(str.strip, lines) if line], spaces_split)
     if delimiter == " ":
         rows = [(n, [cell.strip('"') for cell in line.split()]) for n, line in enumerate(lines, 1)]

@@ -74,9 +74,12 @@ def _dataset(code: str, listed: Section, subtask: int, metric: Metric) -> Datase
     if not re.fullmatch(CODE, code):
         listed.complain(code, "a code is a small letter, then up to 26 small letters, digits, - or _")
     section = listed.section(code)
-    section.allow("title", "languages", "lines", "answer", "gold")
+    section.allow("title", "languages", "lines", "scored", "answer", "gold")
     lines = section.section("lines")
     lines.allow("trial", "test")
+    counts = {split: lines.integer(split, least=MIN_LINES) for split in lines.content}
+    scored = section.section("scored", optional=True)
+    scored.allow(*counts)
     languages = section.texts("languages", [code])
     if len(languages) > 2:
         section.complain("languages", "expected one language, or one for each word of a pair")
@@ -86,7 +89,8 @@ def _dataset(code: str, listed: Section, subtask: int, metric: Metric) -> Datase
         subtask=subtask,
         metric=metric,
         languages=tuple(languages),
-        lines={split: lines.integer(split, least=MIN_LINES) for split in lines.content},
+        lines=counts,
+        scored={split: scored.integer(split, count, MIN_LINES) for split, count in counts.items()},
         answer_file=section.text("answer", "", _FILE) or f"{code}.output.txt",
         gold_pattern=section.text("gold", "", _FILE) or f"{code}.{{split}}.gold.txt",
     )

@@ -16,6 +16,7 @@ from lexscore.tasks import Item
 
 MIDPOINT = "Give unknown words the midpoint of your scale."
 PLAIN_NUMBER = "Write the bare number, and keep log messages out of the file."
+LAST_COLUMN = "Nothing may follow the score, which comes last."
 MAX_HEADER_LINES = 3  # More than a title, a subtitle and column names is a log.
 
 _NO_SCORE = re.compile(r"[+-]?(nan|inf|infinity)|none|null|nil|oov|<?unk(nown)?>?|#?n/?a|#.*[!?]|\W*", re.I)
@@ -65,11 +66,15 @@ def read_table(name: str, data: bytes, layout: Layout) -> Table:
     value_start = width - layout.value_width
     item_start = value_start - layout.item_width
     header, rows = _split_header(rows, width)
+    if header and item_start >= 0 and tuple(header[-1][1][item_start:value_start]) in (layout.items or ()):
+        rows.insert(0, header.pop())  # Not a heading, but a row whose score is missing.
 
     keyed = item_start >= 0
     if rows and not _fits(rows, layout, width):
         line, cells = next(row for row in rows if len(row[1]) == width)
-        problem = Problem(name, f"expected {layout.line_format} on each line", line, _show(cells))
+        problem = Problem(
+            name, f"expected {layout.line_format} on each line", line, _show(cells), LAST_COLUMN
+        )
         return Table(name, [], None, np.empty(0), header, [], [problem])
 
     if keyed and layout.ignore_extra and layout.items is not None:
@@ -99,9 +104,11 @@ def read_table(name: str, data: bytes, layout: Layout) -> Table:
 def read_items(name: str, data: bytes, width: int) -> tuple[list[Item], list[Problem]]:
     """A public list: a pair or a word on each line, perhaps after an ID."""
     rows = read_rows(name, data, spaces_split=width > 1)
+    if rows and re.fullmatch(r"(id\|)?\W*(word|term).?1\|\2.?2", "|".join(rows[0][1]), re.I):
+        rows.pop(0)
     expected = "two words" if width == 2 else "one word"
     usual = Counter(len(cells) for _, cells in rows).most_common(1)
-    columns = width + 1 if usual and usual[0][0] == width + 1 and number(rows[-1][1][0]) else width
+    columns = width + 1 if usual and usual[0][0] == width + 1 and rows[-1][1][0].isdecimal() else width
     problems = [
         Problem(name, f"expected {expected}", line, _show(cells))
         for line, cells in rows
@@ -172,9 +179,10 @@ def _fits(rows: list[Row], layout: Layout, width: int) -> bool:
     words = width - layout.value_width
     if words < layout.item_width:
         return layout.unit == "pair" and words >= 0
-    sample = [cells[words - 1] for _, cells in rows[:100] if len(cells) == width]
-    decimals = sum(number(cell) is not None and not cell.isdigit() for cell in sample)
-    return words <= layout.item_width + 2 and 2 * decimals <= len(sample)
+    sample = [cells for _, cells in rows[:100] if len(cells) == width]
+    score_among_words = sum(number(c[words - 1]) is not None and not c[words - 1].isdigit() for c in sample)
+    ends_in_words = len(sample) > 1 and all(_is_heading(cells, width) for cells in sample)
+    return words <= layout.item_width + 2 and 2 * score_among_words <= len(sample) and not ends_in_words
 
 
 def _without_extra(rows: list[Row], wanted: set[Item], columns: slice) -> tuple[list[Row], int]:

@@ -24,6 +24,7 @@ class Dataset(NamedTuple):
     metric: Metric
     languages: tuple[str, ...]
     lines: Mapping[str, int]  # By split.
+    scored: Mapping[str, int]  # Fewer than the lines where the gold is hidden among fillers.
     answer_file: str
     gold_pattern: str
 

@@ -1,0 +1,62 @@
+"""What the benchmarks share: interleaved timing of whole processes, and the third-party data."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import Mapping, NamedTuple, Sequence
+
+ROOT = Path(__file__).parent.parent
+# A child's peak memory starts from its parent's, so a bare interpreter launches and measures it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mib: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s, {self.mib:.0f} MiB"
+
+
+def data() -> Path:
+    if "LEXSCORE_TEST_DATA" not in os.environ:
+        sys.exit("Set LEXSCORE_TEST_DATA to the folder of third-party data; see docs/development.md.")
+    return Path(os.environ["LEXSCORE_TEST_DATA"])
+
+
+def lexscore(*arguments: object) -> list[object]:
+    return [sys.executable, "-m", "lexscore", *arguments]
+
+
+def cost(command: Sequence[object]) -> Cost:
+    done = subprocess.run(
+        [sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
+
+
+def interleaved(commands: Mapping[str, Sequence[object]], rounds: int) -> dict[str, Cost]:
+    """The median time and the highest memory of each command, run in turns."""
+    runs = [{name: cost(command) for name, command in commands.items()} for _ in range(rounds)]
+    costs = {
+        name: Cost(statistics.median(run[name].seconds for run in runs), max(run[name].mib for run in runs))
+        for name in commands
+    }
+    for name, measured in costs.items():
+        print(f"{name}: {measured}", flush=True)
+    return costs
+
+
+def ratio(costs: Mapping[str, Cost], first: str, second: str) -> None:
+    print(f"  {first} / {second} = {costs[first].seconds / costs[second].seconds:.2f}", flush=True)

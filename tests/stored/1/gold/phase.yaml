@@ -1,0 +1,4 @@
+task: stored
+split: test
+subtask: 1
+feedback: scores

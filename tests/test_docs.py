@@ -1,0 +1,116 @@
+"""The commands and Python that the docs show, run in a copy of the project."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from importlib.util import find_spec
+
+import pytest
+
+from lexscore.cli.main import build_parser
+from lexscore.reading.task import read_task
+from tests.support import PROGRAM, ROOT, lines, read, write, zipped
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+def users_files(data, folder):
+    """What the docs' reader is taken to have."""
+    shutil.copytree(data / "semeval2017" / "runs", folder / "runs")
+    shutil.copytree(data / "semeval2020" / "truth", folder / "truth")
+    runs = [zipped(read(run)) for run in sorted((folder / "runs").iterdir())]
+    vectors = (data / "vectors" / "multilingual-48.vec").read_bytes()
+    with tarfile.open(data / "change" / "sotu.tar.xz") as archive:
+        texts = {
+            m.name.replace("sotu", "texts"): archive.extractfile(m).read() for m in archive if m.isfile()
+        }
+    uploads = {f"10{n}_account{n}_PhaseId12_2017-01-20_10-00_run.zip": run for n, run in enumerate(runs, 1)}
+    return {
+        **texts,
+        **{f"{name}.vec": vectors for name in ("multilingual", "wiki.en", "wiki.de", 1900, 1950, 2000)},
+        "semeval2017-task2.zip": zipped(read(data / "semeval2017" / "SemEval17-Task2")),
+        "bulk_submissions.zip": zipped(uploads),
+        "teams.csv": blocks(ROOT / "docs" / "ranking.md", "csv")[0],
+        "answers/en.output.txt": lines(range(500)),
+        "draft/en.output.txt": lines("OOV" if line == 17 else line for line in range(1, 501)),
+        "draft/de.output.txt": lines(range(499)),
+        "pku-500.tsv": (data / "nlpcc2016" / "pku-500.tsv").read_bytes(),
+        "zh.output.txt": (data / "nlpcc2016" / "runs" / "sgns.txt").read_bytes(),
+        "answer.zip": (data / "semeval2020" / "runs" / "uwb.zip").read_bytes(),
+        "words.txt": "car\nbank\n",
+    }
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+)
+def test_the_page_works_as_shown(page, request, program, tmp_path):
+    program("make")
+    for name in ("scoring_program", "pages", "examples", "reference_data/demo", "tests/samples"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    write(
+        tmp_path,
+        {name: (ROOT / name).read_bytes() for name in ("Makefile", "pyproject.toml", "competition.yaml")},
+    )
+    write(tmp_path, {".venv/interpreter": sys.executable})
+
+    def shell(command):
+        assert not re.search(r"(make|lexscore) data(?!.*(FROM=|--from))", command), "tests stay offline"
+        functions = f'python() {{ "{sys.executable}" "$@"; }}; lexscore() {{ python -m lexscore "$@"; }}; '
+        environment = {**os.environ, "PYTHONPATH": str(PROGRAM)}
+        done = subprocess.run(
+            functions + command, shell=True, cwd=tmp_path, env=environment, capture_output=True
+        )
+        return done.returncode, (done.stdout + done.stderr).decode()
+
+    if page.name != "README.md":
+        write(tmp_path, users_files(request.getfixturevalue("data"), tmp_path))
+    if page.name not in ("README.md", "organisers.md"):
+        shell("lexscore data semeval2017 --from semeval2017-task2.zip")
+
+    for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
+        command, *shown = example.splitlines()
+        status, printed = shell(command)
+        assert status == ("was rejected" in example), printed
+        assert set(shown) - {"..."} <= set(printed.splitlines()), printed
+    for code in blocks(page, "python"):
+        if "sentence_transformers" not in code or find_spec("sentence_transformers"):
+            write(tmp_path, {"example.py": code})
+            status, printed = shell("python example.py")
+            assert status == 0, printed
+
+
+def test_the_task_example_is_valid():
+    [example] = blocks(ROOT / "docs" / "tasks.md", "yaml")
+    assert list(read_task("task.yaml", example.encode()).datasets) == ["no", "sv"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / name).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / name).read_text(encoding="utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+            ]
+
+
+COMMANDS = ["check", "score", "rank", "predict", "data", "bundle", "new"]
+
+
+@pytest.mark.parametrize(
+    "command", COMMANDS + [f"change {name}" for name in ("synth", "control", "measure", "report")]
+)
+def test_help_has_examples_that_parse(cli, command):
+    examples = re.findall(r"^  lexscore (.*)", cli(*command.split(), "--help").out, re.M)
+    assert examples
+    for example in examples:
+        assert build_parser().parse_args(example.split()).command.__name__ == command.split()[-1]
