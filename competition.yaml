@@ -30,8 +30,8 @@ tasks:
     split: test
     feedback: blind
   - index: 2
-    name: Test data, scored
-    description: Scores with intervals
+    name: Test data, after the deadline
+    description: Scores with intervals, once the gold is in place
     scoring_program: scoring_program
     reference_data: reference_data/semeval2017
     split: test

@@ -17,7 +17,8 @@ from lexscore.reading.reference import read_reference
 from lexscore.reading.run import read_run
 from lexscore.reports.page import failure_page, result_page
 from lexscore.reports.scores import scores_txt
-from lexscore.scoring import RESAMPLES, score_run
+from lexscore.scoring import score_run
+from lexscore.stats.resampling import RESAMPLES
 
 
 def evaluate(source: Path, output: Path) -> int:

@@ -53,6 +53,15 @@ def test_pack_writes_the_plain_official_form_from_pair_files_alone(cli, tmp_path
     assert cli("check", "clean.zip", "--ref", "kit", "--pack", "clean.zip").status == 2
 
 
+def test_packing_into_the_run_twice(cli, tmp_path):
+    for seed in (1, 2):
+        write(tmp_path, {"en.output.txt": lines(noisy("en", seed=seed))})
+        assert cli("check", ".", "--ref", DEMO, "--pack", "upload.zip").status == 0
+    assert unzipped((tmp_path / "upload.zip").read_bytes()) == {
+        "en.output.txt": lines(noisy("en", seed=2)).encode()
+    }
+
+
 def test_every_format_has_the_score_and_the_signature(cli):
     expected = harmonic(demo_gold("en"), np.loadtxt(FULL / "en.output.txt"))
     printed = {

@@ -1,4 +1,4 @@
-"""The Python interface. The commands call these same functions."""
+"""The Python interface."""
 
 from __future__ import annotations
 

@@ -11,6 +11,7 @@ from lexscore.stats.metrics import Metric
 
 LARGE_TIE = 0.2
 LARGE_GAP = 0.1
+MORE_THAN_NOISE = 0.3
 
 
 def answer_hints(metric: Metric, answer: Array) -> list[str]:
@@ -38,7 +39,7 @@ def score_hints(statistics: Mapping[str, float]) -> list[str]:
             "reverse? Signs are never flipped"
             + (", and the score is 0 unless both correlations are positive." if both else ".")
         ]
-    if both and statistics["pearson"] < statistics["spearman"] - LARGE_GAP:
+    if both and statistics["spearman"] > max(statistics["pearson"] + LARGE_GAP, MORE_THAN_NOISE):
         return [
             "Pearson is far below Spearman: the order is better than the spacing, often because of "
             "a few extreme scores. The harmonic mean stays near the lower of the two, so evening "

@@ -25,6 +25,7 @@ class Measured(NamedTuple):
     score: float
     resampled: Array
     statistics: Mapping[str, float] = {}
+    correct: Array | None = None  # Which labels are right, where the gold is labels.
 
 
 def measure(
@@ -49,7 +50,9 @@ def measure(
         point = resampling.point_statistics(sample.metric, sample.gold, sample.systems)
         for row, index in enumerate(entrants[code]):
             defined = {name: float(v[row]) for name, v in point.items() if np.isfinite(v[row])}
-            measured[index][code] = Measured(defined.pop("score"), scores[row], defined)
+            is_labels = sample.metric.gold == "label"
+            correct = sample.metric.prepare(sample.systems[row]) == sample.gold if is_labels else None
+            measured[index][code] = Measured(defined.pop("score"), scores[row], defined, correct)
     return measured
 
 

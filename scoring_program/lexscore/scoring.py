@@ -11,10 +11,8 @@ from lexscore.problems import Problem, Rejected
 from lexscore.reading.reference import Reference
 from lexscore.reading.run import Run
 from lexscore.result import Comparison, DatasetResult, Result, SubtaskResult
-from lexscore.stats.resampling import estimate
+from lexscore.stats.resampling import RESAMPLES, estimate
 from lexscore.tasks import Dataset, Subtask
-
-RESAMPLES = 1000
 
 
 def score_run(reference: Reference, run: Run, feedback: str) -> Result:
@@ -47,7 +45,7 @@ def _result(
         entry = DatasetResult(dataset, len(answer), tuple(answer_hints(dataset.metric, answer)))
         if dataset.code not in measured:
             return entry
-        score, resampled, statistics = measured[dataset.code]
+        score, resampled, statistics, _ = measured[dataset.code]
         gold, items = reference.gold[dataset.code], reference.items.get(dataset.code)
         system = answer[gold.places]
         comparison = Comparison(gold.values, system, items and [items[place] for place in gold.places])

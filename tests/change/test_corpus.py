@@ -6,6 +6,7 @@ import pytest
 from lexscore import LexscoreError
 from lexscore.change import corpus
 from lexscore.change.corpus import open_corpus
+from lexscore.change.source import open_source
 from tests.support import lines, read, topic_sentences, write
 
 
@@ -38,6 +39,14 @@ def test_a_file_or_folder_for_each_bin(tmp_path):
     write(tmp_path, {"t10/a.txt": "c", "t10/b/c.txt": "d", "t2.txt": "b", "README.md": "x", ".DS_Store": "x"})
     assert sentences(tmp_path) == [(0, "b"), (1, "c"), (1, "d")]
     assert sentences(tmp_path / "t10", tmp_path / "t2.txt") == [(0, "c"), (0, "d"), (1, "b")]
+
+
+def test_an_id_after_the_year_is_no_period_and_a_date_is_no_vector(tmp_path):
+    write(
+        tmp_path, {f"{1790 + n}_{1900 + 99 * n}.txt": "January 8 1790\nFellow citizens\n" for n in range(30)}
+    )
+    source = open_source([tmp_path], None, 10, False)
+    assert [period.label for period in source.bins] == ["1790-1799", "1800-1809", "1810-1819"]
 
 
 def test_dated_files_are_cut_into_bins(tmp_path):

@@ -128,6 +128,9 @@ def test_the_official_data_is_used_once_installed(cli, data, tmp_path):
     assert outcome.scores["subtask2_global"] == 0.553132
     assert "official:yes" in outcome.page
     assert "lines were resampled" not in outcome.page
+    copy_competition(tmp_path / "future", [*FUTURE, ("feedback: scores", "feedback: blind")])
+    shutil.copytree(tmp_path / "reference_data/semeval2017", tmp_path / "future/reference_data/semeval2017")
+    assert cli("bundle", "future").status == 0
 
 
 EDITS = [
@@ -262,6 +265,7 @@ LEAKS = {
     "column.csv": lines(f"{n};{value};{n % 3}" for n, value in enumerate(GOLD))
     .replace(".", ",")
     .encode("utf-16"),
+    "tagged.tsv": lines(f"{a}\t{b}\tN\t{gold}" for (a, b), gold in sorted(zip(demo_pairs("de"), GOLD))),
     "example.html": "<tr><td>{}</td><td>{}</td><td>{}</td></tr>".format(*demo_pairs("de")[7], GOLD[7]),
 }
 

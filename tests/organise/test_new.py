@@ -142,6 +142,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, form):
         (SMALL.replace("1,2", ","), ":2: found .* no rating"),
         (SMALL + "Average,,2,2\n", "a word is missing"),
         ("word,score\na,1\nb,2\nc,4\nTotal,7\n", "sums up"),
+        ("first,second,1,2,3\n" + lines(f"a{n},b,1,1,{n}" for n in range(4)), "header or ratings"),
         (SMALL + "a,b,01-Mar,2\n", ':6: found "01-Mar"'),
         (SMALL + "a,b,1,5,2\n", "more cells than the header"),
         (SMALL.replace(",", ",x,", 1).replace("\n", ",x\n"), "--columns"),
@@ -151,6 +152,26 @@ def test_tables_as_spreadsheets_save_them(tmp_path, form):
 def test_a_faulty_table_names_the_cause(tmp_path, table, phrase):
     with pytest.raises(lexscore.LexscoreError, match=phrase):
         read_ratings(write(tmp_path, {"t.csv": table}) / "t.csv")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "phrase"),
+    [
+        ("similarity,annotators", lambda n: f"{n / 4},{8 + n % 3}", "similarity is not the mean"),
+        ("Anna,Ben,Mittelwert", lambda n: f"{n},{n + n % 3},{n + n % 3 / 2}", "Mittelwert is the mean"),
+        ("moyenne,écart-type", lambda n: f"{n / 4},{n % 2}", "hardly agrees"),
+        ("r1,r2", lambda n: f"{n % 5},{-99 if n == 7 else n % 5}", ":9: found -99"),
+    ],
+)
+def test_what_looks_like_no_rating_is_refused_until_it_is_named(tmp_path, header, row, phrase):
+    path = (
+        write(tmp_path, {"t.csv": lines([f"w1,w2,{header}", *(f"a{n},b,{row(n)}" for n in range(20))])})
+        / "t.csv"
+    )
+    with pytest.raises(lexscore.LexscoreError, match=phrase):
+        read_ratings(path)
+    first = [float(row(n).split(",")[0]) for n in range(20)]
+    assert read_ratings(path, header.split(",")[:1]).means.tolist() == first
 
 
 def test_columns_can_be_named(tmp_path):

@@ -67,6 +67,21 @@ def test_a_rerun_does_not_displace_the_teams_other_run(download):
     )
 
 
+def test_a_second_download_recovers_a_failed_run(download):
+    paths = [
+        download({codabench(1, "a"): run(1)}, "new.zip"),
+        download({codabench(2, "b"): run(2), "failed.txt": codabench(1, "a")}),
+    ]
+    assert names(lexscore.rank(paths, DEMO)) == {"a #1", "b #2"}
+
+
+def test_no_run_of_a_folder_is_merged_or_lost(tmp_path):
+    own = write(tmp_path / "own", {"task2_ann.zip": run(1), "task2_bob.zip": run(2), **noisy_files(["en"])})
+    assert names(lexscore.rank(own, DEMO)) == {"task2_ann", "task2_bob", "en.output"}
+    unpacked = write(tmp_path / "unpacked", {codabench(1, "a"): run(1), "baseline/run.zip": run(2)})
+    assert names(lexscore.rank(unpacked, DEMO)) == {"a #1", "baseline"}
+
+
 def test_mixed_phases_need_a_choice(cli, download):
     path = download({codabench(1, "a", 7): run(1), codabench(2, "a", 8): run(2)})
     assert "7 (1 run), 8 (1 run). Choose the one to rank with --phase" in cli("rank", path, "--ref", DEMO).err

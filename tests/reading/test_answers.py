@@ -47,6 +47,8 @@ SAME = {
     "times 1e-300": lines(f"{text}e-300" for text in PLAIN),
     "plus 1e9": lines(f"{value + 1e9:.5f}" for value in VALUES),
     "header": "score\n" + CLEAN,
+    "header with a range": "score(0-4)\n" + CLEAN,
+    "title with a comma above decimal commas": "Scores, run 1\n" + CLEAN.replace(".", ","),
     "title, gap and header": "Team X, run 1\n\nscore\n" + CLEAN,
     "empty spreadsheet columns and rows": lines(f"{text},," for text in PLAIN) + ",,\n,,\n",
     "tabs": lines(keyed("{}\t{}\t{}")),
@@ -92,6 +94,10 @@ REJECTED = {
     "log line": (with_line(3, "epoch 3 loss 0.25"), [":3:", "log messages"]),
     "log above the scores": ("loading\n" * 9 + CLEAN, ["and 6 more lines like it", "remove the other 9"]),
     "row numbers or decimal commas": (lines(f"{n},{n % 4}" for n in range(40)), ["ambiguous"]),
+    "ids or decimal commas": (lines(f"{500 + 3 * n},{n % 4}" for n in range(40)), ["ambiguous"]),
+    "sorted pandas frame": (",score\n" + lines(f"{39 - n},{n % 4}" for n in range(40)), ["row number"]),
+    "empty quoted cells": ('""\n' * 3 + "a b\n" * 2 + "a b c\n" * 2, ["expected"]),
+    "a matrix": (lines([",".join(PLAIN * 2)] * 40), ["limit of 50 columns"]),
     "thousands or decimal commas": (lines(["1,234", "987"] * 20), ["ambiguous"]),
     "mixed decimal marks": (with_line(5, "0,5"), [":5:", "decimal point"]),
     "shuffled row numbers": (lines(f"{39 - n}\t{t}" for n, t in enumerate(PLAIN)), ["row number"]),
@@ -103,7 +109,9 @@ REJECTED = {
     "swapped pairs": (lines(keyed("{1}\t{0}\t{2}")), ["Keep the words in their order"]),
     "spaces inside words": (lines(keyed("{} {} {}")), ["Use tabs"]),
     "first row without a score": ("gift\tpresent\t\n" + lines(keyed("{}\t{}\t{}")[:-1]), [":1: found"]),
-    "score first": (lines(keyed("{2}\t{0}\t{1}")), ["comes last"]),
+    "score first": (lines(keyed("{2}\t{0}\t{1}")), ["ends in its score"]),
+    "the pair list": (lines(map("\t".join, PAIRS)), ["ends in its score"]),
+    "far too many": ("OOV\n" * 30_000, ["found 30,000 lines, expected 40"]),
     "two score columns": (lines(keyed("{}\t{}\t2.5\t{}")), ["expected a score, alone or after"]),
     "all on one line": (" ".join(PLAIN), ["on each line"]),
     "endless line": ("0" * 20_000, ["limit of 10,000 characters"]),
@@ -135,7 +143,7 @@ def test_spaces_split_where_no_word_holds_one(evaluate):
 
 def test_a_pandas_header_settles_whole_scores(evaluate):
     whole = np.round(VALUES).astype(int)
-    outcome = evaluate({"en.output.txt": ",0\n" + lines(f"{n},{v}" for n, v in enumerate(whole))})
+    outcome = evaluate({"en.output.txt": "My run\n,0\n" + lines(f"{n},{v}" for n, v in enumerate(whole))})
     assert outcome.scores["en_score"] == pytest.approx(harmonic(demo_gold("en"), whole), abs=1e-6)
 
 

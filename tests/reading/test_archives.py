@@ -53,6 +53,10 @@ SAME = {
     "doubled ending": {"en.output.txt.txt": ANSWER},
     "split in the name": {"en.test.output.txt": ANSWER},
     "sample's name": {"en.trial.sample.output.txt": ANSWER},
+    "the kit's sample": {
+        "en.test.output.txt": ANSWER,
+        "sample_submission.zip": zipped({"en.output.txt": OTHER}),
+    },
     "exact name wins": {**RUN, "EN.test.output.txt": OTHER},
     "parent and absolute members": {"run.zip": zipped({"../../en.output.txt": ANSWER, "/etc/notes": "x"})},
     "header claims too little": {"run.zip": patched(zipped(RUN), 24, "<I", 5)},

@@ -46,6 +46,23 @@ def test_the_order_of_the_gold_file_stays_secret(evaluate):
     assert evaluate(run, REF) == evaluate(run, reordered)
 
 
+def test_from_python_words_come_with_their_values(tmp_path):
+    grades = {f"w{n}": n for n in range(40)}
+    assert lexscore.score({"task2-latin": grades}, write(tmp_path, REF)).scores["task2_latin_score"] == 1
+    with pytest.raises(lexscore.Rejected, match="no fixed order"):
+        lexscore.score({"task2-latin": list(grades.values())}, tmp_path)
+
+
+def test_four_differing_labels_are_no_significant_difference(tmp_path):
+    right = {f"w{n}": n % 2 for n in range(37)}
+    runs = {
+        "right": {"task1-english": right},
+        "wrong": {"task1-english": {**right, "w0": 1, "w1": 0, "w2": 1, "w3": 0}},
+    }
+    [pair] = lexscore.rank(runs, write(tmp_path, REF)).rankings["task1-english"].pairs
+    assert (pair.p, pair.significant) == (pytest.approx(2 / 2**4), False)
+
+
 def test_ranks_like_any_task(tmp_path):
     write(tmp_path / "runs" / "right", {name: lines(rows) for name, rows in LABELS.items()})
     write(

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import gzip
 import io
 import itertools
 import json
 import re
 import unicodedata
-import zlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Pattern, Sequence, Tuple
@@ -18,6 +16,7 @@ import numpy as np
 from lexscore.problems import LexscoreError, Problem
 from lexscore.progress import progress
 from lexscore.reading.archive import children, other_archive, walk
+from lexscore.reading.streams import streamed
 from lexscore.reading.table import SAVE_AS_TEXT
 
 DEFAULT_BINS = 7
@@ -44,11 +43,11 @@ class Corpus(NamedTuple):
         with progress(purpose, "B", total=size) as bar:
             for index, period in enumerate(self.bins):
                 for path in period.files:
-                    with path.open("rb") as raw:
+                    with streamed(path) as (stream, position):
                         before = bar.n
-                        for lines in _chunks(path, raw):
+                        for lines in _chunks(path, stream):
                             yield from ((index, words) for words in _split(lines))
-                            bar.update(before + raw.tell() - bar.n)
+                            bar.update(before + position() - bar.n)
 
 
 def open_corpus(paths: Sequence[Path], bins: int | None = None, years: int | None = None) -> Corpus:
@@ -58,6 +57,9 @@ def open_corpus(paths: Sequence[Path], bins: int | None = None, years: int | Non
     parts = text_files(children(paths[0])) if len(paths) == 1 and paths[0].is_dir() else list(paths)
     spans = [year_span(part) for part in parts]
     dated = [(span, part) for span, part in zip(spans, parts) if span]
+    ordered = sorted(span for span, _ in dated)
+    if any(later[0] < earlier[1] for earlier, later in zip(ordered, ordered[1:])):  # Periods do not overlap.
+        dated = [((span[0], span[0]), part) for span, part in dated]
     in_one_year = [span for span, _ in dated if span[0] == span[1]]
     are_single_texts = len(in_one_year) > MOST_NAMED_BINS or len(set(in_one_year)) < len(in_one_year)
     if bins or years or are_single_texts:
@@ -90,7 +92,8 @@ def year_span(path: Path) -> tuple[int, int] | None:
     if not match:
         return None
     first = int(match[1] or match[4])
-    return first, max(first, first + 9 if match[2] else int(match[3] or first))
+    last = first + 9 if match[2] else int(match[3] or first)
+    return first, last if first <= last <= min(first + 200, 2100) else first  # Otherwise it is an ID.
 
 
 def normalise(word: str) -> str:
@@ -126,26 +129,22 @@ def _cut(dated: list[tuple[tuple[int, int], Path]], bins: int, years: int | None
     return periods
 
 
-def _chunks(path: Path, raw: io.BufferedReader) -> Iterator[str]:
+def _chunks(path: Path, stream: io.BufferedReader[io.FileIO]) -> Iterator[str]:
     """About a megabyte at a time, cut at a line's end or, in an endless line, at a space."""
-    kind = other_archive(raw.peek(512))
-    stream = gzip.GzipFile(fileobj=raw) if kind == "gzip" else raw
+    start = stream.peek(512)
+    if other_archive(start) or start.startswith(b"PK\3\4"):
+        raise LexscoreError(Problem(str(path), "this is an archive, expected text", remedy="Unpack it."))
+    text = io.TextIOWrapper(stream, json.detect_encoding(start))
+    rest = ""
     try:
-        start = stream.peek(512)
-        if other_archive(start) or start.startswith(b"PK\3\4"):
-            raise LexscoreError(Problem(str(path), "this is an archive, expected text", remedy="Unpack it."))
-        text = io.TextIOWrapper(stream, json.detect_encoding(start))
-        rest = ""
         for chunk in iter(lambda: text.read(_CHUNK), ""):
             chunk = rest + chunk
             cut = chunk.rfind("\n") + 1 or chunk.rfind(" ") + 1 or len(chunk)
             rest = chunk[cut:]
             yield chunk[:cut]
-        yield rest
     except UnicodeDecodeError:
         raise LexscoreError(Problem(str(path), "this is not Unicode text", remedy=SAVE_AS_TEXT)) from None
-    except (EOFError, zlib.error, OSError):
-        raise LexscoreError(Problem(str(path), "damaged or cut short")) from None
+    yield rest
 
 
 def _split(text: str) -> Iterator[list[str]]:

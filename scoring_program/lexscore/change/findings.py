@@ -10,7 +10,7 @@ from lexscore.change.lists import Shift
 from lexscore.change.source import Source
 from lexscore.problems import LexscoreError
 from lexscore.reading.ratings import Ratings
-from lexscore.stats.resampling import SEED
+from lexscore.stats.resampling import RESAMPLES, SEED
 from lexscore.version import VERSION
 
 COMMON_WORDS = 5000
@@ -57,5 +57,5 @@ def investigate(
         evaluations.known_shifts(spaces, shifts),
         evaluations.attested(classes, evaluations.mean_distances(spaces, list(classes))) if classes else None,
         evaluations.graded(spaces, rated, ratings.means) if ratings else [],
-        f"lexscore:{VERSION}|bins:{len(source.bins)}|resamples:1000|seed:{SEED}",
+        f"lexscore:{VERSION}|bins:{len(source.bins)}|resamples:{RESAMPLES}|seed:{SEED}",
     )

@@ -20,7 +20,9 @@ def target_dataset(reference: Reference, code: str | None, bins: int) -> Dataset
         c: d for c, d in reference.datasets.items() if d.metric.answers != "label" and c in reference.items
     }
     if reference.task.unit != "word" or not fitting:
-        raise LexscoreError(f"{reference.task.name} has no list of words that takes curves or graded change.")
+        raise LexscoreError(
+            "Name a task of curves or graded change with --ref, or a list of words with --words."
+        )
     if code not in fitting and (code or len(fitting) > 1):
         raise LexscoreError(f"Say with --dataset which one this corpus is for: {', '.join(fitting)}.")
     dataset = fitting[code or next(iter(fitting))]

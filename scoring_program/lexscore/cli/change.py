@@ -167,7 +167,7 @@ def measure(arguments: Arguments) -> None:
         curves, notes = complete_curves(source.spaces(words), words)
         run = zip_bytes({"change.output.txt": value_lines(curves, [(word,) for word in words], "curve")})
     else:
-        reference = find_reference(**options.reference_options(arguments), need_gold=False)
+        reference = find_reference(**options.reference_options(arguments), need_gold=False, optional=True)
         dataset = target_dataset(reference, arguments.dataset, len(source.bins))
         words = [item[0] for item in reference.items[dataset.code]]
         curves, notes = complete_curves(source.spaces(words), words)

@@ -90,7 +90,7 @@ def data(arguments: Arguments) -> None:
 
 def bundle(arguments: Arguments) -> None:
     """Build, check and dry-run the Codabench and CodaLab bundles."""
-    from lexscore.organise.bundle import build_bundles, build_revealed
+    from lexscore.organise.bundle import Refused, build_bundles, build_revealed
     from lexscore.organise.competition import read_competition
 
     path = (
@@ -99,8 +99,12 @@ def bundle(arguments: Arguments) -> None:
         else arguments.competition
     )
     competition = read_competition(path)
-    files = build_revealed(competition) if arguments.reveal else build_bundles(competition)
     folder = arguments.out or path.parent / "dist"
+    try:
+        files = build_revealed(competition) if arguments.reveal else build_bundles(competition)
+    except Refused as error:
+        stale = [f"The zips in {folder} are from an earlier build."] if any(folder.glob("*.zip")) else []
+        raise Refused(*error.problems, *stale) from None
     write_files(folder, files)
     print(*(folder / name for name in files), sep="\n")
     official = competition.task.stands_in_for

@@ -76,7 +76,7 @@ def check(arguments: Arguments) -> None:
     """Validate a run without gold."""
     options.protect(arguments.pack, arguments.run)
     reference = find_reference(**reference_options(arguments), need_gold=False, optional=True)
-    run = read_run(arguments.run, reference)
+    run = read_run(arguments.run, reference, skip=arguments.pack)
     result = check_run(reference, run)
     tell([*result.notes, *scores.hint_lines(result)])
     if run.unmatched:

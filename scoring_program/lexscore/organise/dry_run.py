@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from lexscore.organise.kit import SAMPLE
 from lexscore.output import write_files
+from lexscore.reading.names import SAMPLE
 
 TIME_LIMIT_SECONDS = 600  # Codabench's default.
 

@@ -100,7 +100,7 @@ def _task(design: Design, splits: Mapping[str, Mapping[str, Material]]) -> Task:
 def _shuffled(
     task: Task, split: str, given: Mapping[str, Material], random: np.random.Generator
 ) -> Reference:
-    reference = Reference(task, split, "blind", task.datasets, {}, {})
+    reference = Reference(task, split, "blind", task.datasets, {}, {}, set())
     for code, (items, gold, fillers) in given.items():
         listed = [*items, *fillers]
         order = random.permutation(len(listed))

@@ -9,6 +9,7 @@ import numpy as np
 
 from lexscore.organise.competition import Phase
 from lexscore.organise.program import package_files
+from lexscore.reading.names import SAMPLE
 from lexscore.reading.reference import Reference
 from lexscore.reading.run import answer_layout
 from lexscore.stats.kernel import Array
@@ -16,7 +17,6 @@ from lexscore.tasks import Subtask
 from lexscore.writing import data_files, reference_files, run_zip
 
 TEMPLATES = Path(__file__).with_name("templates")
-SAMPLE = "sample_submission.zip"
 
 
 def publishes_gold(reference: Reference) -> bool:

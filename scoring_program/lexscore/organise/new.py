@@ -65,7 +65,8 @@ def create(folder: Path, request: Request) -> tuple[Table, list[str]]:
     }
     lists = _per_dataset("--filler-list", request.filler_list, codes) if request.filler_list else {}
     for code, test in splits["test"].items():
-        shared = set(test.items) & set(splits["trial"][code].items if request.trial else ())
+        trial = splits["trial"][code].items if request.trial else []
+        shared = set(test.items) & {*trial, *(item[::-1] for item in trial)}
         if shared:
             examples = some(sorted(" ".join(item) for item in shared))
             raise LexscoreError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import io
+import itertools
 import re
 import zipfile
 from collections import Counter, deque
@@ -27,6 +28,7 @@ REVEAL = (
 )
 # Runs of gold this long do not occur by chance.
 _RUN_LENGTH = {"number": 20, "label": 40}
+_OTHER_WORDS = 4
 _TOKEN = re.compile(r"<[^<>]*>|(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?(?!\w)|\w+)")
 
 
@@ -113,17 +115,27 @@ class LeakFinder:
                     yield f"{name} holds the secret {secret}"
                     return
 
+    def _beside(
+        self, words: tuple[str, ...], numbers: list[float]
+    ) -> Iterator[tuple[str, float, tuple[str, ...]]]:
+        """Items that stand on a line with their gold, perhaps among a few other columns."""
+        for before, after in itertools.product(range(_OTHER_WORDS + 1), repeat=2):
+            item = words[before : max(0, len(words) - after)]
+            for name, value in self.beside.get(item, []) if item else []:
+                # In running text, a word and a small whole number meet by chance.
+                if value in numbers and (item == words or len(item) > 1 or value % 1):
+                    yield name, value, item
+
     def _in_lines(self, lines: IO[str], decimal_mark: str) -> str:
         longest = max(self.lengths, default=1)
         recent: dict[int | None, deque[float]] = {}  # By column from the right; None is all of them.
         labels: set[tuple[str, float, tuple[str, ...]]] = set()
         for line in filter(re.compile(r"\d").search, lines):
             words, numbers = _tokens(line.replace(decimal_mark, "."))
-            for name, value in self.beside.get(words, []):
-                if value in numbers and name not in self.label_counts:
+            for name, value, item in self._beside(words, numbers):
+                if name not in self.label_counts and (len(item) > 1 or value not in (0, 1)):
                     return name
-                if value in numbers:
-                    labels.add((name, value, words))
+                labels.add((name, value, item))
             for column, value in enumerate(numbers, -len(numbers)):
                 for key in (None, column):
                     recent.setdefault(key, deque(maxlen=longest)).append(value)
@@ -147,5 +159,5 @@ def _gold_ids(phase: Phase) -> set[object]:
     reference = phase.reference
     ids: set[object] = {gold.fingerprint for gold in reference.gold.values()}
     for code, gold in reference.gold.items():
-        ids.update((code, reference.items[code][place]) for place in gold.places)
+        ids.update((code, frozenset(reference.items[code][place])) for place in gold.places)
     return ids

@@ -19,6 +19,7 @@ CODALAB_NOTE = (
     "ranked here, and the download does not tell which of two accounts submitted last."
 )
 _CODABENCH = re.compile(r"(\d+)_(.+?)_PhaseId(\d+)_\d{4}-\d\d-\d\d[_:]\d\d-\d\d_.*")
+_SUBTASK_FOLDER = re.compile(r"answer|(sub)?task.?\d(.\w+lingual)?", re.I)
 _CODALAB = re.compile(r"(?:Team (.+) |(.+)) - (\d+) submission\.zip")
 _CODALAB_EXTRAS = re.compile(r".+ - \d+ (output\.zip|profile\.txt|method\.txt)|team_names_and_members\.txt")
 
@@ -31,6 +32,7 @@ class Entry(NamedTuple):
     upload: str = ""  # On Codabench, what a re-run shares with its original.
     phase: int | None = None
     team: str = ""  # Empty where teams are not known.
+    failed: bool = False  # Listed in a Codabench download, but not in it.
     status: str = ""  # "baseline", "late" or "excluded".
 
 
@@ -52,7 +54,8 @@ def gather(sources: Sequence[Path], task: Task, phases: Collection[int]) -> tupl
             f"No run is from phase {min(absent)}. --phase takes a PhaseId of a Codabench download."
         )
 
-    # Overlapping Codabench downloads hold the same submission under the same number.
+    # Overlapping Codabench downloads hold the same submission under the same number; a good copy wins.
+    entries.sort(key=lambda entry: not entry.failed)
     once = {entry.name if entry.phase is not None else index: entry for index, entry in enumerate(entries)}
     entries = sorted(once.values(), key=lambda entry: entry.number or 0)
     from_codalab = any(entry.number is not None and entry.phase is None for entry in entries)
@@ -63,6 +66,7 @@ def _entries(source: Path, task: Task) -> Iterator[Entry]:
     members = _members(source)
     if any(_platform_entry(name, load) for name, load in members):
         yield from _download(members)
+        yield from (_own(child) for child in (children(source) if source.is_dir() else []) if child.is_dir())
     elif source.is_dir() and not _is_one_run(source, task):
         for child in children(source):
             if child.is_dir() or may_be_answer(child.name):
@@ -112,7 +116,8 @@ def _download(members: list[tuple[str, Callable[[], bytes]]]) -> Iterator[Entry]
                 _fail, "The platform failed to download it (see failed.txt). Download it again."
             )
             lines = read().decode(errors="replace").splitlines()
-            yield from filter(None, (_platform_entry(line, failure) for line in lines))
+            listed = filter(None, (_platform_entry(line, failure) for line in lines))
+            yield from (entry._replace(failed=True) for entry in listed)
         elif not _CODALAB_EXTRAS.fullmatch(name) and name.lower().endswith(".zip"):
             yield _zip_entry(name[:-4], read, name[:-4])
 
@@ -142,10 +147,13 @@ def _fail(reason: str) -> bytes:
 
 
 def _is_one_run(folder: Path, task: Task) -> bool:
-    held = children(folder)
+    held = [child for child in children(folder) if may_be_answer(child.name)]
     parts = [child for child in held if child.is_dir() or child.suffix.lower() == ".zip"]
-    by_subtask = bool(parts) and all(re.match(r"answer$|(sub)?task.?\d", part.name, re.I) for part in parts)
-    return by_subtask or any(dataset_named(child.resolve().as_posix(), task) for child in held)
+    if parts and all(_SUBTASK_FOLDER.fullmatch(part.stem) for part in parts):
+        return True
+    # Where a lone file of any name is a run, only a lone file makes its folder one.
+    could_be_runs = held if len(task.datasets) == 1 else [part for part in parts if part.is_file()]
+    return len(could_be_runs) < 2 and any(dataset_named(child.resolve().as_posix(), task) for child in held)
 
 
 def _with_unique_names(entries: list[Entry]) -> list[Entry]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from string import ascii_uppercase
 
 from lexscore.ranking.standings import Ranking, Rankings
 from lexscore.reports import charts
@@ -123,10 +124,12 @@ def _matrix(ranking: Ranking) -> Table:
             ("▲", "▽") if pair.significant else ("·", "·")
         )
     runs = [standing.run for standing in ranking.standings]
+    # Letters, since numbers would pass for ranks.
+    letters = [ascii_uppercase[n % 26] + str(n // 26 or "") for n in range(len(runs))]
     rows = [
-        [f"{n}. {run}", *(marks.get((run, other), "") for other in runs)] for n, run in enumerate(runs, 1)
+        [letter, run, *(marks.get((run, other), "") for other in runs)] for letter, run in zip(letters, runs)
     ]
-    return Table("", ["Run", *(f"{n}." for n in range(1, len(runs) + 1))], rows)
+    return Table("", ["", "Run", *letters], rows)
 
 
 def _stacked(result: Rankings, tables: dict[str, Table]) -> Table:

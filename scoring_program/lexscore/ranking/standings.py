@@ -18,7 +18,7 @@ from lexscore.ranking.teams import apply_teams
 from lexscore.reading.reference import Reference
 from lexscore.result import DECIMALS
 from lexscore.stats.resampling import Estimate, estimate
-from lexscore.stats.significance import compare, rank_ranges
+from lexscore.stats.significance import compare, rank_ranges, with_exact_test
 from lexscore.tasks import Subtask, Task
 
 RESAMPLES = 10_000
@@ -130,6 +130,8 @@ def _named(name: str, run: Any) -> Entry:
 def _ranking(title: str, field: list[tuple[Entry, Measured]]) -> Ranking:
     field.sort(key=lambda run: (-round(run[1].score, DECIMALS), run[0].name))
     compared = compare(np.array([m.score for _, m in field]), np.array([m.resampled for _, m in field]))
+    if field[0][1].correct is not None:
+        compared = with_exact_test(compared, np.array([m.correct for _, m in field]))
     ranked = [index for index, (entry, _) in enumerate(field) if not entry.status]
     ranges = dict(zip(ranked, rank_ranges(compared.beats[np.ix_(ranked, ranked)])))
     # Scores that are equal as published share a rank.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lexscore.problems import LexscoreError, Problem, quote, some
 from lexscore.ranking.entries import Entry
-from lexscore.reading.table import number, read_rows
+from lexscore.reading.table import number, padded, read_rows
 
 COLUMNS = ("account", "team", "status", "run")
 STATUSES = ("baseline", "late", "excluded")
@@ -58,11 +58,8 @@ def _read(path: Path) -> list[tuple[int, dict[str, str]]]:
     if not rows or unknown:
         message = "expected a header with account and any of team, status, run and note"
         raise LexscoreError(Problem(path.name, message, found=quote(unknown[0]) if unknown else ""))
-    overlong = [
-        Problem(path.name, "more cells than the header has", n)
-        for n, cells in rows
-        if len(cells) > len(names)
+    cells = padded(path.name, rows[1:], len(names))
+    return [
+        (line, {**dict.fromkeys(COLUMNS, ""), **dict(zip(names, row))})
+        for (line, _), row in zip(rows[1:], cells)
     ]
-    if overlong:
-        raise LexscoreError(*overlong)
-    return [(line, {**dict.fromkeys(COLUMNS, ""), **dict(zip(names, cells))}) for line, cells in rows[1:]]

@@ -40,14 +40,15 @@ class File(NamedTuple):
     is_link: bool = False
 
 
-def unpack(source: Path | File, wanted: Callable[[str], bool] = bool) -> list[File]:
+def unpack(source: Path | File, wanted: Callable[[str], bool] = bool, skip: Path | None = None) -> list[File]:
     """Every wanted file of a folder, a zip or a single file, with inner zips opened."""
     unpacker = _Unpacker(wanted)
     if isinstance(source, File):
         unpacker.add(source.name, source.path, io.BytesIO(source.data), depth=0)
     elif source.is_dir():
         for path in walk(source):
-            unpacker.add_path(path, path.relative_to(source).as_posix(), source)
+            if not skip or path.resolve() != skip.resolve():
+                unpacker.add_path(path, path.relative_to(source).as_posix(), source)
     else:
         with source.open("rb") as stream:
             unpacker.add(source.name, f"{source.resolve().parent.name}/{source.name}", stream, depth=0)
@@ -125,9 +126,10 @@ class _Unpacker:
         if other_archive(data):
             _refuse(name, f"this is a {other_archive(data)} archive, expected a zip", ZIP_AGAIN)
         # Counting the directory's signatures first spares parsing a directory of millions.
-        self.count(name, data.count(b"PK\x01\x02"))
+        _limit_members(name, data.count(b"PK\x01\x02"))
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                self.count(name, len(archive.infolist()))
                 for member in archive.infolist():
                     inner = f"{name}/{member.filename}"
                     if inner.endswith(("/", "\\")) or is_clutter(inner) or not self.takes(inner):
@@ -144,8 +146,12 @@ class _Unpacker:
 
     def count(self, name: str, members: int) -> None:
         self.members += members
-        if self.members > MAX_MEMBERS:
-            _refuse(name, f"over the limit of {MAX_MEMBERS:,} files", "Include the answer files alone.")
+        _limit_members(name, self.members)
+
+
+def _limit_members(name: str, members: int) -> None:
+    if members > MAX_MEMBERS:
+        _refuse(name, f"over the limit of {MAX_MEMBERS:,} files", "Include the answer files alone.")
 
 
 def _refuse(name: str, message: str, remedy: str) -> NoReturn:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import difflib
 import re
-from typing import Iterable, NamedTuple
+from itertools import islice
+from typing import Collection, Iterable, NamedTuple
 
 from lexscore.problems import Problem, some
 from lexscore.reading.archive import ZIP_AGAIN, File, other_archive
 from lexscore.tasks import Dataset, Task
 
+SAMPLE = "sample_submission.zip"
+MAX_MISNAMED = 30
 _FORGIVEN_PARTS = {"test", "trial", "sample"}
 _TABLE_ENDINGS = {"txt", "text", "csv", "tsv", "xls", "xlsx", "out", "dat", "gz", "rtf", "docx"}
 _FILLER_WORDS = _FORGIVEN_PARTS | _TABLE_ENDINGS | {"output", "outputs", "answer", "answers"}
@@ -30,7 +33,7 @@ def has_name(path: str, official: str) -> bool:
 def dataset_named(path: str, task: Task) -> Dataset | None:
     """The dataset whose answer file this is, forgiving case, split names and a doubled .txt."""
     folder, _, base = path.lower().rpartition("/")
-    first, *rest = re.sub(r"(\.txt){2,}$", ".txt", base).split(".")
+    first, *rest = re.sub(r"(\.txt)+", ".txt", base).split(".")
     plain = ".".join([first, *(part for part in rest if part not in _FORGIVEN_PARTS)])
     for dataset in task.datasets.values():
         if any(has_name(f"{folder}/{name}", dataset.answer_file.lower()) for name in (base, plain)):
@@ -43,6 +46,7 @@ def may_be_answer(path: str) -> bool:
 
 
 def assign(files: list[File], task: Task) -> Assignment:
+    files, notes = _without_sample(files, task)
     candidates: dict[str, list[File]] = {}
     strays: list[File] = []
     for file in files:
@@ -54,32 +58,41 @@ def assign(files: list[File], task: Task) -> Assignment:
     lone = len({file.data for file in possible}) == 1 and not other_archive(possible[0].data)
     if len(datasets) == 1 and not candidates and lone:
         candidates[next(iter(datasets))] = possible
-        strays, possible = [file for file in strays if file not in possible], []
+        strays, possible = [file for file in strays if not may_be_answer(file.path)], []
 
-    result = Assignment({}, [], [])
+    result = Assignment({}, notes, [])
     for code, dataset in datasets.items():
         if code in candidates:
             _choose(dataset, candidates[code], result)
-    for file in possible:
-        nearest = _meant_for(file, task, answered=candidates)
-        if nearest:
-            remedy = f"The nearest valid name is {nearest.answer_file}."
-            if _words(file.name.rpartition("/")[2])[:2] == list(nearest.languages[::-1]) != [nearest.code]:
-                remedy += " Its lines follow that dataset's own pair list."
-            result.problems.append(Problem(file.name, "this is not an answer file's name", remedy=remedy))
+    misnamed = filter(None, (_misnamed(file, task, answered=candidates) for file in possible))
+    result.problems.extend(islice(misnamed, MAX_MISNAMED))
     if strays:
         result.notes.append(f"Not answer files, so not read: {some([file.name for file in strays])}.")
     return result
 
 
-def nothing_found(files: list[File], expected: Iterable[Dataset]) -> Problem:
+def nothing_found(files: list[File], task: Task, expected: Iterable[Dataset]) -> Problem:
     names = some([dataset.answer_file for dataset in expected], limit=15)
     for file in files:
         if other_archive(file.data):
             message = f"this is a {other_archive(file.data)} archive, expected a zip of {names}"
             return Problem(file.name, message, remedy=ZIP_AGAIN)
     found = some([file.name for file in files]) or "no files"
-    return Problem("", f"expected at least one of {names}", found=found, remedy="Zip your answer files.")
+    return Problem("", f"expected at least one of {names}", found=found, remedy=f"The task is {task.name}.")
+
+
+def _without_sample(files: list[File], task: Task) -> tuple[list[File], list[str]]:
+    """The starting kit's sample must not outrank, or add to, the participant's own answers."""
+    sample = {file.data for file in files if f"{SAMPLE}/" in file.path}
+    own = [file for file in files if file.data not in sample]  # CodaLab also unpacks a copy.
+    answers = (
+        dataset_named(f.path, task) or (len(task.datasets) == 1 and may_be_answer(f.path)) for f in own
+    )
+    return (
+        (own, [f"{SAMPLE} was not read, since there are other answers."])
+        if sample and any(answers)
+        else (files, [])
+    )
 
 
 def _choose(dataset: Dataset, files: list[File], result: Assignment) -> None:
@@ -98,7 +111,17 @@ def _choose(dataset: Dataset, files: list[File], result: Assignment) -> None:
         result.notes.append(f"{chosen.name} has the official name, so {some(passed_over)} was not read.")
 
 
-def _meant_for(file: File, task: Task, answered: Iterable[str]) -> Dataset | None:
+def _misnamed(file: File, task: Task, answered: Collection[str]) -> Problem | None:
+    nearest = _meant_for(file, task, answered)
+    if not nearest:
+        return None
+    remedy = f"The nearest valid name is {nearest.answer_file}."
+    if len(nearest.languages) == 2 and _words(_base(file))[:2] == list(nearest.languages[::-1]):
+        remedy += " Its lines follow that dataset's own pair list."
+    return Problem(file.name, "this is not an answer file's name", remedy=remedy)
+
+
+def _meant_for(file: File, task: Task, answered: Collection[str]) -> Dataset | None:
     """The dataset that a misnamed file was probably written for."""
     base = _base(file)
     words = set(_words(base))

@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from pathlib import Path
-from typing import NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
 from lexscore.problems import LexscoreError, Problem, fold, printable, quote, some
-from lexscore.reading.table import Row, counts_up, decimal_mark_problems, number, read_rows
+from lexscore.reading.columns import MISSING, NAME_THEM, find_roles, split_header
+from lexscore.reading.table import decimal_mark_problems, number, padded, read_rows
 from lexscore.reading.task import MIN_LINES
+from lexscore.stats.agreement import each_against_the_rest
 from lexscore.stats.kernel import Array
 from lexscore.tasks import Item
 
-_MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
-_MEAN = re.compile(r"(.*[\W_])?(mean|average|avg)([\W_].*)?|score|gold|similarity|sim|rating", re.I)
-_NO_RATER = re.compile(
-    r"(.*[\W_])?(id|index|sd|std|stdev|variance|var|median|min|max|sum|total|count|freq|frequency|rank"
-    r"|pos|category|comments?|notes?|remarks?)([\W_].*)?|n|no\.?|nr\.?|#",
-    re.I,
-)
+LEAST_AGREEMENT = 0.3
+LARGEST_RATING = 1e12
 
 
 class Ratings(NamedTuple):
@@ -36,125 +32,98 @@ class Ratings(NamedTuple):
 
 
 def read_ratings(path: Path, columns: Sequence[str] = ()) -> Ratings:
-    """`columns` names the ones to use, words first; otherwise they are told by header and content."""
+    """What looks like no rating is refused, unless `columns` names it; then it is only noted."""
     name = path.name
-    rows = [row for row in read_rows(name, path.read_bytes()) if row[1]]
-    header, rows = _split_header(rows)
+    header, rows = split_header(name, [row for row in read_rows(name, path.read_bytes()) if row[1]])
     if len(rows) < MIN_LINES:
         raise LexscoreError(Problem(name, f"expected at least {MIN_LINES} rows of words and ratings"))
-    width = len(header) or max(len(cells) for _, cells in rows)
-    overlong = [Problem(name, "more cells than the header has", n) for n, cells in rows if len(cells) > width]
-    if overlong:
-        raise LexscoreError(
-            *fold(problem._replace(remedy="Put quotes around a cell with a comma.") for problem in overlong)
-        )
+    header = header or [""] * max(len(cells) for _, cells in rows)
+    titles = [title or f"column {n}" for n, title in enumerate(header, 1)]
     lines = [line for line, _ in rows]
-    table = [list(column) for column in zip(*(cells + [""] * (width - len(cells)) for _, cells in rows))]
-    titles = [title or f"column {n}" for n, title in enumerate(header or [""] * width, 1)]
-    words, raters, stated = _roles(name, titles, table, columns)
+    table = [list(column) for column in zip(*padded(name, rows, len(header)))]
+    words, raters, stated = find_roles(name, titles, table, columns)
 
     items = list(zip(*(table[column] for column in words)))
     cells = [(line, cell) for column in raters for line, cell in zip(lines, table[column])]
-    ratings = np.array([number(cell) for _, cell in cells], float).reshape(len(raters), -1).T
+    values = (
+        np.array([number(c) if _is_rating(c) else None for _, c in cells], float).reshape(len(raters), -1).T
+    )
     problems = [
         Problem(name, "expected a rating or an empty cell", line, quote(cell))
         for line, cell in cells
-        if number(cell) is None and not _MISSING.fullmatch(cell)
+        if not (_is_rating(cell) or MISSING.fullmatch(cell))
     ]
-    problems += decimal_mark_problems(name, cells) + _item_problems(name, lines, items, ratings)
+    problems += [*decimal_mark_problems(name, cells), *_row_problems(name, lines, items, values)]
     if problems:
         raise LexscoreError(*fold(problems))
 
-    used = (
-        f"words from {some([titles[c] for c in words])}; ratings from {some([titles[c] for c in raters], 30)}"
-    )
-    unused = [
-        title for column, title in enumerate(titles) if column not in words + raters and any(table[column])
-    ]
-    result = Ratings(
-        items, ratings, [f"{name}: {used}" + (f"; not used: {some(unused, 30)}." if unused else ".")]
-    )
+    unused = [c for c in range(len(titles)) if c not in words + raters and any(table[c])]
+    roles = {"words from": words, "ratings from": raters, "not used:": unused}
+    told = "; ".join(f"{role} {some([titles[c] for c in used], 30)}" for role, used in roles.items() if used)
+    ratings = Ratings(items, values, [f"{name}: {told}."])
+    doubts = [*_odd_raters(name, [titles[c] for c in raters], values), *_odd_values(name, lines, values)]
     for column in stated:
         wrong = [
-            " ".join(item)
-            for item, cell, mean in zip(items, table[column], result.means)
-            if _differs(cell, mean)
+            " ".join(i) for i, cell, mean in zip(items, table[column], ratings.means) if _differs(cell, mean)
         ]
-        if wrong:
-            result.notes.append(
-                f"{name}: for {some(wrong)}, {titles[column]} is not the mean of the ratings used."
-            )
-    return result
+        remark = Problem(name, f"for {some(wrong)}, {titles[column]} is not the mean of the ratings used")
+        if len(wrong) > len(items) / 4:
+            doubts.append(remark)
+        elif wrong:
+            ratings.notes.append(str(remark))
+    if doubts and not columns:
+        raise LexscoreError(ratings.notes[0], *fold(doubts), f"{NAME_THEM} Named ones are taken as they are.")
+    ratings.notes.extend(map(str, fold(doubts)))
+    return ratings
 
 
-def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """The header, if there is one, is the first row that is too wide for a title."""
-    usual = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
-    for index, (_, cells) in enumerate(rows):
-        numbers = [cell for cell in cells if number(cell) is not None]
-        if len(cells) > 1 and (numbers or 2 * len(cells) > usual):
-            is_header = not numbers or _numbers_raters(cells, numbers)
-            return (cells, rows[index + 1 :]) if is_header else ([], rows[index:])
-    return [], []
+def _is_rating(cell: str) -> bool:
+    value = number(cell)
+    return value is not None and abs(value) < LARGEST_RATING
 
 
-def _numbers_raters(cells: list[str], numbers: list[str]) -> bool:
-    """Whether a row such as `word 1, word 2, 1, 2, 3` is a header and not ratings."""
-    texts = "|".join(cell for cell in cells if cell and cell not in numbers and not _NO_RATER.fullmatch(cell))
-    names_words = re.match(r"(word|term|lemma|target)(\||$)|(\D+)[1a]\|\3[2b](\||$)", texts, re.I)
-    distinct = all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(numbers)
-    return distinct and (bool(names_words) or (len(numbers) > 4 and counts_up(numbers)))
-
-
-def _roles(
-    name: str, titles: list[str], table: list[list[str]], chosen: Sequence[str]
-) -> tuple[list[int], list[int], list[int]]:
-    """The columns of words, of ratings, and of means that the table states beside its raters."""
-    unknown = [title for title in chosen if title not in titles]
-    if unknown:
-        raise LexscoreError(
-            Problem(name, f"no column is named {some(unknown)}", remedy=f"It has: {some(titles, 30)}.")
-        )
-    given = {c: [cell for cell in cells if not _MISSING.fullmatch(cell)] for c, cells in enumerate(table)}
-    columns = [titles.index(title) for title in chosen] or [
-        c for c in given if given[c] and not _NO_RATER.fullmatch(titles[c])
-    ]
-    words = [c for c in columns if 2 * sum(number(cell) is None for cell in given[c]) > len(given[c])]
-    # Numbers to the left of the words are IDs.
-    numeric = [c for c in columns if c not in words and (chosen or (words and c > words[0]))]
-    stated = [] if chosen else [c for c in numeric if _MEAN.fullmatch(titles[c])]
-    raters = [c for c in numeric if c not in stated]
-    if not raters and len(stated) == 1:
-        raters, stated = stated, []
-    if len(words) not in (1, 2) or not raters or (not chosen and words[-1] > raters[0]):
-        found = f"text in {some([titles[c] for c in words]) or 'no column'}"
-        message = "expected one or two columns of words, then a score or each rater's ratings"
-        raise LexscoreError(
-            Problem(name, message, found=found, remedy="Name the ones to use with --columns.")
-        )
-    return words, raters, stated
-
-
-def _item_problems(name: str, lines: list[int], items: list[Item], ratings: Array) -> list[Problem]:
-    problems = []
+def _row_problems(name: str, lines: list[int], items: list[Item], values: Array) -> Iterator[Problem]:
     first_line: dict[Item, int] = {}
-    for line, item, unrated in zip(lines, items, np.isnan(ratings).all(axis=1)):
+    for line, item, unrated in zip(lines, items, np.isnan(values).all(axis=1)):
         found = quote(" | ".join(item))
         if not all(word and printable(word) == word for word in item):
-            problems.append(Problem(name, "a word is missing or holds a hidden character", line, found))
+            yield Problem(name, "a word is missing or holds a hidden character", line, found)
         elif first_line.setdefault(item, line) != line:
-            problems.append(Problem(name, "a repeat", line, found, f"Merge it with line {first_line[item]}."))
+            remedy = f"Merge it with line {first_line[item]}: an item has one row, and a rater one column."
+            yield Problem(name, "a repeat", line, found, remedy)
         elif unrated:
-            problems.append(Problem(name, "which has no rating", line, found, "Rate it or remove the row."))
+            yield Problem(name, "which has no rating", line, found, "Rate it or remove the row.")
     # A word may be `total` or `average`, so the numbers decide.
-    above = np.nansum(ratings[:-1], axis=0)
-    summaries = (above, above / np.maximum(np.isfinite(ratings[:-1]).sum(axis=0), 1))
-    is_summary = any(np.allclose(ratings[-1], summary, atol=0.05) for summary in summaries)
+    above = np.nansum(values[:-1], axis=0)
+    summaries = (above, above / np.maximum(np.isfinite(values[:-1]).sum(axis=0), 1))
+    is_summary = any(np.allclose(values[-1], summary, atol=0.05) for summary in summaries)
     if is_summary and re.fullmatch(r"(total|sum|average|avg|mean)\W*", items[-1][0], re.I):
-        problems.append(
-            Problem(name, "which sums up the rows above", lines[-1], quote(items[-1][0]), "Remove it.")
+        yield Problem(name, "which sums up the rows above", lines[-1], quote(items[-1][0]), "Remove it.")
+
+
+def _odd_raters(name: str, titles: list[str], values: Array) -> Iterator[Problem]:
+    """Columns that are not named alike may be means or other data, under names in any language."""
+    if len({re.sub(r"\d+|\b\w$", "", title) for title in titles}) == 1 or len(values) < 10:
+        return
+    for column, (title, r) in enumerate(zip(titles, each_against_the_rest(values))):
+        before = np.ma.masked_invalid(values[:, :column])
+        if column > 1 and np.ma.allclose(before.mean(axis=1), values[:, column], atol=0.051):
+            yield Problem(name, f"{title} is the mean of the columns before it, not a rater")
+        elif r < LEAST_AGREEMENT:
+            yield Problem(
+                name, f"{title} hardly agrees with the other columns (r = {r:.2f}), so it may be no rater"
+            )
+
+
+def _odd_values(name: str, lines: list[int], values: Array) -> Iterator[Problem]:
+    scale = np.unique(values[np.isfinite(values)])
+    low, high = np.quantile(scale, [0.25, 0.75])
+    far = np.abs(np.nan_to_num(values - (low + high) / 2)) > 6 * (high - low)
+    for row, column in np.argwhere(far):
+        remedy = "Leave a missing rating empty."
+        yield Problem(
+            name, "far outside the scale of the others", lines[row], f"{values[row, column]:g}", remedy
         )
-    return problems
 
 
 def _differs(cell: str, mean: float) -> bool:

@@ -16,7 +16,7 @@ from lexscore.reading.settings import Section, read_settings
 from lexscore.reading.task import built_in_task, read_task
 from lexscore.reading.values import MIDPOINT, Layout, match_items, read_items, read_table
 from lexscore.stats.kernel import Array
-from lexscore.tasks import DEFAULT_TASK, Dataset, Item, Subtask, Task, built_in_names
+from lexscore.tasks import DEFAULT_TASK, ITEM_WIDTHS, Dataset, Item, Subtask, Task, built_in_names
 
 FEEDBACK = ("blind", "scores", "full")
 
@@ -37,6 +37,7 @@ class Reference(NamedTuple):
     datasets: dict[str, Dataset]  # Those that this phase scores.
     items: dict[str, Sequence[Item]]  # May include other subtasks', which tell the source rows.
     gold: dict[str, Gold]
+    unlisted: set[str]  # Datasets whose items are known from their gold alone.
 
     @property
     def subtasks(self) -> list[Subtask]:
@@ -89,7 +90,7 @@ def read_reference(
         raise LexscoreError(f"{chosen.name} has no split {split}; it has {', '.join(chosen.splits)}.")
     split = split or phase_split or folder.default_split(chosen, need_gold)
     datasets = {d.code: d for subtask in subtasks for d in subtask.datasets if split in d.lines}
-    reference = Reference(chosen, split, feedback, datasets, {}, {})
+    reference = Reference(chosen, split, feedback, datasets, {}, {}, set())
     return _with_data(reference, folder, need_gold) if source else reference
 
 
@@ -181,7 +182,9 @@ def _with_data(reference: Reference, folder: _Folder, need_gold: bool) -> Refere
         names = [
             d.gold_file(split) if need_gold else d.items_file(split) for d in reference.datasets.values()
         ]
-        raise BadReference(f"No {split} data of the task {task.name} is there. Expected {some(names, 3)}.")
+        absent = f"No {split} {'gold' if need_gold else 'data'} of the task {task.name} is there"
+        kit = " A starting kit without gold can only check a run." if reference.items else ""
+        raise BadReference(f"{absent}: expected {some(names, 3)}.{kit}")
     return reference._replace(datasets=datasets)
 
 
@@ -190,7 +193,7 @@ def _add_dataset(reference: Reference, dataset: Dataset, folder: _Folder) -> Non
     count = dataset.lines[split]
     listed = folder.find(dataset.items_file(split))
     if listed:
-        items, problems = read_items(listed.name, _read(listed), task.item_width)
+        items, problems = read_items(listed.name, _read(listed), ITEM_WIDTHS[task.unit])
         if len(items) != count:
             problems.append(Problem(listed.name, f"{plural(len(items), 'line')}, but the task has {count:,}"))
         if problems:
@@ -202,8 +205,9 @@ def _add_dataset(reference: Reference, dataset: Dataset, folder: _Folder) -> Non
         layout = Layout(task.unit, dataset.metric.gold, reference.items.get(code))
         name = dataset.gold_file(split) if "/" in dataset.gold_pattern else path.name
         reference.gold[code], public = _read_gold(name, _read(path), dataset.scored[split], count, layout)
-        if public:
+        if public and not listed:
             reference.items[code] = public
+            reference.unlisted.add(code)
 
 
 def _subtasks(task: Task, wanted: object) -> tuple[Subtask, ...]:

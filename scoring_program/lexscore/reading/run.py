@@ -11,10 +11,13 @@ from lexscore.problems import LexscoreError, Problem, Rejected, Unreadable, plur
 from lexscore.reading.archive import MAX_ANSWER_BYTES, MIB, File, unpack
 from lexscore.reading.names import assign, nothing_found
 from lexscore.reading.reference import Reference
+from lexscore.reading.table import MAX_LINES
 from lexscore.reading.task import built_in_task
 from lexscore.reading.values import MIDPOINT, Layout, Table, match_items, missing_items, read_table
 from lexscore.stats.kernel import Array
 from lexscore.tasks import Dataset
+
+FAR_TOO_MANY = 20_000  # With this many extra lines, a file is not worth parsing.
 
 
 class Run(NamedTuple):
@@ -30,14 +33,18 @@ class NotEntered(Rejected):
 def load_run(source: str | Path | File | Mapping[str, Any], reference: Reference) -> Run:
     if isinstance(source, Mapping):
         return _run_from_arrays(source, reference)
+    if not isinstance(source, (str, Path, File)):
+        raise LexscoreError(
+            "A run is a path, or a mapping of dataset codes to arrays such as prediction.run."
+        )
     return read_run(Path(source) if isinstance(source, str) else source, reference)
 
 
-def read_run(source: Path | File, reference: Reference) -> Run:
+def read_run(source: Path | File, reference: Reference, skip: Path | None = None) -> Run:
     if isinstance(source, Path) and not source.exists():
         raise LexscoreError(f"{source.name}: no such file or folder.")
     try:
-        files = unpack(source)
+        files = unpack(source, skip=skip)
     except Unreadable as error:
         raise Rejected(error.problem) from None
     chosen, notes, problems = assign(files, reference.task)
@@ -59,7 +66,7 @@ def read_run(source: Path | File, reference: Reference) -> Run:
     if problems:
         raise Rejected(*problems)
     if not answers:
-        raise NotEntered(nothing_found(files, reference.datasets.values()))
+        raise NotEntered(nothing_found(files, reference.task, reference.datasets.values()))
 
     elsewhere = [file.name for code, file in chosen.items() if code not in answers]
     if elsewhere:
@@ -96,11 +103,13 @@ def _read_answer(file: File, dataset: Dataset, reference: Reference) -> Table:
     if len(file.data) > MAX_ANSWER_BYTES:
         raise Unreadable(Problem(file.name, f"over the limit of {MAX_ANSWER_BYTES // MIB} MiB for an answer"))
     layout = answer_layout(dataset, reference)
+    count, found = dataset.lines[reference.split], file.data.rstrip().count(b"\n") + 1
+    if count + FAR_TOO_MANY < found <= MAX_LINES and not layout.ignore_extra:
+        raise Unreadable(Problem(file.name, f"expected {count:,}", found=plural(found, "line")))
     table = read_table(file.name, file.data, layout)
     if table.problems and not table.lines:
         return table
 
-    count = dataset.lines[reference.split]
     if table.items is not None:
         places, problems = match_items(table, layout)
         table.problems.extend(problems)
@@ -152,6 +161,16 @@ def _checked_array(given: Any, dataset: Dataset, reference: Reference) -> Array:
     layout = answer_layout(dataset, reference)
     count = dataset.lines[reference.split]
     shape = (count, layout.value_width) if layout.kind == "curve" else (count,)
+    if layout.unit == "word" and isinstance(given, Mapping):
+        words = [item[0] for item in layout.items or ()]
+        mismatched = sorted(map(str, set(words) ^ set(given)))
+        if mismatched:
+            raise Unreadable(Problem(dataset.code, f"missing or unknown words: {some(mismatched)}"))
+        given = [given[word] for word in words]
+    elif layout.unit == "word" and dataset.code in reference.unlisted:
+        raise Unreadable(
+            Problem(dataset.code, "its words have no fixed order, so give a mapping of words to values")
+        )
     try:
         values = np.array(given, float)
     except (TypeError, ValueError):

@@ -11,7 +11,7 @@ import yaml
 from lexscore.problems import Problem, Unreadable, quote
 from lexscore.reading.table import decode
 
-MAX_BYTES = 1 << 20
+MAX_BYTES = 256 << 10
 
 
 class _Loader(yaml.SafeLoader):
@@ -41,12 +41,13 @@ def dump_yaml(content: Mapping[str, Any]) -> bytes:
 
 def read_settings(name: str, data: bytes) -> Section:
     if len(data) > MAX_BYTES:
-        raise Unreadable(Problem(name, "over the limit of 1 MiB"))
+        raise Unreadable(Problem(name, f"over the limit of {MAX_BYTES >> 10} KiB"))
+    text = decode(name, data).replace("\xa0", " ")
     try:
-        content = yaml.load(decode(name, data).replace("\xa0", " "), _Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        content = yaml.load(text, _Loader)
+    except Exception as error:  # Tagged values and dates raise whatever their constructors do.
         mark = getattr(error, "problem_mark", None)
-        reason = getattr(error, "problem", None) or str(error).splitlines()[0]
+        reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
         remedy = "Indent with spaces, and put quotes around text that holds a colon."
         raise Unreadable(
             Problem(name, f"not valid YAML: {reason}", mark.line + 1 if mark else None, remedy=remedy)

@@ -9,10 +9,11 @@ import re
 import unicodedata
 from typing import List, Tuple
 
-from lexscore.problems import Problem, Unreadable
+from lexscore.problems import LexscoreError, Problem, Unreadable, fold
 
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 10_000
+ROW_PER_LINE = "Give each row a line of its own."
 SAVE_AS_TEXT = "Save it as UTF-8 text (in a spreadsheet: CSV UTF-8)."
 
 Row = Tuple[int, List[str]]  # A line number and its cells; no cells if the line is empty.
@@ -21,6 +22,7 @@ _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _NUMBER_SIGNS = str.maketrans({"\u2212": "-", "\uff0d": "-", "\u066b": ".", "\uff0e": ".", ",": "."})
 _COMMA_NUMBER = re.compile(r'(?<!\S)"?[+\u2212-]?\d*,\d+(?:[eE][+-]?\d+)?"?(?!\S)')
 _TWO_INTEGERS = re.compile(r"(\d{1,9}),-?\d+")
+_MANY_DISTINCT = 30
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -35,10 +37,16 @@ def decode(name: str, data: bytes) -> str:
     return text
 
 
-def read_rows(name: str, data: bytes, spaces_split: bool = True) -> list[Row]:
+def read_rows(
+    name: str, data: bytes, spaces_split: bool = True, max_columns: int = MAX_LINE_LENGTH
+) -> list[Row]:
     """Cells without their padding, and without empty cells or rows at the end."""
     lines = _lines(name, unicodedata.normalize("NFC", decode(name, data)).replace("\xa0", " "))
     delimiter = _delimiter(name, [line for line in map(str.strip, lines) if line], spaces_split)
+    middle = lines[len(lines) // 2]
+    if delimiter and len(re.findall(f"[^{delimiter}]+", middle)) > max_columns:
+        message = f"over the limit of {max_columns} columns"
+        raise Unreadable(Problem(name, message, len(lines) // 2 + 1, remedy=ROW_PER_LINE))
     if delimiter == " ":
         rows = [(n, [cell.strip('"') for cell in line.split()]) for n, line in enumerate(lines, 1)]
     elif delimiter:
@@ -49,6 +57,17 @@ def read_rows(name: str, data: bytes, spaces_split: bool = True) -> list[Row]:
     while rows and not rows[-1][1]:
         rows.pop()
     return rows
+
+
+def padded(name: str, rows: list[Row], width: int) -> list[list[str]]:
+    """The cells of rows under a header of `width` columns."""
+    remedy = "Put quotes around a cell with a comma."
+    overlong = [line for line, cells in rows if len(cells) > width]
+    if overlong:
+        raise LexscoreError(
+            *fold(Problem(name, "more cells than the header has", n, remedy=remedy) for n in overlong)
+        )
+    return [cells + [""] * (width - len(cells)) for _, cells in rows]
 
 
 def number(cell: str) -> float | None:
@@ -90,8 +109,7 @@ def _lines(name: str, text: str) -> list[str]:
     longest = max(lines, key=len)
     if len(longest) > MAX_LINE_LENGTH:
         message = f"this line is over the limit of {MAX_LINE_LENGTH:,} characters"
-        remedy = "Give each row a line of its own."
-        raise Unreadable(Problem(name, message, lines.index(longest) + 1, remedy=remedy))
+        raise Unreadable(Problem(name, message, lines.index(longest) + 1, remedy=ROW_PER_LINE))
     return lines
 
 
@@ -114,14 +132,17 @@ def _delimiter(name: str, lines: list[str], spaces_split: bool) -> str:
 
 def _has_row_numbers(name: str, lines: list[str]) -> bool:
     """`0,1` `1,0` `2,3` may be decimal commas; only a header with a comma says that they are not."""
-    header = "" if _TWO_INTEGERS.fullmatch(lines[0]) else lines[0]
-    body = lines[1:] if header else lines
+    start = next((n for n, line in enumerate(lines) if _TWO_INTEGERS.fullmatch(line)), len(lines))
+    body = lines[start:]
     if len(body) < 2 or not all(map(_TWO_INTEGERS.fullmatch, body)):
         return False
-    if not counts_up([line.partition(",")[0] for line in body]):
+    firsts = [line.partition(",")[0] for line in body]
+    if len(set(firsts)) < len(firsts):  # The whole parts of scores repeat; row numbers do not.
         return False
-    if "," in header:
+    if start and "," in lines[start - 1]:
         return True
+    if len(body) < _MANY_DISTINCT and not counts_up(firsts):
+        return False
     message = "which is ambiguous: row numbers before whole scores, or decimal commas"
     remedy = "Write one score per line, with a decimal point and no row number."
     raise Unreadable(Problem(name, message, found=f'"{body[0][:30]}", "{body[1][:30]}"', remedy=remedy))

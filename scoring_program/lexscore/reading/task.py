@@ -44,7 +44,7 @@ def read_task(file: str, data: bytes) -> Task:
     task = Task(
         name=name,
         title=top.text("title", name),
-        unit=top.choice("unit", ("pair", "word"), "pair"),
+        unit=top.choice("unit", tasks.ITEM_WIDTHS, "pair"),
         subtasks=tuple(_subtask(n, section) for n, section in enumerate(top.sections("subtasks"), 1)),
         run_limit=top.integer("run_limit") if "run_limit" in top else None,
         aligned=top.flag("aligned"),

@@ -12,15 +12,16 @@ from lexscore.problems import Problem, fold, plural, quote, some
 from lexscore.reading.table import Row, counts_up, decimal_mark_problems, number, read_rows
 from lexscore.stats.kernel import Array
 from lexscore.stats.metrics import CURVE_LENGTH
-from lexscore.tasks import Item
+from lexscore.tasks import ITEM_WIDTHS, Item
 
 MIDPOINT = "Give unknown words the midpoint of your scale."
 PLAIN_NUMBER = "Write the bare number, and keep log messages out of the file."
-LAST_COLUMN = "Nothing may follow the score, which comes last."
+LAST_COLUMN = "Every line ends in its score."
+MAX_COLUMNS = 50
 MAX_HEADER_LINES = 3  # More than a title, a subtitle and column names is a log.
 
 _NO_SCORE = re.compile(r"[+-]?(nan|inf|infinity)|none|null|nil|oov|<?unk(nown)?>?|#?n/?a|#.*[!?]|\W*", re.I)
-_WRAPPED_SCORE = re.compile(r"[\w.]*[(\[]+[+-]?(\.?\d|nan|inf).*|[\d\W_e]*", re.I)
+_WRAPPED_SCORE = re.compile(r"[\w.]*[(\[]+[+-]?([\d.]+(e[+-]?\d+)?|nan|inf)[,)\]].*|[\d\W_e]*", re.I)
 
 
 class Layout(NamedTuple):
@@ -33,7 +34,7 @@ class Layout(NamedTuple):
 
     @property
     def item_width(self) -> int:
-        return 2 if self.unit == "pair" else 1
+        return ITEM_WIDTHS[self.unit]
 
     @property
     def value_width(self) -> int:
@@ -60,7 +61,7 @@ class Table(NamedTuple):
 
 
 def read_table(name: str, data: bytes, layout: Layout) -> Table:
-    rows = read_rows(name, data)
+    rows = read_rows(name, data, max_columns=MAX_COLUMNS)
     widths = Counter(len(cells) for _, cells in rows if cells)
     width = max(widths, key=lambda w: (widths[w], w), default=0)
     value_start = width - layout.value_width
@@ -71,7 +72,7 @@ def read_table(name: str, data: bytes, layout: Layout) -> Table:
 
     keyed = item_start >= 0
     if rows and not _fits(rows, layout, width):
-        line, cells = next(row for row in rows if len(row[1]) == width)
+        line, cells = next(row for row in rows + header if len(row[1]) == width)
         problem = Problem(
             name, f"expected {layout.line_format} on each line", line, _show(cells), LAST_COLUMN
         )
@@ -166,7 +167,7 @@ def _split_header(rows: list[Row], width: int) -> tuple[list[Row], list[Row]]:
 
 def _is_heading(cells: list[str], width: int) -> bool:
     named = cells[1:] if cells[0] == "" else cells
-    if len(cells) == width and (width > 2 or cells[0] == "") and named[0] == "0" and counts_up(named):
+    if len(cells) == width and (width > 2 or cells[0] == "") and named[:1] == ["0"] and counts_up(named):
         return True  # The column names that pandas makes up.
     last = cells[-1]
     if number(last) is not None:
@@ -177,12 +178,13 @@ def _is_heading(cells: list[str], width: int) -> bool:
 def _fits(rows: list[Row], layout: Layout, width: int) -> bool:
     """Whether `width` columns can be the layout's, after at most a row number and an ID."""
     words = width - layout.value_width
+    sample = [cells for _, cells in rows[:100] if len(cells) == width]
+    if width > 1 and len(sample) > 1 and all(_is_heading(cells, width) for cells in sample):
+        return False  # Every line ends in a word.
     if words < layout.item_width:
         return layout.unit == "pair" and words >= 0
-    sample = [cells for _, cells in rows[:100] if len(cells) == width]
     score_among_words = sum(number(c[words - 1]) is not None and not c[words - 1].isdigit() for c in sample)
-    ends_in_words = len(sample) > 1 and all(_is_heading(cells, width) for cells in sample)
-    return words <= layout.item_width + 2 and 2 * score_among_words <= len(sample) and not ends_in_words
+    return words <= layout.item_width + 2 and 2 * score_among_words <= len(sample)
 
 
 def _without_extra(rows: list[Row], wanted: set[Item], columns: slice) -> tuple[list[Row], int]:

@@ -1,12 +1,13 @@
-"""How well raters agree: the ceiling for any system."""
+"""How well raters agree: the ceiling for any system. Ratings are items by raters, NaN if missing."""
 
 from __future__ import annotations
 
 from itertools import combinations
+from typing import Iterable
 
 import numpy as np
 
-from lexscore.stats.kernel import Array
+from lexscore.stats.kernel import Array, ratio
 from lexscore.stats.metrics import METRICS
 from lexscore.stats.resampling import point_statistics
 
@@ -14,26 +15,30 @@ MIN_SHARED = 3
 
 
 def agreement(ratings: Array) -> dict[str, dict[str, float]]:
-    """Mean correlations over the items that both sides rated. `ratings` is items by raters."""
+    """Mean correlations over the items that both sides rated."""
+    ways = {"Pairwise": combinations(ratings.T, 2), "Each against the rest": _with_the_rest(ratings)}
+    means = {}
+    for way, sides in ways.items():
+        defined = [both for both in (_correlations(*side) for side in sides) if np.isfinite(both).all()]
+        if defined:
+            means[way] = dict(zip(("pearson", "spearman"), np.mean(defined, axis=0).tolist()))
+    return means
+
+
+def each_against_the_rest(ratings: Array) -> list[float]:
+    """Each rater's Pearson correlation with the mean of the others; NaN where it is undefined."""
+    return [_correlations(*side)[0] for side in _with_the_rest(ratings)]
+
+
+def _with_the_rest(ratings: Array) -> Iterable[tuple[Array, Array]]:
     rated = ~np.isnan(ratings)
-    with np.errstate(all="ignore"):
-        rest = (np.nansum(ratings, axis=1, keepdims=True) - np.nan_to_num(ratings)) / (
-            rated.sum(axis=1, keepdims=True) - rated
-        )
-    sides = {
-        "Pairwise": list(combinations(ratings.T, 2)),
-        "Each against the rest": list(zip(ratings.T, rest.round(10).T)),
-    }
-    means = {name: _mean_correlations(pairs) for name, pairs in sides.items()}
-    return {name: mean for name, mean in means.items() if mean}
+    others = np.nansum(ratings, axis=1, keepdims=True) - np.nan_to_num(ratings)
+    return zip(ratings.T, ratio(others, rated.sum(axis=1, keepdims=True) - rated).round(10).T)
 
 
-def _mean_correlations(pairs: list[tuple[Array, Array]]) -> dict[str, float]:
-    defined = []
-    for first, second in pairs:
-        both = np.isfinite(first) & np.isfinite(second)
-        if both.sum() >= MIN_SHARED:
-            measured = point_statistics(METRICS["harmonic"], first[both], [second[both]])
-            if np.isfinite(measured["spearman"]).all():
-                defined.append(measured)
-    return {name: float(np.mean([m[name] for m in defined])) for name in ("pearson", "spearman") if defined}
+def _correlations(first: Array, second: Array) -> tuple[float, float]:
+    both = np.isfinite(first) & np.isfinite(second)
+    if both.sum() < MIN_SHARED:
+        return np.nan, np.nan
+    measured = point_statistics(METRICS["harmonic"], first[both], [second[both]])
+    return measured["pearson"][0], measured["spearman"][0]

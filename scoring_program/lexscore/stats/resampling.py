@@ -11,6 +11,7 @@ from lexscore.stats.kernel import Array, series
 from lexscore.stats.metrics import Metric
 
 SEED = 2017
+RESAMPLES = 1000
 
 
 class Rows(NamedTuple):
@@ -82,7 +83,7 @@ def estimate(value: float, resampled: Array) -> Estimate:
 
 def mean_curve(curves: Array) -> list[Estimate]:
     """The mean of each column, with an interval from resampling the rows."""
-    batches = draw_counts("curves", len(curves), 1000)
+    batches = draw_counts("curves", len(curves), RESAMPLES)
     resampled = np.hstack([curves.T @ counts / len(curves) for _, counts in batches])
     return [estimate(mean, draws) for mean, draws in zip(curves.mean(axis=0), resampled)]
 

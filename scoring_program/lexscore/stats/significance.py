@@ -44,6 +44,15 @@ def compare(scores: Array, resampled: Array) -> Comparisons:
     return Comparisons(difference, low, high, p, beats)
 
 
+def with_exact_test(compared: Comparisons, correct: Array) -> Comparisons:
+    """For labels, no p below the exact sign test's: the bootstrap is too eager when few items differ."""
+    from scipy.stats import binom
+
+    wins = correct * 1.0 @ ~correct.T
+    p = np.maximum(compared.p, np.minimum(1, 2 * binom.cdf(np.minimum(wins, wins.T), wins + wins.T, 0.5)))
+    return compared._replace(p=p, beats=compared.beats & (p <= 0.05))
+
+
 def rank_ranges(beats: Array) -> list[tuple[int, int]]:
     """The best and worst rank that the significant differences leave open to each system."""
     return list(zip((1 + beats.sum(axis=0)).tolist(), (len(beats) - beats.sum(axis=1)).tolist()))

@@ -10,6 +10,7 @@ from lexscore.stats.metrics import Metric
 FOLDER = Path(__file__).parent
 DEFAULT_TASK = "semeval2017"
 
+ITEM_WIDTHS = {"pair": 2, "word": 1}
 Item = Tuple[str, ...]  # A pair of terms, or one word.
 
 
@@ -96,7 +97,3 @@ class Task(NamedTuple):
     @property
     def splits(self) -> list[str]:
         return sorted({split for dataset in self.datasets.values() for split in dataset.lines})
-
-    @property
-    def item_width(self) -> int:
-        return 2 if self.unit == "pair" else 1

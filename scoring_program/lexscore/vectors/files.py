@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 import codecs
-import gzip
-import io
 import re
-import zlib
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import IO, Callable, Iterator, NoReturn, cast
+from typing import IO, Callable, Iterator, NoReturn
 
 import numpy as np
 
 from lexscore.problems import LexscoreError, Problem, plural
 from lexscore.progress import progress
-from lexscore.reading.archive import other_archive
+from lexscore.reading.streams import BUFFER_BYTES, streamed
 from lexscore.reading.table import SAVE_AS_TEXT, number
 from lexscore.stats.kernel import Array
 
 MAX_DIMENSIONS = 20_000
 MAX_RECORD_BYTES = 1 << 19
-_BUFFER_BYTES = 1 << 20
 _PROGRESS_EVERY = 4096
 _HEADER = re.compile(rb"(\d{1,12})[ \t]+(\d{1,12})\s*")
 _FORMATS = "expected word2vec (text or binary), GloVe or fastText .vec vectors, gzipped or not"
@@ -33,37 +28,19 @@ def read_vectors(
     path: Path, wanted: Callable[[bytes], object], limit: int | None = None
 ) -> Iterator[tuple[str, Array]]:
     """The token and vector of each row whose first word is wanted. Other rows are not parsed."""
-    with _opened(path) as (stream, advance):
-        reader = _Reader(path.name, stream, advance)
+    with streamed(path) as (stream, position), progress(path.name, "B", total=path.stat().st_size) as bar:
+        reader = _Reader(path.name, stream, lambda: bar.update(position() - bar.n))
         yield from reader.binary(wanted, limit) if reader.is_binary else reader.text(wanted, limit)
         if reader.promised is not None and reader.count < min(reader.promised, limit or reader.promised):
             reader.truncated()
 
 
 def holds_vectors(path: Path) -> bool:
+    """One line can pass for a vector, as `January 8 1790` does; three in a row do not."""
     try:
-        with _opened(path) as (stream, advance):
-            _Reader(path.name, stream, advance)
+        return len(list(read_vectors(path, lambda word: True, limit=3))) > 1
     except LexscoreError:
         return False
-    return True
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], object]]]:
-    size = path.stat().st_size
-    with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as raw, progress(
-        path.name, "B", total=size
-    ) as bar:
-        stream = raw
-        if other_archive(raw.peek(2)) == "gzip":
-            stream = io.BufferedReader(cast("io.FileIO", gzip.GzipFile(fileobj=raw)), _BUFFER_BYTES)
-        try:
-            yield stream, lambda: size and bar.update(raw.tell() - bar.n)
-        except (EOFError, zlib.error, OSError):
-            raise LexscoreError(
-                Problem(path.name, "damaged or cut short", remedy="Download it again.")
-            ) from None
 
 
 class _Reader:
@@ -81,7 +58,7 @@ class _Reader:
             self.promised, self.dimensions = int(header[1]), int(header[2])
             self.first = stream.readline(MAX_RECORD_BYTES)
         fields = self.first.split()
-        numbers = sum(number(field.decode("latin-1")) is not None or b"nan" in field for field in fields[1:])
+        numbers = sum(number(field.decode("latin-1")) is not None or field == b"nan" for field in fields[1:])
         if not header:
             self.dimensions = numbers
         # A text row is nearly all numbers; raw floats practically never spell two of them.
@@ -115,7 +92,7 @@ class _Reader:
             if space < 0 or space + size >= len(buffer):
                 if len(buffer) - start > MAX_RECORD_BYTES:
                     self.refuse(_FORMATS)
-                more = self.stream.read(_BUFFER_BYTES)
+                more = self.stream.read(BUFFER_BYTES)
                 if not more:
                     self.truncated()
                 buffer, start = buffer[start:] + more, 0

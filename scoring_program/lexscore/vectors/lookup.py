@@ -25,7 +25,7 @@ def fold(text: str) -> str:
 
 
 def is_usable(vector: Array) -> bool:
-    return bool(vector.any() and np.isfinite(vector).all())
+    return bool(np.isfinite(vector).all() and vector.any())
 
 
 def unit(vector: Array) -> Array:

@@ -41,7 +41,6 @@ def predict_run(vectors: Vectors, reference: Reference, limit: int | None) -> Pr
     everything = np.concatenate(list(cosines.values()))
     if np.isnan(everything).all():
         raise LexscoreError("The vectors cover no pair of this task. Are they for its languages?")
-    midpoint = (np.nanmin(everything) + np.nanmax(everything)) / 2
 
     difficulty = {term: ROUTES.index(route) for term, (route, _) in found.items()}
     coverage = {
@@ -49,16 +48,20 @@ def predict_run(vectors: Vectors, reference: Reference, limit: int | None) -> Pr
         for code, listed in pairs.items()
     }
     notes = (
-        [f"Unknown pairs got {midpoint:.6f}, the midpoint of the run's scores."]
-        if np.isnan(everything).any()
-        else []
+        ["Unknown pairs got the midpoint of their dataset's cosines."] if np.isnan(everything).any() else []
     )
     skipped = [code for code in reference.datasets if code not in pairs]
     if skipped:
         notes.append(f"Left out for lack of vectors in their languages: {', '.join(skipped)}.")
+    return Prediction({code: _completed(values) for code, values in cosines.items()}, coverage, tuple(notes))
+
+
+def _completed(cosines: Array) -> Array:
+    """Each dataset has its own midpoint, so that its score does not depend on what else is predicted."""
+    known = cosines[~np.isnan(cosines)]
+    midpoint = (known.min() + known.max()) / 2 if len(known) else 0.0
     # Rounding keeps the last bits from ranking pairs whose cosines are equal.
-    run = {code: np.where(np.isnan(values), midpoint, values).round(10) for code, values in cosines.items()}
-    return Prediction(run, coverage, tuple(notes))
+    return np.where(np.isnan(cosines), midpoint, cosines).round(10)
 
 
 def coverage_table(prediction: Prediction) -> Table:
