@@ -47,6 +47,18 @@ def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
     assert scores[0] == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.parametrize("lines", [2**13 - 1, 2**13, 2**15])
+@pytest.mark.parametrize("resamples", [3, 4])
+def test_ranks_stay_exact_where_counts_outgrow_16_bits(lines, resamples):
+    random = np.random.RandomState(lines)
+    gold = random.normal(size=lines).round(2)
+    system = gold + random.normal(size=lines)
+    counts = (2 - (random.uniform(size=(lines, resamples)) < 0.01)).astype(np.int32)
+    [rho] = kernel.spearman(kernel.series(gold), [kernel.series(system)], counts)
+    expected = [stats.spearmanr(np.repeat(gold, times), np.repeat(system, times))[0] for times in counts.T]
+    assert rho == pytest.approx(expected, abs=1e-12)
+
+
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(("scale", "shift"), [(1e300, 0), (1e-300, 0), (1, 1e9), (0.37, -12)])
 def test_positive_scaling_and_shifting_change_nothing(seed, scale, shift):

@@ -47,6 +47,8 @@ def pearson(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
 
 def spearman(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
     weights = counts.astype(float)
+    if int(counts.max()) * len(counts) < 2**14:  # Twice any rank fits in 16 bits.
+        counts = counts.astype(np.int16)
     x = centred_ranks(gold, counts)
     weighted_x = weights * x
     sum_xy, sum_yy = np.empty((2, len(systems), counts.shape[1]))
@@ -60,7 +62,9 @@ def spearman(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
 def centred_ranks(vector: Series, counts: Array) -> Array:
     """Twice each line's mid-rank, less their mean: whole numbers, so sums of them are exact."""
     cumulative = np.zeros((len(counts) + 1, counts.shape[1]), counts.dtype)
-    np.cumsum(counts.take(vector.order, 0), axis=0, dtype=counts.dtype, out=cumulative[1:])
+    # numpy accumulates one number at a time. No column overflows, so several can pass as one int64.
+    packed = counts.dtype if counts[0].nbytes % 8 else np.dtype(np.int64)
+    counts.take(vector.order, 0).view(packed).cumsum(0, packed, out=cumulative[1:].view(packed))
     ranks = cumulative.take(vector.below, 0)
     ranks += cumulative.take(vector.through, 0)
     ranks -= cumulative[-1]

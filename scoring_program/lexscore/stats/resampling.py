@@ -68,7 +68,7 @@ def draw_counts(pool: str, size: int, resamples: int) -> Iterator[tuple[slice, A
     """Batches of counts, rows by resamples, small enough to stay in the processor's cache."""
     # RandomState's stream is frozen across numpy releases, so every platform image agrees.
     random = np.random.RandomState([SEED, zlib.crc32(pool.encode())])
-    step = min(max(16_000 // size, 8), 128)
+    step = 8 * min(max(3000 // size, 1), 16)
     for start in range(0, resamples, step):
         width = min(step, resamples - start)
         cells = random.randint(0, size, (width, size)) * width + np.arange(width)[:, None]
