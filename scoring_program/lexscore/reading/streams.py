@@ -12,7 +12,7 @@ from typing import Callable, Iterator, cast
 from lexscore.problems import LexscoreError, Problem
 from lexscore.reading.archive import other_archive
 
-BUFFER_BYTES = 1 << 20
+BUFFER_BYTES = 1 << 18
 
 
 @contextmanager

@@ -123,7 +123,7 @@ class _Reader:
         if len(fields) < self.dimensions and row[:1].isspace():
             token, fields = b"", [token, *fields]
         try:
-            vector = np.array([float(field) for field in fields])
+            vector = np.fromiter(map(float, fields), float)
         except ValueError:
             vector = np.empty(0)
         if len(vector) != self.dimensions:

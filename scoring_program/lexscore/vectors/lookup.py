@@ -15,13 +15,16 @@ from lexscore.vectors.files import read_vectors
 ROUTES = ("exact", "joined", "normalised", "all words", "some words", "unknown")
 ZWNJ = "\u200c"
 # Arabic yeh, alef maksura and kaf stand in for their Persian forms on many keyboards.
-_FOLDS = str.maketrans({"\u064a": "\u06cc", "\u0649": "\u06cc", "\u0643": "\u06a9", ZWNJ: None, " ": "_"})
+_FOLDS = (("\u064a", "\u06cc"), ("\u0649", "\u06cc"), ("\u0643", "\u06a9"), (ZWNJ, ""), (" ", "_"))
 
 Term = Tuple[str, str]  # Its language and its text.
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().translate(_FOLDS)
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    for variant, usual in _FOLDS:  # Several times quicker than str.translate.
+        folded = folded.replace(variant, usual)
+    return folded
 
 
 def is_usable(vector: Array) -> bool:
@@ -42,7 +45,7 @@ class Lexicon:
         ascii_starts = {form.encode() for form in starts}
 
         def wanted(word: bytes) -> bool:
-            if word.startswith(b"/c/"):
+            if word[:3] == b"/c/":  # Asked of every row, and quicker than startswith.
                 word = word.split(b"/", 3)[-1]
             if word.isascii():
                 return word.lower() in ascii_starts
