@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import SAMPLES, read
+from tests.support import DEMO, SAMPLES, lines, noisy_files, read, topic_sentences, write
 
 BRIGHTNESS = "e => getComputedStyle(e).%s.match(/\\d+/g).slice(0, 3).reduce((a, b) => +a + +b) / 3"
 
@@ -68,3 +68,22 @@ def test_charts_are_drawn_and_farsi_runs_right_to_left(show, evaluate):
     )
     directions = {("\u0600" < text[0] < "\u06ff", direction) for text, direction in cells}
     assert directions == {(True, "rtl"), (False, "ltr")}
+
+
+def test_the_results_page_fits_and_keeps_names_as_text(show, cli, tmp_path):
+    names = ["<b>", "a_very_long_team_name_" * 4, "plain"]
+    for seed, name in enumerate(names):
+        write(tmp_path / "runs" / name, noisy_files(["en"], seed=seed))
+    cli("rank", "runs", "--ref", DEMO, "--out", "results")
+    page = show((tmp_path / "results" / "index.html").read_text(encoding="utf-8"))
+    assert set(names) <= set(page.locator("td").all_inner_texts())
+    assert page.locator("svg circle").count() == len(names)
+
+
+def test_the_change_report_fits(show, cli, tmp_path):
+    write(
+        tmp_path / "texts", {f"{year}.txt": lines(topic_sentences(300, year)) for year in range(1990, 1997)}
+    )
+    cli("change", "report", "texts", "--html", "change.html")
+    page = show((tmp_path / "change.html").read_text(encoding="utf-8"))
+    assert page.locator("svg").first.locator("circle").count() >= 2 * 6
