@@ -46,7 +46,9 @@ def copy_competition(folder, edits=()):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return build_bundles(read_competition(copy_competition(tmp_path_factory.mktemp("competition"))))
+    path = copy_competition(tmp_path_factory.mktemp("competition"))
+    write(path.parent, {"pages/data.md": "| Split | Pairs |\n|---|---|\n| Test | 40 |\n"})
+    return build_bundles(read_competition(path))
 
 
 @pytest.mark.parametrize(("subtask", "platform"), BUNDLES)

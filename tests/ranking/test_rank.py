@@ -75,6 +75,11 @@ def test_a_second_download_recovers_a_failed_run(download):
     assert names(lexscore.rank(paths, DEMO)) == {"a #1", "b #2"}
 
 
+def test_a_download_of_nothing_but_failures_says_so(download):
+    with pytest.raises(lexscore.Rejected, match="a #1: The platform failed to download it"):
+        lexscore.rank(download({"failed.txt": codabench(1, "a")}), DEMO)
+
+
 def test_no_run_of_a_folder_is_merged_or_lost(tmp_path):
     own = write(tmp_path / "own", {"task2_ann.zip": run(1), "task2_bob.zip": run(2), **noisy_files(["en"])})
     assert names(lexscore.rank(own, DEMO)) == {"task2_ann", "task2_bob", "en.output"}

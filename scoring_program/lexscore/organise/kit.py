@@ -51,8 +51,9 @@ def downloads(phase: Phase, subtask: Subtask) -> dict[str, dict[str, bytes]]:
 def fill(template: str, reference: Reference, subtask: Subtask, **more: str) -> str:
     """A Markdown template, filled in with what a task asks of its participants."""
     task, datasets = reference.task, subtask.datasets
-    rows = (
-        f"| `{d.items_file(reference.split)}` | {d.lines[reference.split]:,} | `{d.answer_file}` |"
+    # A list, because Codabench shows a table without space between its columns.
+    files = (
+        f"- `{d.answer_file}` answers `{d.items_file(reference.split)}` ({d.lines[reference.split]:,} lines)"
         for d in datasets
     )
     order = (
@@ -62,7 +63,7 @@ def fill(template: str, reference: Reference, subtask: Subtask, **more: str) -> 
     return Template((TEMPLATES / template).read_text(encoding="utf-8")).substitute(
         more,
         unit=task.unit,
-        files="\n".join(["| List | Lines | Your answer |", "|---|---:|---|", *rows]),
+        files="\n".join(files),
         line_format=f"Each line holds {content}, with tabs between columns. {order}",
         metric=subtask.metric.description,
         global_rule=subtask.global_rule,

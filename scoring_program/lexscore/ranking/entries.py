@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Collection, Iterator, Mapping, NamedTuple, Sequence
 
-from lexscore.problems import LexscoreError, Problem, Rejected, Unreadable, plural
+from lexscore.problems import LexscoreError, Rejected, Unreadable, plural
 from lexscore.reading.archive import MAX_TOTAL_BYTES, ZIP_ERRORS, File, children, is_clutter, open_member
 from lexscore.reading.names import dataset_named, may_be_answer
 from lexscore.tasks import Task
@@ -18,6 +18,7 @@ CODALAB_NOTE = (
     "CodaLab's download holds only one run per user, the one on the leaderboard. Other runs are not "
     "ranked here, and the download does not tell which of two accounts submitted last."
 )
+_FAILURES = "failed.txt"
 _CODABENCH = re.compile(r"(\d+)_(.+?)_PhaseId(\d+)_\d{4}-\d\d-\d\d[_:]\d\d-\d\d_.*")
 _SUBTASK_FOLDER = re.compile(r"answer|(sub)?task.?\d(.\w+lingual)?", re.I)
 _CODALAB = re.compile(r"(?:Team (.+) |(.+)) - (\d+) submission\.zip")
@@ -64,7 +65,8 @@ def gather(sources: Sequence[Path], task: Task, phases: Collection[int]) -> tupl
 
 def _entries(source: Path, task: Task) -> Iterator[Entry]:
     members = _members(source)
-    if any(_platform_entry(name, load) for name, load in members):
+    all_failed = [name for name, _ in members] == [_FAILURES]
+    if all_failed or any(_platform_entry(name, load) for name, load in members):
         yield from _download(members)
         yield from (_own(child) for child in (children(source) if source.is_dir() else []) if child.is_dir())
     elif source.is_dir() and not _is_one_run(source, task):
@@ -111,12 +113,9 @@ def _download(members: list[tuple[str, Callable[[], bytes]]]) -> Iterator[Entry]
         entry = _platform_entry(name, read)
         if entry:
             yield entry
-        elif name == "failed.txt":
-            failure = partial(
-                _fail, "The platform failed to download it (see failed.txt). Download it again."
-            )
+        elif name == _FAILURES:
             lines = read().decode(errors="replace").splitlines()
-            listed = filter(None, (_platform_entry(line, failure) for line in lines))
+            listed = filter(None, (_platform_entry(line, _fail) for line in lines))
             yield from (entry._replace(failed=True) for entry in listed)
         elif not _CODALAB_EXTRAS.fullmatch(name) and name.lower().endswith(".zip"):
             yield _zip_entry(name[:-4], read, name[:-4])
@@ -139,11 +138,11 @@ def _platform_entry(name: str, read: Callable[[], bytes]) -> Entry | None:
 
 
 def _zip_entry(name: str, read: Callable[[], bytes], account: str) -> Entry:
-    return Entry(name, lambda: File("run.zip", "run.zip", read()), account)
+    return Entry(name, lambda: File("submission.zip", "submission.zip", read()), account)
 
 
-def _fail(reason: str) -> bytes:
-    raise Rejected(Problem("", reason.rstrip(".")))
+def _fail() -> bytes:
+    raise Rejected(f"The platform failed to download it (see {_FAILURES}). Download it again.")
 
 
 def _is_one_run(folder: Path, task: Task) -> bool:
