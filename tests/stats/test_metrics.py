@@ -111,3 +111,13 @@ def test_the_best_mean_loses_its_luck_only_where_there_is_a_choice():
     # The largest of three standard normals has mean 0.846.
     corrected = resampling.resample_best_mean(tied, tied[:, None] + noise, 1)
     assert corrected.mean() == pytest.approx(0.5 - 0.00846, abs=1e-3)
+
+
+def test_the_best_mean_of_ten_equal_datasets_is_covered():
+    random = np.random.RandomState(0)
+    covered = []
+    for _ in range(1000):
+        scores = random.normal(0.5, 0.01, 10)
+        resampled = resampling.resample_best_mean(scores, random.normal(scores, 0.01, (400, 10)).T, 6)
+        covered.append(np.quantile(resampled, 0.025) <= 0.5 <= np.quantile(resampled, 0.975))
+    assert 0.93 <= np.mean(covered) <= 0.97

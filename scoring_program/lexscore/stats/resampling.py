@@ -97,10 +97,10 @@ def resample_best_mean(scores: Array, resampled: Array, k: int) -> Array:
     """The best-k mean of each resample, corrected for the luck in choosing the best.
 
     Among close datasets the best k are partly the luckiest, so the estimate is too high, and each
-    resample is too high by about as much again. Both are taken off the resamples; the score
-    itself is the official one and stays as it is.
+    resample is too high by about as much again. Each resample loses twice its own luck, not the
+    mean luck, so that doubt about the choice widens the interval too.
     """
     chosen_anew = best_mean(resampled, k)
     chosen_once = best_mean(resampled[np.argsort(scores)[-k:]], k)
-    luck = (chosen_anew - chosen_once).mean()
+    luck = chosen_anew - chosen_once
     return np.maximum(chosen_anew - 2 * luck, resampled.min())
