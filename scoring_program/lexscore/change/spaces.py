@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, Callable, Collection, NamedTuple, Sequence
+from typing import Any, Callable, Collection, Iterator, NamedTuple, Sequence
 
 import numpy as np
 from scipy import linalg, sparse
@@ -106,8 +106,8 @@ def _read_space(path: Path, rows: Collection[str], spellings: Collection[str]) -
     """Unit vectors of the wanted words, and of the file's first words to align by."""
     space: dict[str, Array] = {}
 
-    def wanted(token: bytes) -> bool:
-        return len(space) < MAX_ANCHORS or normalise(token.decode(errors="replace")) in rows
+    def wanted(words: str) -> Iterator[bool]:
+        return (len(space) < MAX_ANCHORS or normalise(word) in rows for word in words.split("\n"))
 
     for token, vector in read_vectors(path, wanted):
         # A target's own spelling outranks another that differs in case.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import codecs
 import re
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, compress, filterfalse, islice, repeat
 from pathlib import Path
-from typing import IO, Callable, Iterator, NoReturn
+from typing import IO, Callable, Iterable, Iterator, NoReturn
 
 import numpy as np
 
@@ -19,14 +19,15 @@ from lexscore.stats.kernel import Array
 
 MAX_DIMENSIONS = 20_000
 MAX_RECORD_BYTES = 1 << 19
-_PROGRESS_EVERY = 4096
+_BATCH_ROWS = 64
 _HEADER = re.compile(rb"(\d{1,12})[ \t]+(\d{1,12})\s*")
 _FORMATS = "expected word2vec (text or binary), GloVe or fastText .vec vectors, gzipped or not"
 
+# Takes several rows' first words, one a line, since a call for each row would cost most of the time.
+Wanted = Callable[[str], Iterable[bool]]
 
-def read_vectors(
-    path: Path, wanted: Callable[[bytes], object], limit: int | None = None
-) -> Iterator[tuple[str, Array]]:
+
+def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> Iterator[tuple[str, Array]]:
     """The token and vector of each row whose first word is wanted. Other rows are not parsed."""
     with streamed(path) as (stream, position), progress(path.name, "B", total=path.stat().st_size) as bar:
         reader = _Reader(path.name, stream, lambda: bar.update(position() - bar.n))
@@ -38,9 +39,13 @@ def read_vectors(
 def holds_vectors(path: Path) -> bool:
     """One line can pass for a vector, as `January 8 1790` does; three in a row do not."""
     try:
-        return len(list(read_vectors(path, lambda word: True, limit=3))) > 1
+        return len(list(read_vectors(path, lambda words: repeat(True), limit=3))) > 1
     except LexscoreError:
         return False
+
+
+def _lines(words: list[bytes]) -> str:
+    return b"\n".join(words).decode(errors="replace")
 
 
 class _Reader:
@@ -73,39 +78,44 @@ class _Reader:
             self.refuse(f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
         self.separator = b"\t" if re.match(rb"[^ \t]*\t", self.first) else b" "
 
-    def text(self, wanted: Callable[[bytes], object], limit: int | None) -> Iterator[tuple[str, Array]]:
+    def text(self, wanted: Wanted, limit: int | None) -> Iterator[tuple[str, Array]]:
         lines = chain([self.first], iter(partial(self.stream.readline, MAX_RECORD_BYTES), b""))
         rows = islice(filterfalse(bytes.isspace, lines), limit)
-        separator, row = self.separator, self.first
-        for self.count, row in enumerate(rows, 1):
-            if wanted(row[: row.find(separator)]):
-                yield self._parse(row)
-            if not self.count % _PROGRESS_EVERY:
-                self.advance()
-        self._parse(row)  # Without a header, only the last row can show that the file is cut short.
+        separator, last = self.separator, self.first
+        for batch in iter(lambda: list(islice(rows, _BATCH_ROWS)), []):
+            before, last = self.count, batch[-1]
+            self.count += len(batch)
+            words = [row[: row.find(separator)] for row in batch]
+            for index in compress(range(len(batch)), wanted(_lines(words))):
+                yield self._parse(batch[index], before + index + 1)
+            self.advance()
+        self._parse(last, self.count)  # Without a header, only the last row shows a file to be cut short.
 
-    def binary(self, wanted: Callable[[bytes], object], limit: int | None) -> Iterator[tuple[str, Array]]:
+    def binary(self, wanted: Wanted, limit: int | None) -> Iterator[tuple[str, Array]]:
         size = 4 * self.dimensions
         buffer, start = self.first, 0
-        while self.count not in (self.promised, limit):
-            space = buffer.find(b" ", start)
-            if space < 0 or space + size >= len(buffer):
-                if len(buffer) - start > MAX_RECORD_BYTES:
-                    self.refuse(_FORMATS)
-                more = self.stream.read(BUFFER_BYTES)
-                if not more:
-                    self.truncated()
-                buffer, start = buffer[start:] + more, 0
-                self.advance()
-                continue
-            token = buffer[start:space].lstrip(b"\n")
-            if wanted(token):
-                yield (
-                    token.decode(errors="replace"),
-                    np.frombuffer(buffer, "<f4", self.dimensions, space + 1).copy(),
-                )
-            start = space + 1 + size
-            self.count += 1
+        while True:
+            words, offsets = [], []
+            while self.count not in (self.promised, limit):
+                space = buffer.find(b" ", start)
+                if space < 0 or space + size >= len(buffer):
+                    break
+                words.append(buffer[start:space].replace(b"\n", b""))
+                offsets.append(space + 1)
+                start = space + 1 + size
+                self.count += 1
+            for word, offset in compress(zip(words, offsets), wanted(_lines(words))):
+                vector = np.frombuffer(buffer, "<f4", self.dimensions, offset)
+                yield word.decode(errors="replace"), vector.copy()
+            if self.count in (self.promised, limit):
+                break
+            if len(buffer) - start > MAX_RECORD_BYTES:
+                self.refuse(_FORMATS)
+            more = self.stream.read(BUFFER_BYTES)
+            if not more:
+                self.truncated()
+            buffer, start = buffer[start:] + more, 0
+            self.advance()
         if self.count != limit and (buffer[start:] + self.stream.read(9)).strip():
             self.refuse(f"as binary vectors, it goes on past the {plural(self.count, 'row')} in its header")
 
@@ -117,7 +127,7 @@ class _Reader:
     def refuse(self, message: str, remedy: str = "") -> NoReturn:
         raise LexscoreError(Problem(self.name, message, remedy=remedy)) from None
 
-    def _parse(self, row: bytes) -> tuple[str, Array]:
+    def _parse(self, row: bytes, position: int) -> tuple[str, Array]:
         # From the right and at ASCII white space alone: a token may hold spaces or be a no-break space.
         token, *fields = row.rsplit(None, self.dimensions)
         if len(fields) < self.dimensions and row[:1].isspace():
@@ -127,10 +137,10 @@ class _Reader:
         except ValueError:
             vector = np.empty(0)
         if len(vector) != self.dimensions:
-            if not self.stream.read(9).strip():
+            if position == self.count and not self.stream.read(9).strip():
                 self.count -= 1
                 self.truncated()
             self.refuse(
-                f"vector {self.count:,} is not a word and {self.dimensions} numbers with decimal points"
+                f"vector {position:,} is not a word and {self.dimensions} numbers with decimal points"
             )
         return token.decode(errors="replace"), vector

@@ -42,14 +42,10 @@ class Lexicon:
         needed = {form for text in texts for form in _folded_forms(text)}
         # A token that holds spaces is first seen by its first word.
         starts = needed | {fold(text.split(" ")[0]) for text in texts}
-        ascii_starts = {form.encode() for form in starts}
 
-        def wanted(word: bytes) -> bool:
-            if word[:3] == b"/c/":  # Asked of every row, and quicker than startswith.
-                word = word.split(b"/", 3)[-1]
-            if word.isascii():
-                return word.lower() in ascii_starts
-            return fold(word.decode(errors="replace")) in starts
+        def wanted(words: str) -> Iterator[bool]:
+            bare = re.sub(r"^/c/[^/\n]+/", "", words, flags=re.M) if "/c/" in words else words
+            return map(starts.__contains__, fold(bare).split("\n"))
 
         self.exact: dict[Term, Array] = {}
         self.folded: dict[Term, Array] = {}
