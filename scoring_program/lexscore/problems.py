@@ -87,8 +87,12 @@ def printable(text: str) -> str:
     )
 
 
+def clip(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}..."
+
+
 def quote(text: str, limit: int = 60) -> str:
-    return f'"{text}"' if len(text) <= limit else f'"{text[:limit]}..."'
+    return f'"{clip(text, limit)}"'
 
 
 def plural(count: int, noun: str) -> str:

@@ -43,6 +43,7 @@ def test_faulty_gold_is_the_organisers_and_is_not_quoted(evaluate, gold):
         ("split: dev", "split: unknown value"),
         ("task: other", "task: unknown value"),
         ("a: [", "not valid YAML"),
+        ("k" * 999 + ": blind", "k...: unknown key"),
     ],
 )
 def test_a_typo_cannot_unblind_a_phase(evaluate, phase, phrase):

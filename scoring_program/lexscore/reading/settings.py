@@ -8,7 +8,7 @@ from typing import Any, Collection, Mapping
 
 import yaml
 
-from lexscore.problems import Problem, Unreadable, quote
+from lexscore.problems import Problem, Unreadable, clip, quote
 from lexscore.reading.table import decode
 
 MAX_BYTES = 256 << 10
@@ -47,7 +47,7 @@ def read_settings(name: str, data: bytes) -> Section:
         content = yaml.load(text, _Loader)
     except Exception as error:  # Tagged values and dates raise whatever their constructors do.
         mark = getattr(error, "problem_mark", None)
-        reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        reason = clip(getattr(error, "problem", None) or str(error).partition("\n")[0], 200)
         remedy = "Indent with spaces, and put quotes around text that holds a colon."
         raise Unreadable(
             Problem(name, f"not valid YAML: {reason}", mark.line + 1 if mark else None, remedy=remedy)
@@ -135,7 +135,7 @@ class Section:
         return stand_in
 
     def _path_of(self, key: str) -> str:
-        return ".".join(filter(None, [self.path, key]))
+        return ".".join(filter(None, [self.path, clip(key)]))
 
 
 def _suggestion(word: str, options: Collection[str]) -> str:
