@@ -46,9 +46,7 @@ def copy_competition(folder, edits=()):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    path = copy_competition(tmp_path_factory.mktemp("competition"))
-    write(path.parent, {"pages/data.md": "| Split | Pairs |\n|---|---|\n| Test | 40 |\n"})
-    return build_bundles(read_competition(path))
+    return build_bundles(read_competition(copy_competition(tmp_path_factory.mktemp("competition"))))
 
 
 @pytest.mark.parametrize(("subtask", "platform"), BUNDLES)
@@ -97,7 +95,10 @@ def test_a_demo_bundle_says_so(built, subtask, platform):
     assert all(b"gold is public" in page for page in pages)
 
 
-def test_each_platform_gets_its_own_format(built):
+def test_each_platform_gets_its_own_format(tmp_path):
+    path = copy_competition(tmp_path)
+    write(tmp_path, {"pages/data.md": "| Split | Pairs |\n|---|---|\n| Test | 40 |\n"})
+    built = build_bundles(read_competition(path))
     codabench = yaml.safe_load(unzipped(built["demo-subtask2-codabench.zip"])["competition.yaml"])
     assert [board["key"] for board in codabench["leaderboards"]] == ["subtask2"]
     assert codabench["phases"][EVALUATION]["end"] == "2017-01-31 08:59:59"
