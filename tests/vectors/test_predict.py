@@ -54,6 +54,7 @@ def test_every_format_gives_the_same_cosines(tmp_path, form):
         (GLOVE[:-20], "cut short after"),
         (BINARY[:-9], f"--limit {len(VECTORS) - 1}"),
         (gzip.compress(TEXT)[:-99], "cut short"),
+        (TEXT.replace(b"cup ", b"cup 1\nx "), "is not a word and 5 numbers"),
         (GLOVE + b"cup 1\nx 1 2 3 4 5\n", f"vector {len(VECTORS) + 1} is not a word and 5 numbers"),
         (TEXT.replace(b" 5\n", b" 50\n", 1), "50 dimensions"),
         (TEXT.decode().encode("utf-16"), "UTF-8"),
