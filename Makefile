@@ -1,7 +1,7 @@
 PYTHON ?= python3
 # The file names the interpreter to use: that of .venv or, offline, $(PYTHON) itself.
 ENV := .venv/interpreter
-RUN = PYTHONPATH=scoring_program "$$(cat $(ENV))"
+RUN = PYTHONPATH=scoring_program:toolkit "$$(cat $(ENV))"
 
 .PHONY: help demo test lint data bundle
 
@@ -16,7 +16,7 @@ demo: $(ENV) ## Score a sample submission with evaluate.py
 	@echo "The detail page is build/demo/output/scores.html"
 
 test: $(ENV) ## Run the tests; LEXSCORE_TEST_DATA=DIR adds those on third-party data
-	@$(RUN) -m pytest -q
+	@$(RUN) -m pytest -q -n auto
 
 lint: $(ENV) ## Run ruff on all code and mypy on the source
 	@$(RUN) -m pip install -q -e '.[lint]'

@@ -15,7 +15,7 @@ from scipy import stats
 from timing import cost, interleaved, ratio
 
 import lexscore
-from lexscore.stats.kernel import Array
+from lexscore_scorer.kinds import Array
 
 SEEDS = range(1, 6)
 

@@ -13,7 +13,7 @@ import timing
 from scipy import stats
 
 import lexscore
-from lexscore.stats.kernel import Array
+from lexscore_scorer.kinds import Array
 
 
 def scipy_intervals(gold: Array, systems: Array, batch: int) -> Array:

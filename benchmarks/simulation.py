@@ -20,10 +20,10 @@ from multiprocessing import Pool
 import numpy as np
 from scipy import stats
 
-from lexscore.stats import resampling
-from lexscore.stats.kernel import Array
-from lexscore.stats.metrics import METRICS
 from lexscore.stats.significance import compare
+from lexscore_scorer.intervals import bootstrap
+from lexscore_scorer.kinds import Array
+from lexscore_scorer.metrics import METRICS
 
 ROWS, RESAMPLES = 500, 1000
 SETS = [(a, a) for a in range(5)] + list(itertools.combinations(range(5), 2))
@@ -38,7 +38,7 @@ WORLDS = {
 BETTER = 0.85  # The better system's error, relative to the others'.
 
 
-def draw(world: str, rows: int, errors: list[float], seed: int, sets: int) -> list[resampling.Sample]:
+def draw(world: str, rows: int, errors: list[float], seed: int, sets: int) -> list[bootstrap.Sample]:
     random = np.random.default_rng(seed)
     scale, concept_share, word_share = WORLDS[world]
     concept = random.uniform(0, 4, rows)
@@ -53,7 +53,7 @@ def draw(world: str, rows: int, errors: list[float], seed: int, sets: int) -> li
         error = ((on_concept + words)[:, row] + on_line) * (scale[a] + scale[b]) / 2
         systems = list(concept[row] + error * np.array(errors)[:, None])
         gold = (golds[a] + golds[b])[row] / 2
-        samples.append(resampling.Sample(METRICS["harmonic"], resampling.Rows("", rows, row), gold, systems))
+        samples.append(bootstrap.Sample(METRICS["harmonic"], bootstrap.Rows("", rows, row), gold, systems))
     return samples
 
 
@@ -66,17 +66,17 @@ def truth(world: str, error: float) -> dict[str, float]:
     return {**{name: scores[index] for name, index in SINGLES.items()}, **best}
 
 
-def measure(samples: list[resampling.Sample]) -> dict[str, tuple[Array, Array, Array]]:
+def measure(samples: list[bootstrap.Sample]) -> dict[str, tuple[Array, Array, Array]]:
     """Each system's score, its resamples, and those without the correction for choosing the best."""
-    points = np.array([resampling.point_statistics(s.metric, s.gold, s.systems)["score"] for s in samples])
-    draws = np.array(resampling.resample_scores(samples, RESAMPLES))
+    points = np.array([[s.metric.score(s.gold, system) for system in s.systems] for s in samples])
+    draws = np.array(bootstrap.resample_scores(samples, RESAMPLES))
     measured = {name: (points[i], draws[i], draws[i]) for name, i in SINGLES.items() if i < len(samples)}
     for name, (part, k) in GLOBALS.items():
         if part.stop <= len(samples):
             runs = range(points.shape[1])
-            corrected = [resampling.resample_best_mean(points[part, r], draws[part, r], k) for r in runs]
-            plain = resampling.best_mean(draws[part], k)
-            measured[name] = (resampling.best_mean(points[part], k), np.array(corrected), plain)
+            corrected = [bootstrap.resample_best_mean(points[part, r], draws[part, r], k) for r in runs]
+            plain = np.sort(draws[part], axis=0)[-k:].mean(axis=0)
+            measured[name] = (np.sort(points[part], axis=0)[-k:].mean(axis=0), np.array(corrected), plain)
     return measured
 
 
@@ -84,7 +84,7 @@ def three_systems(world: str, true: dict[str, float], seed: int) -> dict[tuple[s
     outcome = {}
     for name, (scores, draws, plain) in measure(draw(world, ROWS, [1, 1, BETTER], seed, 15)).items():
         for label, resampled in (("coverage", draws), ("uncorrected", plain)):
-            intervals = [resampling.estimate(scores[r], resampled[r]) for r in (0, 1)]
+            intervals = [bootstrap.estimate(scores[r], resampled[r]) for r in (0, 1)]
             outcome[name, label] = np.mean([low <= true[name] <= high for _, low, high in intervals])
         p = compare(scores, draws).p
         outcome[name, "false positives"] = p[0, 1] <= 0.05

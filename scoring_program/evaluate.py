@@ -10,45 +10,45 @@ import html
 import sys
 from pathlib import Path
 
-from lexscore.measuring import signature_of
-from lexscore.output import write_file
-from lexscore.problems import LexscoreError
-from lexscore.reading.reference import read_reference
-from lexscore.reading.run import read_run
-from lexscore.reports.page import failure_page, result_page
-from lexscore.reports.scores import scores_txt
-from lexscore.scoring import score_run
-from lexscore.stats.resampling import RESAMPLES
+from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reading.gold import read_reference
+from lexscore_scorer.reading.public import read_public
+from lexscore_scorer.reading.run import read_run
+from lexscore_scorer.reports.page import failure_page, result_page
+from lexscore_scorer.result import Result
+from lexscore_scorer.scoring import check_run, require_matched, score_run
+
+
+def judge(source: Path) -> Result:
+    folder = Folder(source / "ref")
+    if folder.feedback == "blind":
+        public = read_public(folder)
+        return check_run(public, require_matched(read_run(source / "res", public)))
+    reference = read_reference(folder)
+    return score_run(reference, read_run(source / "res", reference.public), folder.feedback)
 
 
 def evaluate(source: Path, output: Path) -> int:
-    scores_file = output / "scores.txt"
-    if scores_file.exists():
-        scores_file.unlink()  # A platform would credit an earlier run's scores to this one.
-
-    signature = ""
+    (output / "html").mkdir(parents=True, exist_ok=True)
+    if (output / "scores.txt").exists():
+        (output / "scores.txt").unlink()  # A platform would credit an earlier run's scores to this one.
     try:
-        reference = read_reference(source / "ref", need_gold=None)
-        signature = signature_of(reference, RESAMPLES, "blind")
-        run = read_run(source / "res", reference)
-        result = score_run(reference, run, reference.feedback)
+        result = judge(source)
     except LexscoreError as error:
-        write_page(output, failure_page(error, signature))
-        # CodaLab puts stderr into its own page as HTML.
-        print(html.escape(str(error), quote=False), file=sys.stderr)
+        write_page(output, failure_page(error))
+        print(html.escape(str(error), quote=False), file=sys.stderr)  # CodaLab shows stderr as HTML.
         return error.exit_status
-
-    scores = scores_txt(result)
+    (output / "scores.txt").write_bytes(result.scores_txt.encode())
     write_page(output, result_page(result))
-    write_file(scores_file, scores)
-    print(scores, end="")
+    print(result.scores_txt, end="")
     return 0
 
 
 def write_page(output: Path, page: str) -> None:
     # Codabench takes the first; CodaLab takes the last that it finds, after its own empty file.
-    write_file(output / "scores.html", page)
-    write_file(output / "html" / "scores.html", page)
+    for name in ("scores.html", "html/scores.html"):
+        (output / name).write_bytes(page.encode())
 
 
 if __name__ == "__main__":

@@ -8,21 +8,20 @@ import pytest
 
 import evaluate as entry_point
 from lexscore.cli.main import main
-from tests.support import DEMO, read, write
+from tests.support import CASES, DEMO, read, write
 
 
-def need(available, reason):
-    """Skip, except in .ci/run, which has installed everything and must not pass by skipping."""
+def need(available, reason, required="LEXSCORE_REQUIRE_TOOLS"):
+    """Skip, except where .ci/run has provided the thing and must not pass by skipping."""
     if not available:
-        (pytest.fail if os.environ.get("LEXSCORE_REQUIRE_TOOLS") else pytest.skip)(reason)
+        (pytest.fail if os.environ.get(required) else pytest.skip)(reason)
     return available
 
 
 @pytest.fixture(scope="session")
 def data():
     folder = os.environ.get("LEXSCORE_TEST_DATA")
-    if not folder:
-        pytest.skip("needs third-party data: LEXSCORE_TEST_DATA is not set")
+    need(folder, "needs third-party data: LEXSCORE_TEST_DATA is not set", "LEXSCORE_REQUIRE_DATA")
     return Path(folder).resolve()
 
 
@@ -79,3 +78,9 @@ def cli(tmp_path, capsys, monkeypatch):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def case(cli, tmp_path):
+    """Copy a folder of tests/cases into the test's own."""
+    return lambda name: write(tmp_path, read(CASES / name))

@@ -12,6 +12,8 @@ from scipy import stats
 
 ROOT = Path(__file__).parent.parent
 PROGRAM = ROOT / "scoring_program"
+SOURCES = os.pathsep.join(map(str, [PROGRAM, ROOT / "toolkit"]))
+CASES = ROOT / "tests" / "cases"
 DEMO = ROOT / "reference_data" / "demo"
 SAMPLES = ROOT / "tests" / "samples"
 LANGUAGES = ["en", "de", "es", "it", "fa"]
@@ -54,7 +56,8 @@ def write(folder, files):
 
 
 def read(folder):
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    """Every file but lexscore's record of what it wrote."""
+    paths = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != ".lexscore")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -71,7 +74,7 @@ def unzipped(data):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def python(*arguments, cwd=None, path=PROGRAM):
+def python(*arguments, cwd=None, path=SOURCES):
     environment = {**os.environ, "PYTHONPATH": str(path)}
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")

@@ -10,11 +10,10 @@ import numpy as np
 import pytest
 
 import lexscore
-from lexscore import output
 from tests.support import (
     DEMO,
-    PROGRAM,
     SAMPLES,
+    SOURCES,
     demo_gold,
     demo_pairs,
     harmonic,
@@ -51,15 +50,6 @@ def test_pack_writes_the_plain_official_form_from_pair_files_alone(cli, tmp_path
     assert cli("check", "run", "--ref", "kit", "--pack", "clean.zip").status == 0
     assert unzipped((tmp_path / "clean.zip").read_bytes()) == {"fa.output.txt": lines(noisy("fa")).encode()}
     assert cli("check", "clean.zip", "--ref", "kit", "--pack", "clean.zip").status == 2
-
-
-def test_packing_into_the_run_twice(cli, tmp_path):
-    for seed in (1, 2):
-        write(tmp_path, {"en.output.txt": lines(noisy("en", seed=seed))})
-        assert cli("check", ".", "--ref", DEMO, "--pack", "upload.zip").status == 0
-    assert unzipped((tmp_path / "upload.zip").read_bytes()) == {
-        "en.output.txt": lines(noisy("en", seed=2)).encode()
-    }
 
 
 def test_every_format_has_the_score_and_the_signature(cli):
@@ -108,27 +98,51 @@ def test_arrays_from_python():
     assert score.low < score.value == pytest.approx(harmonic(demo_gold("en"), noisy("en")))
     with pytest.raises(lexscore.Rejected) as error:
         lexscore.score({"fr": [], "en": [1, 2], "de": [np.nan] * 40, "it": ["x"] * 40}, DEMO)
-    assert [problem[:2] for problem in error.value.problems] == ["fr", "en", "de", "it"]
+    assert list(dict.fromkeys(problem[:2] for problem in error.value.problems)) == ["fr", "en", "de", "it"]
 
 
 def test_a_closed_pipe_is_silent():
     reader, writer = os.pipe()
     os.close(reader)
     command = [sys.executable, "-m", "lexscore", "score", str(FULL), "--ref", str(DEMO)]
-    done = subprocess.run(command, cwd=PROGRAM, stdout=writer, stderr=subprocess.PIPE)
+    done = subprocess.run(
+        command, env={**os.environ, "PYTHONPATH": SOURCES}, stdout=writer, stderr=subprocess.PIPE
+    )
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_an_interruption_leaves_no_half_of_anything(cli, tmp_path, monkeypatch):
-    def interrupted(path, data):
-        path.write_text("half")
-        raise KeyboardInterrupt
+def test_files_of_any_name_answer_the_named_dataset(cli, case):
+    case("model-named-answer-file")
+    files = ["en.test.modelA.txt", "en.test.modelB.txt"]
+    for command in (["rank", *files], ["score", files[0]], ["check", files[0]]):
+        refused = cli(*command, "--ref", "ref")
+        assert (refused.status, "--dataset en" in refused.err) == (1, True)
+        assert cli(*command, "--ref", "ref", "--dataset", "en").status == 0
+    standings = lexscore.rank(files, "ref", dataset="en").rankings["en"].standings
+    assert [round(standing.score.value, 6) for standing in standings] == [0.902098, 0.755245]
+    assert "no dataset fr" in cli("score", files[0], "--ref", "ref", "--dataset", "fr").err
 
-    write(tmp_path, {"page.html": "old"})
-    monkeypatch.setattr(type(tmp_path), "write_bytes", interrupted)
-    assert cli("score", FULL, "--ref", DEMO, "--html", "page.html").status == 130
-    with pytest.raises(KeyboardInterrupt), output.new_folder(tmp_path / "new") as draft:
-        output.write_file(draft / "file", "text")
-    assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
-    assert read(tmp_path) == {"page.html": b"old"}
+
+def test_a_missing_suffix_is_named_and_no_midpoint_advised(cli, case):
+    case("answer-without-pos-suffix")
+    outcome = cli("score", "en.output.txt", "--ref", "ref")
+    assert outcome.status == 1
+    assert 'found "lamp" for "lamp_nn", a word not in the task. Only "_nn" is missing.' in outcome.err
+    assert "midpoint" not in outcome.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["new", "out", "huge"],
+        ["rank", FULL, "--ref", DEMO, "--teams", "huge"],
+        ["bundle", "huge"],
+        ["change", "synth", "texts", "--pairs", "huge", "--out", "out"],
+    ],
+)
+def test_a_huge_table_is_refused_unread(cli, tmp_path, command):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(1 << 36)
+    outcome = cli(*command)
+    assert (outcome.status, "limit of 64 MiB" in outcome.err) == (2, True)

@@ -11,8 +11,8 @@ from importlib.util import find_spec
 import pytest
 
 from lexscore.cli.main import build_parser
-from lexscore.reading.task import read_task
-from tests.support import PROGRAM, ROOT, lines, read, write, zipped
+from lexscore_scorer.reading.task import read_task
+from tests.support import ROOT, SOURCES, lines, read, write, zipped
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -53,7 +53,7 @@ def users_files(data, folder):
 )
 def test_the_page_works_as_shown(page, request, program, tmp_path):
     program("make")
-    for name in ("scoring_program", "pages", "examples", "reference_data/demo", "tests/samples"):
+    for name in ("scoring_program", "toolkit", "pages", "examples", "reference_data/demo", "tests/samples"):
         shutil.copytree(ROOT / name, tmp_path / name)
     write(
         tmp_path,
@@ -64,7 +64,7 @@ def test_the_page_works_as_shown(page, request, program, tmp_path):
     def shell(command):
         assert not re.search(r"(make|lexscore) data(?!.*(FROM=|--from))", command), "tests stay offline"
         functions = f'python() {{ "{sys.executable}" "$@"; }}; lexscore() {{ python -m lexscore "$@"; }}; '
-        environment = {**os.environ, "PYTHONPATH": str(PROGRAM)}
+        environment = {**os.environ, "PYTHONPATH": SOURCES}
         done = subprocess.run(
             functions + command, shell=True, cwd=tmp_path, env=environment, capture_output=True
         )

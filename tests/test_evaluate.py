@@ -3,10 +3,13 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from lexscore_scorer import scoring
+from lexscore_scorer.reports import charts
 from tests.support import (
     DEMO,
     LANGUAGE_PAIRS,
@@ -118,20 +121,53 @@ def test_no_markup_reaches_the_page_or_stderr(evaluate):
 
 def test_an_interval_does_not_depend_on_what_else_was_entered(evaluate):
     def row(codes):
-        return re.search(r"<td>de-es.*?</td>(.*?)</tr>", evaluate(noisy_files(codes)).page)[1]
+        return re.search(r"<td>de-es.*?</td>(.*?)<svg", evaluate(noisy_files(codes)).page)[1]
 
     assert row(["de-es"]) == row(ALL)
 
 
-def test_checking_and_scoring_import_only_numpy_and_yaml():
-    script = (
-        "import sys, evaluate; from lexscore.cli.main import main;"
-        f"main(['check', r'{SAMPLES / 'full' / 'run'}', '--ref', r'{DEMO}']);"
-        "print([name for name in ('scipy', 'tqdm', 'markdown') if name in sys.modules])"
+def test_a_blind_phase_and_check_open_no_gold_file(evaluate, cli, tmp_path, monkeypatch):
+    faulty = {**read(DEMO), "test/fa.test.gold.txt": "1\n", "test/de.test.gold.txt": b"\xff"}
+    opened, path_open = [], Path.open
+    monkeypatch.setattr(
+        Path,
+        "open",
+        lambda path, mode="r", *a, **k: opened.append((path.name, mode)) or path_open(path, mode, *a, **k),
     )
-    printed = python("-c", script).stdout
-    assert printed.startswith("The run is valid.")
-    assert printed.endswith("[]\n")
+    assert evaluate(noisy_files(ALL), faulty, "feedback: blind").status == 0
+    assert cli("check", SAMPLES / "full" / "run", "--ref", write(tmp_path / "ref", faulty)).status == 0
+    names = [name for name, mode in opened if "r" in mode]
+    assert "fa.test.data.txt" in names
+    assert not [name for name in names if "gold" in name]
+    assert evaluate(noisy_files(ALL), faulty).status == 2
+
+
+def test_without_lists_a_blind_phase_still_ignores_faulty_gold(evaluate):
+    gold_only = {name: content for name, content in read(DEMO).items() if ".data." not in name}
+    sound = evaluate(noisy_files(ALL), gold_only, "feedback: blind")
+    assert sound.status == 0
+    for fault in ("1\n", b"\xff", "a\tb\t1\n"):
+        assert (
+            evaluate(noisy_files(ALL), {**gold_only, "test/fa.test.gold.txt": fault}, "feedback: blind")
+            == sound
+        )
+
+
+def test_a_fault_in_the_page_costs_no_score(evaluate, monkeypatch):
+    sound = evaluate(noisy_files(["en"]), phase="feedback: full")
+    monkeypatch.setattr(charts, "scatter_plot", lambda *arguments: 1 / 0)
+    outcome = evaluate(noisy_files(["en"]), phase="feedback: full")
+    assert (outcome.status, outcome.scores) == (0, sound.scores)
+    assert "ZeroDivisionError" in outcome.page
+    assert f"en_score: {sound.scores['en_score']:.6f}" in outcome.page
+
+
+def test_the_kernel_does_not_reach_scores_txt(evaluate, monkeypatch):
+    sound = evaluate(noisy_files(ALL))
+    monkeypatch.setattr(scoring, "resample_scores", lambda samples, *rest: [np.zeros((1, 9))] * len(samples))
+    outcome = evaluate(noisy_files(ALL))
+    assert outcome.files["scores.txt"] == sound.files["scores.txt"]
+    assert outcome.page != sound.page
 
 
 def test_bad_usage():

@@ -16,9 +16,9 @@ from lexscore.ranking.entries import gather
 from lexscore.ranking.rules import admit
 from lexscore.ranking.teams import apply_teams
 from lexscore.reading.ratings import read_ratings
-from lexscore.reading.reference import read_reference
-from lexscore.reports.page import result_page
-from lexscore.reports.scores import scores_txt
+from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reading.public import read_public
+from lexscore_scorer.reports.page import result_page
 from tests.support import ROOT, binary_vectors, text_vectors, write, zipped
 
 ROUNDS = int(os.environ.get("LEXSCORE_FUZZ_ROUNDS", "150"))
@@ -44,8 +44,8 @@ REFERENCE = {
 
 def score(path):
     result = lexscore.score(path if path.parent.name != "ref" else {"x": [1, 3, 2, 4]}, "ref")
-    assert "nan" not in scores_txt(result)
-    return result_page(result)
+    assert "nan" not in result.scores_txt
+    assert "could not be drawn" not in result_page(result)
 
 
 def predict(path):
@@ -53,7 +53,7 @@ def predict(path):
 
 
 def download(path):
-    reference = read_reference(path.parent / "ref")
+    reference = read_public(Folder(path.parent / "ref"))
     return admit(gather([path], reference.task, ())[0], reference, ())
 
 

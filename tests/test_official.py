@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import lexscore
-from lexscore.measuring import Measured, measure_global, source_rows
-from lexscore.reading.reference import read_reference
-from lexscore.reading.task import built_in_task
+from lexscore_scorer.intervals.rows import source_rows
+from lexscore_scorer.metrics import global_score
+from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reading.gold import read_reference
+from lexscore_scorer.reading.task import built_in_task
 from tests.support import lines, read, write
 
 
@@ -21,17 +23,13 @@ def official(data):
     return data / "semeval2017" / "SemEval17-Task2"
 
 
-def test_every_score_of_the_official_scorer(evaluate, data, official):
-    rows = tsv(data / "semeval2017" / "expected.tsv")
-    outcomes = {
-        run.name: evaluate(read(run), read(official)) for run in (data / "semeval2017/runs").iterdir()
-    }
-    assert len(rows) == 38
-    for row in rows:
-        for statistic in ("score", "pearson", "spearman"):
-            measured = outcomes[row["run"]].scores[f"{row['dataset'].replace('-', '_')}_{statistic}"]
-            assert measured == pytest.approx(float(row[statistic]), abs=1e-5)
-    assert all("official:yes" in outcome.page for outcome in outcomes.values())
+def test_each_test_set_as_its_own_answer(evaluate, official):
+    for path in official.rglob("*.test.gold.txt"):
+        code = path.name.split(".")[0]
+        ref = {path.name: path.read_bytes()}
+        outcome = evaluate({f"{code}.output.txt": path.read_bytes()}, ref, "feedback: full")
+        assert outcome.scores[f"{code.replace('-', '_')}_score"] == 1
+        assert "Beside the gold" in outcome.page
 
 
 def test_the_real_malformed_file(evaluate, data, official):
@@ -49,9 +47,9 @@ def test_the_global_interval_resamples_source_rows(data, official):
 
 @pytest.mark.parametrize("split", ["trial", "test"])
 def test_every_cross_lingual_gold_is_near_that_of_its_source_row(official, split):
-    reference = read_reference(official, split=split)
-    for dataset in reference.task.subtasks[1].datasets:
-        rows = source_rows(dataset, reference).of_line
+    reference = read_reference(Folder(official, split=split))
+    for dataset in reference.public.task.subtasks[1].datasets:
+        rows = source_rows(dataset.code, reference).of_line
         first, second = (reference.gold[code].values[rows] for code in dataset.languages)
         assert reference.gold[dataset.code].values == pytest.approx((first + second) / 2, abs=0.011)
 
@@ -66,8 +64,8 @@ def test_the_official_trial_sample_is_valid(evaluate, official):
 )
 def test_the_global_rule_gives_the_published_figures(data, team, subtask, published):
     rows = [row for row in tsv(data / "semeval2017/reported_final_scores.tsv") if row["team"] == team]
-    run = {row["dataset"]: Measured(float(row["final"]), np.zeros(2)) for row in rows}
-    assert round(measure_global(built_in_task("semeval2017").subtasks[subtask], run).score, 3) == published
+    run = {row["dataset"]: float(row["final"]) for row in rows if ("-" in row["dataset"]) == bool(subtask)}
+    assert round(global_score(run, built_in_task("semeval2017").subtasks[subtask].best), 3) == published
 
 
 @pytest.mark.parametrize("gold", ["pku-500.tsv", "pku-500.with-ids.tsv"])

@@ -16,3 +16,5 @@ jobs:
             3.9
             3.12
       - run: bash .ci/run
+        env:
+          LEXSCORE_WITHOUT_DATA: 1

@@ -27,6 +27,13 @@ from tests.support import (
 
 BUNDLES = [(subtask, platform) for subtask in (1, 2) for platform in ("codabench", "codalab")]
 PRACTICE, EVALUATION, AFTER = 0, 1, 2
+WRITES = """
+import pathlib, sys
+out = pathlib.Path(sys.argv[2])
+(out / "html").mkdir()
+for name in ("scores.txt", "scores.html", "html/scores.html"):
+    (out / name).write_text("{}")
+"""
 FUTURE = [
     ("'2017-01-31 08:59:59'", "'2999-01-31 08:59:59'"),
     ("'2017-01-31 09:00:00'", "'2999-01-31 09:00:00'"),
@@ -213,16 +220,13 @@ def test_all_problems_come_at_once(cli, tmp_path):
             "by: unknown",
         ),
         ("scoring_program/evaluate.py", "raise SystemExit('it broke')", "it broke"),
+        ("scoring_program/evaluate.py", WRITES.format("subtask1_rank_key:-2"), "no readable scores"),
         (
-            "scoring_program/lexscore/reports/scores.py",
-            lambda s: s.replace("{key}: ", "{key}:"),
-            "no readable scores",
-        ),
-        (
-            "scoring_program/lexscore/result.py",
-            lambda s: s.replace("= -2.0", "= 0.5"),
+            "scoring_program/evaluate.py",
+            WRITES.format("subtask1_rank_key: 0.5"),
             "although the phase is blind",
         ),
+        ("scoring_program/evaluate.py", WRITES.format("subtask1_rank_key: -2"), "did not write the columns"),
     ],
 )
 def test_bad_data_or_a_bad_program_is_refused(cli, tmp_path, name, content, phrase):
@@ -230,7 +234,7 @@ def test_bad_data_or_a_bad_program_is_refused(cli, tmp_path, name, content, phra
     if content is None:
         (tmp_path / name).unlink()
     else:
-        write(tmp_path, {name: content((tmp_path / name).read_text()) if callable(content) else content})
+        write(tmp_path, {name: content})
     outcome = cli("bundle")
     assert outcome.status == 2
     assert phrase in outcome.err

@@ -8,7 +8,6 @@ import threading
 import pytest
 
 from lexscore.organise import install
-from lexscore.reading.task import built_in_task
 from tests.support import DEMO, read, write, zipped
 
 FILES = read(DEMO / "test")
@@ -22,10 +21,9 @@ def address(tmp_path, monkeypatch):
     server = http.server.HTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     url = f"http://127.0.0.1:{server.server_port}"
-    task = built_in_task("semeval2017")
     checksums = {name: (hashlib.sha256(content).hexdigest(),) for name, content in FILES.items()}
-    release = task.release._replace(url=f"{url}/release.zip", checksums=checksums)
-    monkeypatch.setattr(install, "built_in_task", lambda name: task._replace(release=release))
+    release = install.release_of("semeval2017")._replace(url=f"{url}/release.zip", checksums=checksums)
+    monkeypatch.setattr(install, "release_of", lambda name: release)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield url
     server.shutdown()

@@ -54,6 +54,7 @@ SAME = {
     "tabs": lines(keyed("{}\t{}\t{}")),
     "no-break spaces in words": lines(keyed("{}\t{}\t{}")).replace(" ", "\xa0"),
     "full-width": CLEAN.translate(str.maketrans("0123456789.-", "０１２３４５６７８９．－")),
+    "an empty row among keyed ones": lines(keyed("{}\t{}\t{}")).replace("\n", "\n\n\t\t\n", 3),
     "commas": lines(keyed("{},{},{}")),
     "quoted commas": lines(keyed('"{}", "{}", "{}"')),
     "semicolons with decimal commas": lines(keyed("{};{};{}")).replace(".", ","),
@@ -167,3 +168,21 @@ def test_every_file_is_reported_and_none_scored(evaluate):
     assert "de.output.txt: found 1 line" in outcome.err
     assert "it.output.txt:2" in outcome.err
     assert not outcome.scores
+
+
+@pytest.mark.parametrize("count", [3, 12, 40])
+def test_ids_or_decimal_commas_are_settled_by_a_header_alone(evaluate, count):
+    gold, whole = np.arange(count) % 5, np.arange(count) ** 2 % 7
+    task = f"{{name: t, subtasks: [{{metric: harmonic, datasets: {{x: {{lines: {{test: {count}}}}}}}}}]}}"
+    ref = {"task.yaml": task, "x.test.gold.txt": lines(gold)}
+    body = lines(f"{101 + n},{value}" for n, value in enumerate(whole))
+    for heading in ("", "Results\n"):
+        assert "ambiguous" in evaluate({"x.output.txt": heading + body}, ref).err
+    for heading, values in (("id,score\n", whole), ("score\n", np.arange(count) + whole / 10)):
+        score = evaluate({"x.output.txt": heading + body}, ref).scores["x_score"]
+        assert score == pytest.approx(harmonic(gold, values), abs=1e-6)
+
+
+@pytest.mark.parametrize("form", ["swapped pairs", "spaces inside words", "repeated pair", "unknown pair"])
+def test_midpoints_are_advised_only_for_gaps(evaluate, form):
+    assert "midpoint" not in evaluate({"en.output.txt": REJECTED[form][0]}).err

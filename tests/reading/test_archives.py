@@ -33,6 +33,13 @@ def tarred(mode):
 CLUTTER = dict.fromkeys(
     ["__MACOSX/en.output.txt", "._en.output.txt", ".DS_Store", "Thumbs.db", "metadata"], "x"
 )
+BACKUPS = ["en.output.txt~", "de.output.txt~", "de.output.txt.bak", ".de.output.txt.swp", "#de.output.txt#"]
+BACKUPS += [
+    ".ipynb_checkpoints/de.output-checkpoint.txt",
+    "a\\.ipynb_checkpoints\\de.output.txt",
+    ".git/de.txt",
+]
+CLUTTER.update(dict.fromkeys(BACKUPS, "x"))
 SAME = {
     "one zip": {"run.zip": zipped(RUN)},
     "zip beside its copy": {"run.zip": zipped(RUN), "run/en.output.txt": ANSWER},

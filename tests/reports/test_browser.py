@@ -61,8 +61,8 @@ def test_a_narrow_page_in_light_dark_and_print(show, evaluate, sample, feedback,
 
 def test_charts_are_drawn_and_farsi_runs_right_to_left(show, evaluate):
     page = show(evaluate(read(SAMPLES / "full" / "run"), phase="feedback: full").page)
-    assert page.locator("svg").count() == 2 + 15
-    assert page.locator("svg").first.locator("circle").count() == 5 + 1
+    assert page.locator("svg[role=img]").count() == 15
+    assert page.locator("tr svg circle").count() == 15 + 2
     cells = page.eval_on_selector_all(
         "bdi", "all => all.map(e => [e.textContent, getComputedStyle(e).direction])"
     )
@@ -77,7 +77,7 @@ def test_the_results_page_fits_and_keeps_names_as_text(show, cli, tmp_path):
     cli("rank", "runs", "--ref", DEMO, "--out", "results")
     page = show((tmp_path / "results" / "index.html").read_text(encoding="utf-8"))
     assert set(names) <= set(page.locator("td").all_inner_texts())
-    assert page.locator("svg circle").count() == len(names)
+    assert page.locator("tbody").first.locator("svg circle").count() == len(names)
 
 
 def test_the_change_report_fits(show, cli, tmp_path):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lexscore.stats import kernel, resampling
-from lexscore.stats.metrics import METRICS, peak_labels
+from lexscore_scorer.intervals import bootstrap, kernel
+from lexscore_scorer.kinds import peak_labels
+from lexscore_scorer.metrics import METRICS, ranks
 from tests.support import harmonic
 
 
@@ -16,8 +17,21 @@ def vectors(seed):
 
 
 def point(metric, gold, system):
-    measured = resampling.point_statistics(METRICS[metric], np.array(gold, float), [np.array(system, float)])
-    return {name: values[0] for name, values in measured.items()}
+    metric, gold = METRICS[metric], np.array(gold, float)
+    system = metric.kind.prepare(np.array(system, float))
+    return {name: f(gold, system) for name, f in {"score": metric.score, **metric.statistics}.items()}
+
+
+@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("seed", range(5))
+def test_the_kernel_equals_the_plain_function(name, seed):
+    metric, (gold, system) = METRICS[name], vectors(seed)
+    if metric.kind.classifies:
+        gold, system = 1.0 * (gold > 0), 1.0 * (system > 0)
+    [(_, counts)] = bootstrap.draw_counts("", len(gold), 12)
+    [fast] = kernel.RESAMPLED[metric.function](kernel.series(gold), [kernel.series(system)], counts)
+    plain = [metric.score(np.repeat(gold, times), np.repeat(system, times)) for times in counts.T]
+    assert fast == pytest.approx(plain, abs=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -31,15 +45,15 @@ def test_equals_scipy_with_ties(seed):
     assert point("harmonic", gold, system) == pytest.approx(expected, abs=1e-12)
     assert point("pearson", gold, system)["score"] == pytest.approx(expected["pearson"], abs=1e-12)
     assert point("spearman", gold, system)["score"] == pytest.approx(expected["spearman"], abs=1e-12)
-    assert kernel.mid_ranks(system).tolist() == stats.rankdata(system).tolist()
+    assert ranks(system).tolist() == stats.rankdata(system).tolist()
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
     gold, system = vectors(seed)
-    rows = resampling.Rows("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
-    [scores] = resampling.resample_scores([resampling.Sample(METRICS["harmonic"], rows, gold, [system])], 30)
-    counts = np.hstack([batch for _, batch in resampling.draw_counts("pool", rows.size, 30)])
+    rows = bootstrap.Rows("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
+    [scores] = bootstrap.resample_scores([bootstrap.Sample(METRICS["harmonic"], rows, gold, [system])], 30)
+    counts = np.hstack([batch for _, batch in bootstrap.draw_counts("pool", rows.size, 30)])
     assert (counts.sum(axis=0) == rows.size).all()
     expected = [
         harmonic(np.repeat(gold, times), np.repeat(system, times)) for times in counts[rows.of_line].T
@@ -73,11 +87,10 @@ def test_the_score_is_zero_when_the_signs_differ():
     assert measured["score"] == 0
 
 
-def test_a_constant_resample_is_undefined_and_scores_zero():
+def test_a_constant_resample_scores_zero():
     gold, system = kernel.series(np.arange(5.0)), kernel.series(np.array([0.1, 0.1, 0.7, 0.8, 0.9]))
-    measured = METRICS["harmonic"].measure(gold, [system], np.array([[3], [2], [0], [0], [0]], np.int32))
-    assert measured["score"] == 0
-    assert np.isnan([measured["pearson"], measured["spearman"]]).all()
+    for function in (kernel.harmonic, kernel.pearson, kernel.spearman):
+        assert function(gold, [system], np.array([[3], [2], [0], [0], [0]], np.int32)) == 0
 
 
 def test_a_resample_that_misses_a_huge_outlier_stays_accurate():
@@ -105,11 +118,11 @@ def test_the_first_of_equal_peaks_counts():
 def test_the_best_mean_loses_its_luck_only_where_there_is_a_choice():
     noise = np.random.RandomState(0).normal(0, 0.01, (3, 4000))
     apart, tied = np.array([0.9, 0.2, 0.7]), np.array([0.5, 0.5, 0.5])
-    assert resampling.resample_best_mean(apart, apart[:, None] + noise, 2).mean() == pytest.approx(
+    assert bootstrap.resample_best_mean(apart, apart[:, None] + noise, 2).mean() == pytest.approx(
         0.8, abs=1e-3
     )
     # The largest of three standard normals has mean 0.846.
-    corrected = resampling.resample_best_mean(tied, tied[:, None] + noise, 1)
+    corrected = bootstrap.resample_best_mean(tied, tied[:, None] + noise, 1)
     assert corrected.mean() == pytest.approx(0.5 - 0.00846, abs=1e-3)
 
 
@@ -118,6 +131,6 @@ def test_the_best_mean_of_ten_equal_datasets_is_covered():
     covered = []
     for _ in range(1000):
         scores = random.normal(0.5, 0.01, 10)
-        resampled = resampling.resample_best_mean(scores, random.normal(scores, 0.01, (400, 10)).T, 6)
+        resampled = bootstrap.resample_best_mean(scores, random.normal(scores, 0.01, (400, 10)).T, 6)
         covered.append(np.quantile(resampled, 0.025) <= 0.5 <= np.quantile(resampled, 0.975))
     assert 0.93 <= np.mean(covered) <= 0.97

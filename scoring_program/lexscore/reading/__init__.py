@@ -1,1 +1,0 @@
-"""Bytes in, arrays or problems out."""

@@ -1,1 +1,0 @@
-"""Arrays in, numbers out. Gold comes before the system in every signature."""

@@ -1,0 +1,38 @@
+"""Plain-language reasons why a valid answer may score less than its author expects."""
+
+from __future__ import annotations
+
+from typing import Mapping
+
+import numpy as np
+
+from .kinds import Array, Kind
+
+LARGE_TIE = 0.2
+LARGE_GAP = 0.1
+NEAR_ZERO = 0.2
+
+
+def answer_hints(kind: Kind, answer: Array) -> tuple[str, ...]:
+    """From the answer alone, so safe in a blind phase."""
+    values, counts = np.unique(kind.prepare(answer), return_counts=True)
+    if kind.classifies:
+        return ("Every item is given the same class.",) if len(values) == 1 else ()
+    if len(values) == 1:
+        return ("All scores are equal, so no correlation is defined and the score is 0.",)
+    if counts.max() >= max(LARGE_TIE * len(answer), 5):
+        tie = f"{counts.max() / len(answer):.0%} of the scores are exactly {values[counts.argmax()]:g}."
+        return (f"{tie} Tied items cannot be ranked. If these are unknown words, cover more of them.",)
+    return ()
+
+
+def score_hints(statistics: Mapping[str, float], lines: int, by_position: bool) -> tuple[str, ...]:
+    """From the published statistics alone, so they tell no more of the gold."""
+    found = [statistics[name] for name in ("pearson", "spearman") if name in statistics]
+    if found and by_position and -max(NEAR_ZERO, 2 / lines**0.5) < min(found) <= max(found) < NEAR_ZERO:
+        return ("The correlation is near zero. Are your lines in the order of the pair list?",)
+    if found and min(found) < 0:
+        return ("A correlation is negative. Did you submit distances instead of similarities?",)
+    if len(found) == 2 and found[1] > max(found[0], NEAR_ZERO) + LARGE_GAP:
+        return ("Pearson is far below Spearman, often for a few extreme scores. Try evening out your scale.",)
+    return ()

@@ -1,0 +1,1 @@
+"""Confidence intervals. Nothing here reaches scores.txt."""

@@ -1,0 +1,1 @@
+"""Bytes in; checked values or problems out. Only gold.py turns gold into numbers."""

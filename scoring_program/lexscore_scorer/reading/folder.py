@@ -1,0 +1,88 @@
+"""A reference folder: its task, its phase, and where its files are. No list or gold is read here."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from ..problems import BadReference, LexscoreError, refuse
+from ..tasks import BUILT_IN, DEFAULT_TASK, Dataset, Subtask
+from .archive import read_file, walk
+from .names import tail
+from .settings import read_settings
+from .task import built_in_task, read_task
+
+FEEDBACK = ("blind", "scores", "full")
+
+
+class Folder:
+    """Arguments outrank phase.yaml. With no source, there are only a task's names and counts."""
+
+    def __init__(
+        self, source: Path | None, task: str | None = None, split: str | None = None, subtask: object = None
+    ) -> None:
+        if source and not source.exists():
+            raise BadReference(f"{source.name}: no such reference folder.")
+        self.source = source
+        self.paths = [path for path in walk(source) if path.is_file()] if source else []
+        try:
+            phase = read_settings("phase.yaml", self._settings("phase") or b"{}")
+            definition = self._settings("task")
+            own = read_task("task.yaml", definition) if definition else None
+        except LexscoreError as error:
+            raise BadReference(*error.details) from None
+        if own and task and task != own.name:
+            raise LexscoreError(f"The reference data is for the task {own.name}, not {task}.")
+        phase.allow("task", "split", "subtask", "feedback")
+        named = phase.choice("task", [own.name] if own else BUILT_IN, "")
+        self.task = own or built_in_task(task or named or DEFAULT_TASK)
+        self.feedback = phase.choice("feedback", FEEDBACK, "scores")
+        stated_split = phase.choice("split", self.task.splits, "")
+        if "subtask" in phase.content and not self._subtasks(phase.content["subtask"] or 0):
+            phase.complain("subtask", f"expected a number from 1 to {len(self.task.subtasks)}")
+        if phase.problems:
+            raise BadReference(*phase.problems)
+
+        self.split = split or stated_split
+        self.subtasks = self._subtasks(phase.content.get("subtask") if subtask is None else subtask)
+        name, splits = self.task.name, self.task.splits
+        if not self.subtasks:
+            raise LexscoreError(f"{name} has no subtask {subtask}; it has {len(self.task.subtasks)}.")
+        if split and split not in splits:
+            raise LexscoreError(f"{name} has no split {split}; it has {', '.join(splits)}.")
+
+    def find(self, official: str) -> list[Path]:
+        ending = f"/{tail(official, official).lower()}"
+        return [path for path in self.paths if f"/{path.as_posix()}".lower().endswith(ending)]
+
+    def gold_files(self, dataset: Dataset, split: str) -> list[Path]:
+        named = self.find(dataset.gold_file(split))
+        if named or len(self.task.datasets) > 1 or not self.source:
+            return named
+        # A task of one dataset also takes a lone table of any name.
+        others = [path for path in self.paths if not re.search(r"(?i)\.(yaml|md)$|^readme", path.name)]
+        others = [self.source] if self.source.is_file() else others
+        is_lone = len(others) == 1 and not others[0].name.endswith((".data.txt", ".gold.txt"))
+        return others if is_lone or self.source.is_file() else []
+
+    def datasets(self, split: str) -> dict[str, Dataset]:
+        return {d.code: d for subtask in self.subtasks for d in subtask.datasets if split in d.lines}
+
+    def _subtasks(self, wanted: object) -> list[Subtask]:
+        return [s for s in self.task.subtasks if wanted in (None, s.name, s.number, str(s.number))]
+
+    def _settings(self, stem: str) -> bytes:
+        for name in (path.name.lower() for path in self.paths):
+            # Passing over a misnamed or empty phase.yaml would unblind the phase.
+            if name != f"{stem}.yaml" and re.match(rf"{stem}.*\.ya?ml(\.txt)?$|{stem}(\.txt)?$", name):
+                refuse(name, "misnamed", f"Name it {stem}.yaml, or remove it.")
+        paths = self.find(f"{stem}.yaml")
+        return (read_copies(paths) or b" ") if paths else b""
+
+
+def read_copies(paths: list[Path]) -> bytes:
+    """A file that may stand in several subfolders."""
+    contents = set(map(read_file, paths))
+    if len(contents) > 1:
+        refuse(paths[0].name, "different files have this name", "Keep one.")
+    return b"".join(contents)

@@ -1,0 +1,93 @@
+"""The public side of a reference: all that checking a run, and a blind phase, can know."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Iterable, NamedTuple, Sequence
+
+from ..problems import BadReference, LexscoreError, Problem, abridged, plural, quote, refuse
+from ..tasks import Dataset, Item, Subtask, Task
+from .folder import Folder, read_copies
+from .sheet import read_sheet
+from .values import PANDAS_NAMES, Layout
+
+
+class Public(NamedTuple):
+    task: Task
+    split: str
+    datasets: dict[str, Dataset]  # Those of this phase.
+    lists: dict[str, Sequence[Item]]  # May include other subtasks', which tell the source rows.
+    unlisted: frozenset[str] = frozenset()  # Datasets without a list file.
+
+    @property
+    def subtasks(self) -> list[Subtask]:
+        return [s for s in self.task.subtasks if any(d.code in self.datasets for d in s.datasets)]
+
+    def only(self, datasets: Iterable[Dataset]) -> Public:
+        return self._replace(datasets={d.code: d for d in datasets if d.code in self.datasets})
+
+    def layout(self, code: str) -> Layout:
+        kind = self.datasets[code].metric.kind
+        return Layout(self.task.unit, kind, self.lists.get(code), self.task.ignore_extra)
+
+
+def read_public(folder: Folder, split: str = "") -> Public:
+    task = folder.task
+
+    def present(split: str) -> dict[str, Dataset]:
+        offered = folder.datasets(split).items()
+        return {c: d for c, d in offered if folder.find(d.list_file(split)) or folder.gold_files(d, split)}
+
+    split = split or folder.split or next(filter(present, task.splits), task.splits[0])  # Test before trial.
+    public = Public(task, split, present(split) if folder.source else folder.datasets(split), {})
+    if not public.datasets:
+        dataset = next(iter(folder.datasets(split).values() or task.datasets.values()))
+        names = f"{dataset.list_file(split)} or {dataset.gold_file(split)}"
+        raise BadReference(f"No {split} data of the task {task.name} is there, such as {names}.")
+    problems = []
+    for code, dataset in task.datasets.items():
+        tells_rows = task.aligned and len(dataset.languages) == 1 and split in dataset.lines
+        try:
+            items = _read_list(folder, dataset, public) if code in public.datasets or tells_rows else []
+            public.lists.update({code: items} if items else {})
+        except LexscoreError as error:
+            problems += [problem._replace(found="") for problem in error.details]
+    if problems:
+        raise BadReference(*problems)
+    unlisted = (code for code, d in public.datasets.items() if not folder.find(d.list_file(split)))
+    return public._replace(unlisted=frozenset(unlisted))
+
+
+def read_items(name: str, data: bytes, width: int) -> list[Item]:
+    """A pair or a word on each line, perhaps after an ID."""
+    names = r"(id\|)?\W*(word|term).?1\|\2.?2"
+    _, _, rows, columns = read_sheet(name, data, names, numeric=False, separators="\t;," + " " * (width > 1))
+    if not (columns == width + 1 and rows and rows[-1][1][0].isdecimal()):
+        columns = width
+    faulty = [(line, cells) for line, cells in rows if len(cells) != columns or not all(cells)]
+    if faulty:
+        expected = f"expected {plural(width, 'word')}"
+        raise LexscoreError(*abridged(Problem(name, expected, line, quote(*cells)) for line, cells in faulty))
+    return [tuple(cells[-width:]) for _, cells in rows]
+
+
+def _read_list(folder: Folder, dataset: Dataset, public: Public) -> list[Item]:
+    paths, count = folder.find(dataset.list_file(public.split)), dataset.lines[public.split]
+    if not paths:
+        items = _words_of_gold_table(folder, dataset, public) if dataset.code in public.datasets else []
+        return items if len(items) == count else []
+    items = read_items(paths[0].name, read_copies(paths), public.task.item_width)
+    if len(items) != count:
+        refuse(paths[0].name, f"{plural(len(items), 'line')}, but the task has {count:,}")
+    return items
+
+
+def _words_of_gold_table(folder: Folder, dataset: Dataset, public: Public) -> list[Item]:
+    """Some tasks have no list file, only a table of words and gold. Its words alone leave this function."""
+    layout = Layout(public.task.unit, dataset.metric.kind.gold)
+    with suppress(LexscoreError):  # A fault in gold is no concern of checking.
+        sheet = read_sheet("", read_copies(folder.gold_files(dataset, public.split)), PANDAS_NAMES)
+        items = list(filter(None, (layout.item_of(cells, sheet.width) for _, cells in sheet.rows)))
+        # Answers to words are never positional, so the table's order need not become public.
+        return sorted(items) if public.task.item_width == 1 else items
+    return []

@@ -1,0 +1,126 @@
+"""The detail page of one submission."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..intervals.bootstrap import mean_curve
+from ..metrics import ranks
+from ..problems import LexscoreError, Rejected, plural
+from ..result import DatasetResult, Result, SubtaskResult, fixed
+from . import charts
+from .html import Html, aside, bullets, join, page, section, tag
+from .tables import Cell, Table, as_html, cell_text
+
+WORST_SHOWN = 8
+
+
+def result_page(result: Result) -> str:
+    try:
+        return _page(result)
+    except Exception as error:  # A fault in a page must not cost a valid run its scores.
+        fault = aside(f"The full page could not be drawn ({type(error).__name__}). The scores stand.")
+        return page("Valid", fault, bullets(result.scores_txt.splitlines()), signature=result.signature)
+
+
+def failure_page(error: LexscoreError) -> str:
+    rejected = isinstance(error, Rejected)
+    verdict = "Rejected" if rejected else "Not scored"
+    advice = "Fix all of these and upload again. A rejected run costs no attempt." if rejected else ""
+    header = tag("header", tag("h1", verdict), tag("p", error.headline), tag("p", advice), class_="bad")
+    return page(verdict, header, section("What is wrong", bullets(error.problems)))
+
+
+def subtask_table(part: SubtaskResult) -> Table:
+    subtask, metric = part.subtask, part.subtask.metric
+    if not part.entered[0].score:
+        return Table(subtask.title, ["Dataset", "Lines"], [[e.dataset.code, e.lines] for e in part.entered])
+    others = [name for name, function in metric.statistics.items() if function is not metric.function]
+    rows: list[list[Cell]] = []
+    for entry in part.entered:
+        starred = entry.dataset.code in part.counted and subtask.best < len(subtask.datasets)
+        label = f"{entry.dataset.code} *" if starred else entry.dataset.code
+        more = [*map(entry.statistics.get, others), *entry.beside.values()]
+        rows.append([label, entry.score and entry.score.value, entry.score, *more])
+    columns = ["Dataset", "Score", "95% interval", *map(str.title, others), *metric.beside]
+    if part.global_score and len(subtask.datasets) > 1:
+        rows.append(["Global", part.global_score.value, part.global_score, *[None] * (len(columns) - 3)])
+    return Table(subtask.title, columns, rows)
+
+
+def global_sentence(part: SubtaskResult) -> str:
+    subtask, needed = part.subtask, part.subtask.best - len(part.entered)
+    rule = f"The global score is {subtask.global_rule}"
+    if needed > 0:
+        return f"{rule}. It needs {plural(needed, 'more dataset')}."
+    if part.counted and subtask.best < len(subtask.datasets):
+        return f"{rule}, marked *: {', '.join(part.counted)}."
+    return f"{rule}." if len(subtask.datasets) > 1 else ""
+
+
+def hint_lines(result: Result) -> list[str]:
+    """Each hint once, after the datasets that it applies to."""
+    codes: dict[str, list[str]] = {}
+    for code, entry in result.datasets.items():
+        for hint in entry.hints:
+            codes.setdefault(hint, []).append(code)
+    return [f"{', '.join(names)}: {hint}" for hint, names in codes.items()]
+
+
+def _page(result: Result) -> str:
+    blind = result.feedback == "blind"
+    verdict = "Valid submission" if blind else "Scored"
+    parts = [part for part in result.subtasks.values() if part.entered]
+    received = tag("p", "This phase is blind: your run was checked and received, and no score is shown.")
+    headlines = [received] if blind else map(_headline, parts)
+    about = f"{result.task.title}, {result.split} data. {plural(len(result.datasets), 'dataset')} entered."
+    missing = ", ".join(dataset.code for part in result.subtasks.values() for dataset in part.not_entered)
+    advice = "Uploads do not accumulate: each one must hold every dataset that you want scored."
+    return page(
+        f"{verdict}: {result.task.title}",
+        tag("header", tag("h1", verdict), *headlines, aside(about), class_="good"),
+        *map(_subtask, parts),
+        *map(aside, result.caveats),
+        section("Not entered", missing and tag("p", f"{missing}. {advice}")),
+        section("Hints", bullets(hint_lines(result))),
+        section("How your files were read", bullets(result.notes)),
+        section("Beside the gold", *map(_beside_the_gold, result.datasets.values())),
+        signature=result.signature,
+    )
+
+
+def _headline(part: SubtaskResult) -> Html:
+    score, title = part.global_score, f"{part.subtask.title}: "
+    if not score:
+        return tag("p", title, "too few datasets for a global score.")
+    return tag("p", title, tag("strong", fixed(score.value)), f" (95% interval {cell_text(score)})")
+
+
+def _subtask(part: SubtaskResult) -> Html:
+    method = aside(f"A dataset's score is {part.subtask.metric.description}.")
+    return section(part.subtask.title, as_html(subtask_table(part)), tag("p", global_sentence(part)), method)
+
+
+def _beside_the_gold(entry: DatasetResult) -> Html:
+    """The only part of any output that shows gold."""
+    if not entry.comparison:
+        return Html()
+    (gold, system, items), kind, title = entry.comparison, entry.dataset.metric.kind, entry.dataset.title
+    figure = Html()
+    if kind.shape:
+        scaled = system / max(1, np.abs(system).max() / 1e100)
+        curves = {"Changed": mean_curve(scaled[gold == 1]), "Stable": mean_curve(scaled[gold == 0])}
+        steps = [f"{step}-{step + 1}" for step in range(1, kind.width + 1)]
+        figure = charts.curve_chart("Mean curve of each class, with 95% intervals", steps, curves)
+    if kind.classifies:
+        caption, columns, system = "Some that are labelled wrongly", ["Gold", "Yours"], kind.prepare(system)
+    else:
+        figure = charts.scatter_plot(f"{title}: your scores against the gold", gold, system)
+        caption, columns = "Ranked most wrongly (rank 1 is the highest score)", ["Gold rank", "Your rank"]
+        gold, system = ranks(-gold), ranks(-system)
+    gaps = np.abs(gold - system)
+    worst = [line for line in np.argsort(-gaps, kind="stable")[:WORST_SHOWN] if gaps[line]]
+    rows = [[*(items[n] if items else [str(n + 1)]), f"{gold[n]:g}", f"{system[n]:g}"] for n in worst]
+    table = Table("", [*(["Word"] * len(items[0]) if items else ["Line"]), *columns], rows)
+    listing = tag("figure", tag("figcaption", caption), as_html(table)) if rows else ""
+    return join(tag("h3", title), tag("div", figure, listing, class_="beside"))

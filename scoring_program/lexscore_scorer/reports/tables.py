@@ -1,0 +1,50 @@
+"""A table, and its HTML."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import NamedTuple, Sequence, Union
+
+from ..intervals.bootstrap import Estimate
+from ..problems import printable
+from ..result import fixed
+from .charts import Axis, interval_bar
+from .html import Html, tag
+
+Cell = Union[str, int, float, Estimate, None]  # An Estimate is shown as its interval.
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def holds(self, *kinds: type) -> list[bool]:
+        return [any(isinstance(row[i], kinds) for row in self.rows) for i in range(len(self.columns))]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return self.holds(int, float, Estimate)
+
+
+def cell_text(cell: Cell, decimals: int = 4) -> str:
+    if isinstance(cell, Estimate):
+        return f"{fixed(cell.low, 3)} to {fixed(cell.high, 3)}"
+    return fixed(cell, decimals) if isinstance(cell, float) else printable("" if cell is None else str(cell))
+
+
+def as_html(table: Table) -> Html:
+    """Each interval is also drawn in its row, all on one scale."""
+    classes = ["number" if numeric else "" for numeric in table.numeric]
+    intervals = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
+    axis = Axis(intervals or [0], 5, 95)
+
+    def html_cell(name: str, cell: Cell, kind: str) -> Html:
+        text = cell if isinstance(cell, Html) else cell_text(cell)
+        bar = interval_bar(cell, axis) if isinstance(cell, Estimate) else ""
+        # bdi sets Farsi right to left, and keeps it from reordering its neighbours.
+        return tag(name, text if text.isascii() else tag("bdi", text), bar, class_=kind)
+
+    head = tag("tr", *map(partial(html_cell, "th"), table.columns, classes))
+    body = (tag("tr", *map(partial(html_cell, "td"), row, classes)) for row in table.rows)
+    return tag("div", tag("table", tag("thead", head), tag("tbody", *body)), class_="scroll")

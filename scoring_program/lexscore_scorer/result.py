@@ -1,0 +1,77 @@
+"""The one result of checking or scoring a run. Every renderer reads this and nothing else."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Mapping, NamedTuple, Sequence
+
+from .intervals.bootstrap import Estimate
+from .kinds import Array
+from .tasks import Dataset, Item, Subtask, Task
+
+NO_GLOBAL_SCORE = -2.0  # Below every real score, so that such runs sort last on both platforms.
+DECIMALS = 6
+
+
+def fixed(value: float, decimals: int = DECIMALS) -> str:
+    return f"{round(value, decimals) + 0.0:.{decimals}f}"  # Adding 0.0 turns -0.0 into 0.0.
+
+
+class Comparison(NamedTuple):
+    """The scored lines beside their gold."""
+
+    gold: Array
+    system: Array
+    items: Sequence[Item] | None
+
+
+@dataclass(frozen=True)
+class DatasetResult:
+    dataset: Dataset = field(repr=False)
+    lines: int
+    hints: tuple[str, ...] = field(repr=False)
+    score: Estimate | None = None  # None when blind.
+    statistics: Mapping[str, float] = field(default_factory=dict)  # Those that are defined.
+    beside: Mapping[str, float] = field(default_factory=dict, repr=False)
+    comparison: Comparison | None = field(default=None, repr=False)  # Only with `full` feedback.
+
+
+@dataclass(frozen=True)
+class SubtaskResult:
+    subtask: Subtask = field(repr=False)
+    entered: tuple[DatasetResult, ...] = field(repr=False)
+    not_entered: tuple[Dataset, ...] = field(repr=False)
+    global_score: Estimate | None = None
+    counted: tuple[str, ...] = ()  # The codes of the datasets that make the global score.
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    task: Task
+    split: str
+    feedback: str
+    subtasks: Mapping[int, SubtaskResult]
+    notes: tuple[str, ...]  # What was forgiven or passed over.
+    caveats: tuple[str, ...]  # About the intervals.
+    signature: str
+
+    @property
+    def datasets(self) -> dict[str, DatasetResult]:
+        return {entry.dataset.code: entry for part in self.subtasks.values() for entry in part.entered}
+
+    @property
+    def scores(self) -> dict[str, float]:
+        scores = {}
+        for part in self.subtasks.values():
+            if part.global_score:
+                scores[part.subtask.global_key] = part.global_score.value
+            scores[part.subtask.rank_key] = scores.get(part.subtask.global_key, NO_GLOBAL_SCORE)
+        for entry in self.datasets.values():
+            values = {"score": entry.score.value, **entry.statistics} if entry.score else {}
+            scores.update({entry.dataset.key(name): value for name, value in values.items()})
+        return scores
+
+    @property
+    def scores_txt(self) -> str:
+        # Only this form is read alike by Codabench's YAML parser and CodaLab's split at the colon.
+        return "".join(f"{key}: {fixed(value)}\n" for key, value in self.scores.items())

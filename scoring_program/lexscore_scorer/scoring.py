@@ -1,0 +1,143 @@
+"""From a checked run, with or without gold, to its result."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import replace
+from typing import Callable, Mapping, NamedTuple, Sequence
+
+import numpy as np
+
+from . import VERSION, metrics
+from .hints import answer_hints, score_hints
+from .intervals.bootstrap import RESAMPLES, SEED, Sample, estimate, resample_best_mean, resample_scores
+from .intervals.rows import caveats, source_rows
+from .kinds import Array
+from .problems import Problem, Rejected
+from .reading.gold import Reference
+from .reading.public import Public
+from .reading.run import Run
+from .result import Comparison, DatasetResult, Result, SubtaskResult
+from .tasks import Subtask
+
+GUESSABLE_BITS = 128  # Gold with less information than this could be found by trying it against a hash.
+
+
+class Scored(NamedTuple):
+    """One run on one dataset, or its global score. `resampled` serves only intervals and tests."""
+
+    score: float
+    resampled: Array
+    statistics: Mapping[str, float] = {}
+
+
+def compared(reference: Reference, run: Run, code: str) -> Array:
+    """The run's value for each gold value."""
+    kind = reference.public.datasets[code].metric.kind
+    return kind.prepare(run.answers[code].values[reference.gold[code].places])
+
+
+def score_datasets(
+    reference: Reference, runs: Sequence[Run], resamples: int, advance: Callable[[int], object] = int
+) -> list[dict[str, Scored]]:
+    """For each run, the datasets that it entered, all on the same resamples."""
+    samples = {}
+    for code, dataset in reference.public.datasets.items():
+        systems = [compared(reference, run, code) for run in runs if code in run.answers]
+        if systems:
+            gold = reference.gold[code].values
+            samples[code] = Sample(dataset.metric, source_rows(code, reference), gold, systems)
+    scored: list[dict[str, Scored]] = [{} for _ in runs]
+    for code, resampled in zip(samples, resample_scores(list(samples.values()), resamples, advance)):
+        metric, _, gold, entered = samples[code]
+        entrants = [scores for run, scores in zip(runs, scored) if code in run.answers]
+        for scores, system, draws in zip(entrants, entered, resampled):
+            statistics = {name: function(gold, system) for name, function in metric.statistics.items()}
+            defined = {name: value for name, value in statistics.items() if np.isfinite(value)}
+            scores[code] = Scored(metric.score(gold, system), draws, defined)
+    return scored
+
+
+def score_global(subtask: Subtask, run: Mapping[str, Scored]) -> Scored | None:
+    scores = {dataset.code: run[dataset.code].score for dataset in subtask.datasets if dataset.code in run}
+    if len(scores) < subtask.best:
+        return None
+    resampled = np.array([run[code].resampled for code in scores])
+    draws = resample_best_mean(np.array(list(scores.values())), resampled, subtask.best)
+    return Scored(metrics.global_score(scores, subtask.best), draws)
+
+
+def check_run(public: Public, run: Run) -> Result:
+    """What a blind phase shows: it cannot depend on the gold, because it is made without it."""
+    subtasks = {}
+    for subtask in public.subtasks:
+        offered = [dataset for dataset in subtask.datasets if dataset.code in public.datasets]
+        answers = [(d, run.answers[d.code].values) for d in offered if d.code in run.answers]
+        entered = [
+            DatasetResult(d, len(values), answer_hints(d.metric.kind, values)) for d, values in answers
+        ]
+        absent = [dataset for dataset in offered if dataset.code not in run.answers]
+        subtasks[subtask.number] = SubtaskResult(subtask, tuple(entered), tuple(absent))
+    return Result(public.task, public.split, "blind", subtasks, run.notes, (), signature(public, RESAMPLES))
+
+
+def score_run(reference: Reference, run: Run, feedback: str) -> Result:
+    """The checked result with scores added. Only with `full` feedback does it hold gold values."""
+    [scored] = score_datasets(reference, [require_matched(run)], RESAMPLES)
+
+    def with_score(entry: DatasetResult) -> DatasetResult:
+        code, metric = entry.dataset.code, entry.dataset.metric
+        (gold, places), items = reference.gold[code], reference.public.lists.get(code)
+        answer, system = run.answers[code], compared(reference, run, code)
+        comparison = Comparison(gold, answer.values[places], items and [items[place] for place in places])
+        return replace(
+            entry,
+            hints=entry.hints + score_hints(scored[code].statistics, len(gold), answer.by_position),
+            score=estimate(scored[code].score, scored[code].resampled),
+            statistics=scored[code].statistics,
+            beside={name: function(gold, system) for name, function in metric.beside.items()},
+            comparison=comparison if feedback == "full" else None,
+        )
+
+    def with_scores(part: SubtaskResult) -> SubtaskResult:
+        overall = score_global(part.subtask, scored)
+        scores = {entry.dataset.code: scored[entry.dataset.code].score for entry in part.entered}
+        return replace(
+            part,
+            entered=tuple(map(with_score, part.entered)),
+            global_score=estimate(overall.score, overall.resampled) if overall else None,
+            counted=tuple(metrics.best_datasets(scores, part.subtask.best)),
+        )
+
+    checked = check_run(reference.public, run)
+    return replace(
+        checked,
+        feedback=feedback,
+        subtasks={number: with_scores(part) for number, part in checked.subtasks.items()},
+        caveats=tuple(caveats(reference, scored)),
+        signature=checked.signature + gold_signature(reference, shows_gold=feedback == "full"),
+    )
+
+
+def require_matched(run: Run) -> Run:
+    unmatched = ", ".join(code for code, answer in run.answers.items() if answer.unmatched)
+    if unmatched:
+        message = "the rows are keyed by words, and the reference data has no pair list to match them with"
+        raise Rejected(Problem(unmatched, message, remedy="Write one score per line, in the task's order."))
+    return run
+
+
+def signature(public: Public, resamples: int) -> str:
+    task, split = public.task.name, public.split
+    return f"lexscore:{VERSION}|task:{task}|split:{split}|resamples:{resamples}|seed:{SEED}"
+
+
+def gold_signature(reference: Reference, shows_gold: bool) -> str:
+    task, split = reference.public[:2]
+    prints = {code: gold.fingerprint for code, gold in reference.gold.items()}
+    official = not task.revision and prints.items() <= task.fingerprints.get(split, {}).items()
+    bits = sum(len(values) * np.log2(len(set(values.tolist()))) for values, _ in reference.gold.values())
+    digest = hashlib.sha256(" ".join(prints.values()).encode()).hexdigest()[:8]
+    shown = digest if shows_gold or official or bits >= GUESSABLE_BITS else "withheld"
+    revision = f"|revision:{task.revision}" if task.revision else ""
+    return f"{revision}|gold:{shown}|official:{'yes' if official else 'no'}"

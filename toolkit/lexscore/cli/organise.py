@@ -1,0 +1,136 @@
+"""Commands that prepare a competition."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from lexscore.checker import Arguments, add_command
+from lexscore.cli.options import named_path, positive
+from lexscore.locating import HOME
+from lexscore.output import Outputs
+from lexscore.terminal import as_terminal, tell
+from lexscore_scorer.metrics import METRICS
+from lexscore_scorer.tasks import BUILT_IN
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, data, "data semeval2017", "data nlpcc2016 --from pku-500.tsv")
+    parser.add_argument("task", metavar="TASK", choices=BUILT_IN, help=", ".join(BUILT_IN))
+    parser.add_argument(
+        "--from", dest="source", help="a zip, folder, file or URL (default: the official address)"
+    )
+    parser.add_argument(
+        "--to", metavar="DIR", type=Path, help="where to install (default: reference_data/TASK)"
+    )
+
+    parser = add_command(commands, bundle, "bundle", "bundle my-task/competition.yaml --reveal")
+    parser.add_argument(
+        "competition", metavar="COMPETITION.yaml", nargs="?", type=Path, default=Path("competition.yaml")
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="where to write (default: dist, beside that file)"
+    )
+    parser.add_argument(
+        "--reveal", action="store_true", help="build the scored reference data to upload after the deadline"
+    )
+
+    examples = (
+        "new my-task ratings.csv",
+        "new my-task en=a.csv de=b.csv --metric spearman --best 1 --fillers 2000",
+    )
+    parser = add_command(commands, new, *examples)
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the folder to create")
+    parser.add_argument(
+        "tables", metavar="TABLE", nargs="+", type=named_path, help="a CSV or TSV file, or CODE=FILE"
+    )
+    parser.add_argument(
+        "--trial",
+        metavar="TABLE",
+        nargs="+",
+        type=named_path,
+        default=[],
+        help="other rated items, for a practice phase",
+    )
+    parser.add_argument(
+        "--columns", metavar="NAME", nargs="+", default=[], help="the columns of words and ratings to use"
+    )
+    parser.add_argument("--title", default="", help="the competition's title (default: the folder's name)")
+    parser.add_argument(
+        "--metric", choices=METRICS, default="", help="default: harmonic for pairs, spearman for words"
+    )
+    parser.add_argument(
+        "--best", metavar="K", type=positive, help="the global score is the mean of the best K (default: all)"
+    )
+    parser.add_argument(
+        "--run-limit", metavar="N", type=positive, default=2, help="runs per team (default: 2)"
+    )
+    parser.add_argument(
+        "--fillers",
+        metavar="N",
+        type=positive,
+        default=0,
+        help="hide the gold pairs among N new pairings of their words",
+    )
+    parser.add_argument(
+        "--filler-list",
+        metavar="FILE",
+        nargs="+",
+        type=named_path,
+        default=[],
+        help="hide them among these unrated items",
+    )
+
+
+def data(arguments: Arguments) -> None:
+    """Install a task's official data, verified by checksum."""
+    from lexscore.organise.install import install
+
+    print(install(arguments.task, arguments.source, arguments.to or HOME / arguments.task))
+
+
+def bundle(arguments: Arguments) -> None:
+    """Build, check and dry-run the Codabench and CodaLab bundles."""
+    from lexscore.organise.bundle import build_bundles, build_revealed
+    from lexscore.organise.competition import read_competition
+
+    path = (
+        arguments.competition / "competition.yaml"
+        if arguments.competition.is_dir()
+        else arguments.competition
+    )
+    folder = arguments.out or path.parent / "dist"
+    with Outputs() as outputs:
+        outputs.mention(*folder.glob("*.zip"))
+        competition = read_competition(path)
+        files = build_revealed(competition) if arguments.reveal else build_bundles(competition)
+        outputs.inputs += competition.sources
+        outputs.unnamed(*(folder / name for name in files))
+        for name, data in files.items():
+            outputs.write(folder / name, data)
+    print(*(folder / name for name in files), sep="\n")
+    official = competition.task.stands_in_for
+    if official:
+        tell([f"Built from the demo data, whose gold is public. For the real data: lexscore data {official}"])
+    if arguments.reveal and any(phase.is_secret for phase in competition.phases):
+        tell(["A blind phase has not ended. Do not upload these files before its deadline."])
+    if not arguments.reveal:
+        tell(["Every bundle passed its dry run. Blind phases carry no gold."])
+    scored = [phase.reference.public for phase in competition.phases if phase.feedback != "blind"]
+    if arguments.reveal or any(reference.split == "test" for reference in scored):
+        tell(
+            ["The test gold is in these files, for scoring. On Codabench, anyone can download it from there."]
+        )
+
+
+def new(arguments: Arguments) -> None:
+    """Make a competition from your own ratings of pairs or single words."""
+    from lexscore.organise.new import Request, create
+
+    request = Request(**{name: getattr(arguments, name) for name in Request._fields})
+    agreement, notes = create(arguments.folder, request)
+    tell(notes)
+    if agreement.rows:
+        print(as_terminal([agreement]))
+    competition = arguments.folder / "competition.yaml"
+    print(f"Set the dates in {competition}, then run: lexscore bundle {competition}")

@@ -1,0 +1,83 @@
+"""The leaderboards of competition.yaml: checking the organiser's, and making one for a new task."""
+
+from __future__ import annotations
+
+from lexscore_scorer.reading.settings import Section
+from lexscore_scorer.tasks import Subtask, Task
+
+# Force_Best cannot cope with missing scores.
+_RULES = ("Force_Latest_Multiple", "Force_Last", "Add", "Add_And_Delete", "Add_And_Delete_Multiple")
+MAX_COLUMN_TITLE = 36
+
+
+def read_boards(top: Section, task: Task | None) -> dict[int, Section]:
+    subtasks = {subtask.name: subtask for subtask in task.subtasks} if task else {}
+    boards = {}
+    for board in top.sections("leaderboards"):
+        board.allow("key", "title", "submission_rule", "primary_index", "columns", "hidden")
+        board.text("title", limit=50)
+        board.choice("submission_rule", _RULES)
+        if board.flag("hidden"):
+            board.complain("hidden", "both platforms leak hidden scores", "Set the task's feedback to blind.")
+        subtask = subtasks.get(board.choice("key", subtasks)) if task else None
+        _check_columns(board, subtask)
+        if subtask and subtask.number in boards:
+            board.complain("key", "this subtask has a board already, and Codabench uses only the first")
+        elif subtask:
+            boards[subtask.number] = board
+    for subtask in subtasks.values():
+        if subtask.number not in boards:
+            top.complain("leaderboards", f"no board has the key {subtask.name}")
+    return boards
+
+
+def default_board(subtask: Subtask) -> dict[str, object]:
+    titles = {subtask.global_key: "Global"} if len(subtask.datasets) > 1 else {}
+    titles.update({dataset.key("score"): dataset.title[:MAX_COLUMN_TITLE] for dataset in subtask.datasets})
+    titles[subtask.rank_key] = "Rank key"
+    columns = [
+        {"index": index, "key": key, "title": title, "sorting": "desc", "precision": 4}
+        for index, (key, title) in enumerate(titles.items())
+    ]
+    columns[-1]["hidden"] = True
+    return {
+        "key": subtask.name,
+        "title": "Results",
+        "submission_rule": _RULES[0],
+        "primary_index": len(columns) - 1,
+        "columns": columns,
+    }
+
+
+def _check_columns(board: Section, subtask: Subtask | None) -> None:
+    written = (
+        [d.key(name) for d in subtask.datasets for name in ("score", *d.metric.statistics)] if subtask else []
+    )
+    columns: dict[int, Section] = {}
+    keys = set()
+    for column in board.sections("columns"):
+        column.allow("index", "key", "title", "sorting", "precision", "hidden")
+        column.text("title", limit=MAX_COLUMN_TITLE)
+        column.choice("sorting", ["desc"])
+        column.flag("hidden")
+        if column.integer("precision", 4, least=0) > 10:
+            column.complain("precision", "the platforms store at most 10 decimals")
+        index, key = column.integer("index", least=0), column.text("key")
+        if subtask:
+            column.choice("key", [subtask.global_key, subtask.rank_key, *written])
+        for name, repeated in (("index", index in columns), ("key", key in keys)):
+            if repeated:
+                column.complain(name, "another column has the same")
+        columns[index] = column
+        keys.add(key)
+
+    index = board.integer("primary_index", least=0)
+    if index not in columns:
+        board.complain("primary_index", f"no column has the index {index}")
+    elif subtask and columns[index].content.get("key") != subtask.rank_key:
+        message = f"expected the column {subtask.rank_key}, the only score that every run has"
+        board.complain("primary_index", message, "Codabench sorts missing scores first.")
+    elif index != max(columns):
+        columns[index].complain("index", "the rank key must be the last column")
+    elif not columns[index].flag("hidden"):
+        columns[index].complain("hidden", "must be true for the rank key")

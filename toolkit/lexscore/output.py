@@ -1,0 +1,149 @@
+"""The one writer of files: it loses none of the user's, and outputs appear together or not at all."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import itertools
+import os
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Any, Mapping
+
+from lexscore_scorer.problems import refuse, some
+
+RECORD = ".lexscore"  # Beside files that the user did not name: the checksums of those that lexscore wrote.
+_DRAFTS = itertools.count()
+
+
+class Outputs:
+    """Claim each output before the work, and write it after. All appear when the `with` block ends well."""
+
+    def __init__(self, *inputs: Path | None) -> None:
+        self.inputs = [path for path in inputs if path]
+        self.claimed: dict[Path, bool] = {}  # Whether the user named it.
+        self.drafts: dict[Path, Path] = {}
+        self.earlier: list[Path] = []
+
+    def named(self, path: Path | None, *endings: str) -> None:
+        """A file that the user named replaces only one of its kind."""
+        if path:
+            self._claim(path, named=True)
+            if path.suffix.lower() not in endings and (path.suffix or path.is_file()):
+                refuse(str(path), f"expected a name that ends in {endings[0]}, so that no other file is lost")
+            self.mention(path)
+
+    def unnamed(self, *paths: Path) -> None:
+        """Any other replaces only what lexscore wrote. If it is not written again, it is removed."""
+        for path in paths:
+            self._claim(path, named=False)
+            if path.exists() and (not path.is_file() or _entry(path.name, path) not in _record(path.parent)):
+                refuse(
+                    str(path), "lexscore did not write this as it is, and would replace it", "Move it away."
+                )
+        self.mention(*paths)
+
+    def folder(self, path: Path) -> Path:
+        """A new folder. Returns the draft to fill."""
+        self._claim(path, named=True)
+        if path.resolve() == Path.cwd() or (path.exists() and (not path.is_dir() or any(path.iterdir()))):
+            refuse(str(path), "this exists already and is never overwritten", "Name a new folder.")
+        self._draft(path).mkdir()
+        return self.drafts[path]
+
+    def mention(self, *paths: Path) -> None:
+        """Outputs that, if the command fails, are left from an earlier run."""
+        self.earlier += [path for path in paths if path.is_file() and path not in self.earlier]
+
+    def write(self, path: Path, content: str | bytes) -> None:
+        assert path in self.claimed
+        is_stream = path.exists() and not path.is_file()  # A device or a pipe must not be replaced.
+        (path if is_stream else self._draft(path)).write_bytes(_encoded(content))
+
+    def commit(self) -> None:
+        for folder in {path.parent for path, named in self.claimed.items() if not named}:
+            own = {
+                path.name: path for path, named in self.claimed.items() if not named and path.parent == folder
+            }
+            entries = [entry for entry in _record(folder) if entry.partition("  ")[2] not in own]
+            entries += [_entry(name, self.drafts[path]) for name, path in own.items() if path in self.drafts]
+            self._draft(folder / RECORD).write_bytes(
+                "".join(f"{entry}\n" for entry in sorted(entries)).encode()
+            )
+        try:
+            self._move()
+        except KeyboardInterrupt:
+            self._move()  # Too late to stop: the rest takes a moment, and half would mislead.
+
+    def __enter__(self) -> Outputs:
+        return self
+
+    def __exit__(self, kind: object, error: Any, trace: object) -> None:
+        try:
+            earlier = list(map(str, self.earlier))
+            if not error:
+                self.commit()
+            elif earlier:
+                error.__notes__ = [f"Nothing was written. Left from an earlier run: {some(earlier, 3)}."]
+        finally:
+            for draft in filter(Path.exists, self.drafts.values()):
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+
+    def _claim(self, path: Path, named: bool) -> None:
+        for source in [*self.inputs, *self.claimed]:
+            if source.resolve() in (path.resolve(), *path.resolve().parents):
+                refuse(
+                    str(path), f"this is, or is inside, {source}, which the command uses", "Write elsewhere."
+                )
+        self.claimed[path] = named
+
+    def _draft(self, path: Path) -> Path:
+        home = next(folder for folder in path.resolve().parents if folder.exists())
+        return self.drafts.setdefault(path, home / f".lexscore-{os.getpid()}-{next(_DRAFTS)}.part")
+
+    def _move(self) -> None:
+        for path, draft in self.drafts.items():
+            if draft.exists():
+                path.resolve().parent.mkdir(parents=True, exist_ok=True)
+                if path.is_dir():
+                    path.resolve().rmdir()
+                draft.replace(path.resolve())
+        for path, named in self.claimed.items():
+            if not named and path not in self.drafts and path.exists():
+                path.unlink()
+        self.claimed, self.drafts, self.earlier = {}, {}, []
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Into a folder that is lexscore's own, such as a draft."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(_encoded(content))
+
+
+def zip_bytes(files: Mapping[str, bytes]) -> bytes:
+    """A zip that depends on names, order and contents alone."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = 3, 0o100644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def _entry(name: str, path: Path) -> str:
+    return f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {name}"
+
+
+def _record(folder: Path) -> list[str]:
+    return (
+        (folder / RECORD).read_bytes().decode(errors="replace").splitlines()
+        if (folder / RECORD).exists()
+        else []
+    )

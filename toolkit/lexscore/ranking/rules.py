@@ -1,0 +1,115 @@
+"""Which runs count in each subtask, and why the others do not."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from contextlib import suppress
+from typing import Collection, NamedTuple, cast
+
+from lexscore.progress import progress
+from lexscore.ranking.entries import Entry
+from lexscore.reading.objects import load_run
+from lexscore_scorer.problems import LexscoreError, Rejected
+from lexscore_scorer.reading.archive import File
+from lexscore_scorer.reading.public import Public
+from lexscore_scorer.reading.run import Answer, NotEntered
+from lexscore_scorer.scoring import require_matched
+
+
+class LeftOut(NamedTuple):
+    run: str
+    subtask: int | None  # None if the reason holds for the whole run.
+    reason: str
+
+
+class Admitted(NamedTuple):
+    entry: Entry
+    answers: dict[str, Answer]
+
+
+def admit(
+    entries: list[Entry], public: Public, phases: Collection[int], dataset: str | None = None
+) -> tuple[list[Admitted], list[LeftOut]]:
+    admitted, left_out = [], []
+    used: Counter[tuple[str, int]] = Counter()
+    limit = public.task.run_limit
+    originals = _originals_of_reruns(entries)
+    for entry in progress("Reading", "run", entries[::-1]):  # The latest first.
+        reason = _reason_unread(entry, phases, originals)
+        if reason:
+            left_out.append(LeftOut(entry.name, None, reason))
+            continue
+        valid, faults = _by_subtask(entry, public, dataset)
+        left_out += faults[::-1]
+        kept = {}
+        for number, answers in valid.items():
+            if limit and entry.team and not entry.status:
+                used[entry.team.casefold(), number] += 1
+                if used[entry.team.casefold(), number] > limit:
+                    reason = f"{entry.team} has later valid runs, and only the last {limit} count."
+                    left_out.append(LeftOut(entry.name, number, reason))
+                    continue
+            kept.update(answers)
+        if kept:
+            admitted.append(Admitted(entry, kept))
+    return admitted[::-1], left_out[::-1]
+
+
+def identical_predictions(runs: list[Admitted]) -> list[str]:
+    """A note for each group of runs from different teams that agree to the last digit."""
+    sharers: dict[tuple[str, bytes], list[Entry]] = {}
+    for entry, answers in runs:
+        for code, answer in answers.items():
+            sharers.setdefault((code, hashlib.sha256(answer.values + 0.0).digest()), []).append(entry)
+    codes: dict[str, list[str]] = {}
+    for (code, _), group in sharers.items():
+        if len({entry.team.casefold() or entry.name for entry in group}) > 1:
+            codes.setdefault(", ".join(entry.name for entry in group), []).append(code)
+    return [f"Identical predictions on {', '.join(shared)}: {names}." for names, shared in codes.items()]
+
+
+def _reason_unread(entry: Entry, phases: Collection[int], originals: dict[str, str]) -> str:
+    if phases and entry.phase is not None and entry.phase not in phases:
+        return f"It is from phase {entry.phase}."
+    if entry.name in originals:
+        return f"It is the platform's re-run of {originals[entry.name]}."
+    return "The organiser excluded it." if entry.status == "excluded" else ""
+
+
+def _originals_of_reruns(entries: list[Entry]) -> dict[str, str]:
+    """Codabench lists a re-run under a new number, which would push the team's other run out."""
+    uploads = Counter(entry.upload for entry in entries if entry.upload)
+    first: dict[tuple[str, bytes], str] = {}
+    originals = {}
+    for entry in (entry for entry in entries if uploads[entry.upload] > 1):
+        with suppress(LexscoreError):  # It is reported when it is read as a run.
+            content = hashlib.sha256(cast(File, entry.load()).data).digest()
+            if first.setdefault((entry.upload, content), entry.name) != entry.name:
+                originals[entry.name] = first[entry.upload, content]
+    return originals
+
+
+def _by_subtask(
+    entry: Entry, public: Public, dataset: str | None
+) -> tuple[dict[int, dict[str, Answer]], list[LeftOut]]:
+    """Each subtask is its own competition, so a fault in one does not cost the other."""
+    valid, faults = {}, []
+    try:
+        source = entry.load()
+        for subtask in public.subtasks:
+            try:
+                valid[subtask.number] = require_matched(
+                    load_run(source, public.only(subtask.datasets), dataset)
+                ).answers
+            except NotEntered:
+                continue
+            except Rejected as error:
+                faults.append(LeftOut(entry.name, subtask.number, " ".join(error.problems)))
+        if not valid:
+            load_run(source, public, dataset)  # Raises with the reasons that hold for the whole run.
+    except LexscoreError as error:
+        return {}, [LeftOut(entry.name, None, " ".join(error.problems))]
+    except OSError as error:
+        return {}, [LeftOut(entry.name, None, f"It cannot be read: {error.strerror}.")]
+    return valid, faults

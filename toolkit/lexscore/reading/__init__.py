@@ -1,0 +1,1 @@
+"""What only the toolkit reads: ratings, large streams, and answers held in Python."""

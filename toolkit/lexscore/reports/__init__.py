@@ -1,0 +1,1 @@
+"""Results in the formats that a platform does not need."""

@@ -1,0 +1,12 @@
+"""Statistics that a platform does not need: arrays in, numbers out."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lexscore_scorer.kinds import Array
+
+
+def ratio(numerator: Array, denominator: Array) -> Array:
+    """NaN where the denominator is not positive."""
+    return numerator / np.where(denominator > 0, denominator, np.nan)

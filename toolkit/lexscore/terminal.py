@@ -1,0 +1,48 @@
+"""Tables and a run's result, as text for a terminal."""
+
+from __future__ import annotations
+
+import sys
+import unicodedata
+from typing import Iterable, Sequence
+
+from lexscore_scorer.problems import printable
+from lexscore_scorer.reports.page import global_sentence, subtask_table
+from lexscore_scorer.reports.tables import Table, cell_text
+from lexscore_scorer.result import DECIMALS, Result
+
+
+def tell(lines: Iterable[str]) -> None:
+    sys.stderr.writelines(f"{printable(line)}\n" for line in lines)
+
+
+def summary(result: Result) -> list[Table | str]:
+    parts = [part for part in result.subtasks.values() if part.entered]
+    blocks: list[Table | str] = [
+        block for part in parts for block in (subtask_table(part), global_sentence(part))
+    ]
+    return [*blocks, *result.caveats, result.signature]
+
+
+def texts(table: Table, decimals: int = 4) -> list[list[str]]:
+    return [[cell_text(cell, decimals) for cell in row] for row in [table.columns, *table.rows]]
+
+
+def as_terminal(blocks: Sequence[Table | str]) -> str:
+    return "\n\n".join(_aligned(b) if isinstance(b, Table) else printable(b) for b in blocks if b) + "\n"
+
+
+def _aligned(table: Table) -> str:
+    rows, numeric = texts(table, DECIMALS), table.numeric
+    widths = [max(map(_screen_width, column)) for column in zip(*rows)]
+    lines = [printable(table.title)] if table.title else []
+    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
+        gaps = [" " * (width - _screen_width(text)) for text, width in zip(row, widths)]
+        cells = (gap + text if right else text + gap for text, gap, right in zip(row, gaps, numeric))
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
+
+
+def _screen_width(text: str) -> int:
+    visible = [char for char in text if unicodedata.category(char) not in ("Mn", "Cf")]
+    return len(visible) + sum(unicodedata.east_asian_width(char) in "WF" for char in visible)
