@@ -58,7 +58,7 @@ def read_sheet(
 
 def _heading_end(filled: list[tuple[int, list[str]]], width: int, names: str, numeric: bool) -> int:
     sample = [cells for _, cells in filled if len(cells) == width]
-    numbered = [c for c, cells in enumerate(zip(*sample)) if 2 * sum(map(is_number, cells)) > len(cells)]
+    numbered = [c for c, cells in enumerate(zip(*sample)) if 2 * sum(map(is_number, cells)) >= len(cells)]
     header_end = 0
     for count, (index, cells) in enumerate(filled[: MAX_HEADING_LINES + 1]):
         if count < MAX_HEADING_LINES and re.fullmatch(names, "|".join(cells), re.I):
