@@ -13,7 +13,7 @@ docker_image: codalab/codalab-legacy:py312
 enable_detailed_results: true
 registration_auto_approve: true
 
-# `split` and `feedback` are lexscore's own keys. Feedback is blind, scores or full.
+# `split` and `feedback` are lexscore's own keys. Feedback is blind, live, scores or full.
 tasks:
   - index: 0
     name: Trial data
@@ -23,8 +23,8 @@ tasks:
     split: trial
     feedback: full
   - index: 1
-    name: Test data, blind
-    description: Tells only whether a run is valid
+    name: Test data, evaluation
+    description: For the official ranking
     scoring_program: scoring_program
     reference_data: reference_data/semeval2017
     split: test
@@ -35,7 +35,7 @@ tasks:
     scoring_program: scoring_program
     reference_data: reference_data/semeval2017
     split: test
-    feedback: scores  # While the evaluation phase has not ended, this must be blind too.
+    feedback: scores  # Built blind while the evaluation phase has not ended.
 
 # Dates are UTC and stay in quotes. The deadline was 30 January 2017, 23:59 GMT-9.
 phases:
@@ -49,7 +49,7 @@ phases:
     max_submissions_per_day: 100
   - index: 1
     name: Evaluation
-    description: Two runs on the test data. Scores are published after the deadline.
+    description: The runs that are ranked.
     start: '2017-01-09 00:00:00'
     end: '2017-01-31 08:59:59'
     tasks: [1]

@@ -1,6 +1,10 @@
 """The platforms' entry point: python evaluate.py INPUT OUTPUT.
 
-Reads INPUT/ref and INPUT/res, and nothing else: CodaLab keeps a copy of the gold beside them.
+INPUT/res is the submission and INPUT/ref the reference data. Nothing else is read, since CodaLab
+leaves more copies of the gold in INPUT. `feedback` in ref/phase.yaml says what is shown:
+  blind    whether the run is valid; gold values are not read
+  scores   also scores, intervals, hints and a hash of the gold (the default)
+  full     also gold values, in plots and lists on the page
 Exit status: 0 scored, 1 submission rejected, 2 bad usage or bad reference data.
 """
 
@@ -14,17 +18,17 @@ from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import read_reference
 from lexscore_scorer.reading.public import read_public
-from lexscore_scorer.reading.run import read_run
+from lexscore_scorer.reading.run import read_run, require_matched
 from lexscore_scorer.reports.page import failure_page, result_page
 from lexscore_scorer.result import Result
-from lexscore_scorer.scoring import check_run, require_matched, score_run
+from lexscore_scorer.scoring import check_run, score_run
 
 
 def judge(source: Path) -> Result:
     folder = Folder(source / "ref")
     if folder.feedback == "blind":
         public = read_public(folder)
-        return check_run(public, require_matched(read_run(source / "res", public)))
+        return check_run(public, require_matched(read_run(source / "res", public), public))
     reference = read_reference(folder)
     return score_run(reference, read_run(source / "res", reference.public), folder.feedback)
 

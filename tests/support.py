@@ -102,3 +102,11 @@ def topic_sentences(count, seed=0):
     words = random.choice(60, (count, 11), p=weights / weights.sum()) * 10 + random.randint(0, 10, (count, 1))
     names = [spelled(number) for number in range(600)]
     return [" ".join([*(names[word] for word in row), str(n)]) for n, row in enumerate(words.tolist())]
+
+
+def compiled(pdflatex, folder):
+    """The log of a folder's preview.tex."""
+    command = [pdflatex, "-halt-on-error", "-interaction=nonstopmode", "preview.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="latin-1")
+    assert done.returncode == 0, done.stdout[-1000:]
+    return done.stdout

@@ -31,6 +31,7 @@ def users_files(data, folder):
         texts = {
             m.name.replace("sotu", "texts"): archive.extractfile(m).read() for m in archive if m.isfile()
         }
+    german = next((data / "semeval2017").rglob("de.test.gold.txt")).read_text()
     uploads = {f"10{n}_account{n}_PhaseId12_2017-01-20_10-00_run.zip": run for n, run in enumerate(runs, 1)}
     return {
         **texts,
@@ -44,6 +45,7 @@ def users_files(data, folder):
         "pku-500.tsv": (data / "nlpcc2016" / "pku-500.tsv").read_bytes(),
         "zh.output.txt": (data / "nlpcc2016" / "runs" / "sgns.txt").read_bytes(),
         "answer.zip": (data / "semeval2020" / "runs" / "uwb.zip").read_bytes(),
+        "corrected/de.test.gold.txt": "3.9\n" + german.partition("\n")[2],
         "words.txt": "car\nbank\n",
     }
 
@@ -103,7 +105,7 @@ def test_links_lead_somewhere(page):
             ]
 
 
-COMMANDS = ["check", "score", "rank", "predict", "data", "bundle", "new"]
+COMMANDS = ["check", "score", "rank", "predict", "compare", "data", "bundle", "new", "revise"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from lexscore.organise.competition import read_competition
 from lexscore.ranking.entries import gather
 from lexscore.ranking.rules import admit
 from lexscore.ranking.teams import apply_teams
-from lexscore.reading.ratings import read_ratings
+from lexscore.ratings.tables import read_datasets
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reports.page import result_page
@@ -73,7 +73,7 @@ READERS = {
         (ROOT / "competition.yaml").read_bytes().replace(b"reference_data/semeval2017", b"ref"),
         read_competition,
     ),
-    "ratings": ("ratings.csv", RATINGS, read_ratings),
+    "ratings": ("ratings.csv", RATINGS, lambda path: read_datasets({"r": path}, {})),
     "teams": ("teams.csv", b"account,team,status,run\na,A,,\nb,B,,\n", lambda path: apply_teams(path, [])),
     "shifts": ("shifts.csv", b"a,b,away,1900\nc,d,towards\n", lists.read_shifts),
     "text vectors": ("v", text_vectors(VECTORS), predict),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from lexscore.organise import new
-from lexscore.ranking import report
+from lexscore.ranking import page
+from lexscore.ratings import statistics
 from tests.support import DEMO, ROOT, lines, noisy_files, read, topic_sentences, write, zipped
 
 RANK = ["rank", "a.zip", "b.zip", "--ref", "ref", "--out", "results"]
@@ -90,7 +90,7 @@ def test_an_interruption_while_moving_finishes_the_move(cli, files, tmp_path, mo
 
 
 def test_an_interrupted_new_does_not_block_the_retry(cli, tmp_path, monkeypatch):
-    interrupt(monkeypatch, new, "agreement", call=1)
+    interrupt(monkeypatch, statistics, "agreement", call=1)
     command = ["new", "deep/task", ROOT / "examples" / "ratings.csv"]
     assert (cli(*command).status, list(tmp_path.iterdir())) == (130, [])
     assert cli(*command).status == 0
@@ -103,7 +103,7 @@ def test_a_rejected_pack_names_the_older_zip(cli, files):
 
 
 def test_a_fault_in_the_results_page_costs_no_table(cli, files, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "results_page", lambda result: 1 / 0)
+    monkeypatch.setattr(page, "results_page", lambda result: 1 / 0)
     outcome = cli(*RANK)
     written = read(tmp_path / "results")
     assert (outcome.status, written["rankings.txt"].decode()) == (0, outcome.out)

@@ -19,8 +19,11 @@ def spearman(gold: Array, system: Array) -> float:
 
 
 def harmonic(gold: Array, system: Array) -> float:
+    return harmonic_mean(pearson(gold, system), spearman(gold, system))
+
+
+def harmonic_mean(r: float, rho: float) -> float:
     """The bare formula has no bound when the signs differ, so the official 2017 scorer gives 0."""
-    r, rho = pearson(gold, system), spearman(gold, system)
     return 2 * r * rho / (r + rho) if r > 0 and rho > 0 else 0.0
 
 

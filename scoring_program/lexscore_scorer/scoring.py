@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import replace
-from typing import Callable, Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 
 from . import VERSION, metrics
 from .hints import answer_hints, score_hints
-from .intervals.bootstrap import RESAMPLES, SEED, Sample, estimate, resample_best_mean, resample_scores
+from .intervals.bootstrap import (
+    RESAMPLES,
+    SEED,
+    Advance,
+    Sample,
+    estimate,
+    resample_best_mean,
+    resample_scores,
+)
 from .intervals.rows import caveats, source_rows
 from .kinds import Array
-from .problems import Problem, Rejected
 from .reading.gold import Reference
 from .reading.public import Public
-from .reading.run import Run
+from .reading.run import Run, require_matched
 from .result import Comparison, DatasetResult, Result, SubtaskResult
 from .tasks import Subtask
 
@@ -38,7 +45,7 @@ def compared(reference: Reference, run: Run, code: str) -> Array:
 
 
 def score_datasets(
-    reference: Reference, runs: Sequence[Run], resamples: int, advance: Callable[[int], object] = int
+    reference: Reference, runs: Sequence[Run], resamples: int, advance: Advance = None
 ) -> list[dict[str, Scored]]:
     """For each run, the datasets that it entered, all on the same resamples."""
     samples = {}
@@ -83,7 +90,7 @@ def check_run(public: Public, run: Run) -> Result:
 
 def score_run(reference: Reference, run: Run, feedback: str) -> Result:
     """The checked result with scores added. Only with `full` feedback does it hold gold values."""
-    [scored] = score_datasets(reference, [require_matched(run)], RESAMPLES)
+    [scored] = score_datasets(reference, [require_matched(run, reference.public)], RESAMPLES)
 
     def with_score(entry: DatasetResult) -> DatasetResult:
         code, metric = entry.dataset.code, entry.dataset.metric
@@ -117,14 +124,6 @@ def score_run(reference: Reference, run: Run, feedback: str) -> Result:
         caveats=tuple(caveats(reference, scored)),
         signature=checked.signature + gold_signature(reference, shows_gold=feedback == "full"),
     )
-
-
-def require_matched(run: Run) -> Run:
-    unmatched = ", ".join(code for code, answer in run.answers.items() if answer.unmatched)
-    if unmatched:
-        message = "the rows are keyed by words, and the reference data has no pair list to match them with"
-        raise Rejected(Problem(unmatched, message, remedy="Write one score per line, in the task's order."))
-    return run
 
 
 def signature(public: Public, resamples: int) -> str:

@@ -4,8 +4,7 @@ import shutil
 import pytest
 import yaml
 
-from lexscore.organise.bundle import build_bundles
-from lexscore.organise.competition import read_competition
+from lexscore.organise.bundle import build_bundles, open_competition
 from lexscore.organise.dry_run import Rehearsal
 from tests.support import (
     DEMO,
@@ -53,7 +52,7 @@ def copy_competition(folder, edits=()):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return build_bundles(read_competition(copy_competition(tmp_path_factory.mktemp("competition"))))
+    return build_bundles(open_competition(copy_competition(tmp_path_factory.mktemp("competition"))))
 
 
 @pytest.mark.parametrize(("subtask", "platform"), BUNDLES)
@@ -103,9 +102,10 @@ def test_a_demo_bundle_says_so(built, subtask, platform):
 
 
 def test_each_platform_gets_its_own_format(tmp_path):
-    path = copy_competition(tmp_path)
+    valid = "version: 2\ncontact_email: a.b+c@mail.example.org\nqueue: 123e4567-e89b-12d3-a456-426614174000"
+    path = copy_competition(tmp_path, [("version: 2", valid)])
     write(tmp_path, {"pages/data.md": "| Split | Pairs |\n|---|---|\n| Test | 40 |\n"})
-    built = build_bundles(read_competition(path))
+    built = build_bundles(open_competition(path))
     codabench = yaml.safe_load(unzipped(built["demo-subtask2-codabench.zip"])["competition.yaml"])
     assert [board["key"] for board in codabench["leaderboards"]] == ["subtask2"]
     assert codabench["phases"][EVALUATION]["end"] == "2017-01-31 08:59:59"
@@ -138,9 +138,13 @@ def test_the_official_data_is_used_once_installed(cli, data, tmp_path):
     assert outcome.scores["subtask2_global"] == 0.553132
     assert "official:yes" in outcome.page
     assert "lines were resampled" not in outcome.page
-    copy_competition(tmp_path / "future", [*FUTURE, ("feedback: scores", "feedback: blind")])
+    copy_competition(tmp_path / "future", FUTURE)
     shutil.copytree(tmp_path / "reference_data/semeval2017", tmp_path / "future/reference_data/semeval2017")
-    assert cli("bundle", "future").status == 0
+    assert "This is a rehearsal" in cli("bundle", "future").err
+    assert (
+        b"rehearsal"
+        in unzipped(read(tmp_path / "future/dist")["semeval2017-subtask1-codabench.zip"])["overview.md"]
+    )
 
 
 EDITS = [
@@ -156,6 +160,12 @@ EDITS = [
     (":py312", ":latest", "docker_image"),
     ("docker_image: codalab/codalab-legacy:py312\n", "", "docker_image"),
     ("enable_detailed_results: true\n", "", "enable_detailed_results"),
+    *(
+        ("version: 2", f"version: 2\ncontact_email: {text}", "contact_email")
+        for text in ("see the forum", "a@example", "A <a@example.org>")
+    ),
+    ("version: 2", "version: 2\nqueue: my-queue", "queue"),
+    ("feedback: blind", "feedback: live", "tasks[1].feedback"),
     ("feedback: blind", "feedback: hidden", "tasks[1].feedback"),
     ("    feedback: blind\n", "", "tasks[1].feedback"),
     ("index: 1\n    name: Test", "index: 0\n    name: Test", "tasks[1].index"),
@@ -203,7 +213,9 @@ def test_a_harmful_edit_is_refused_by_its_key(cli, tmp_path, old, new, key):
 
 
 def test_all_problems_come_at_once(cli, tmp_path):
-    copy_competition(tmp_path, [*FUTURE, ("version: 2", "version: 1"), ("sorting: desc", "sorting: asc")])
+    copy_competition(
+        tmp_path, [(":py312", ""), ("version: 2", "version: 1"), ("sorting: desc", "sorting: asc")]
+    )
     assert len(cli("bundle").err.splitlines()) == 1 + 3
 
 
@@ -245,14 +257,36 @@ def test_no_scores_on_the_gold_of_a_running_blind_phase_even_from_a_copy(cli, tm
     scored = "semeval2017\n    split: test\n    feedback: scores"
     copy_competition(tmp_path, [*FUTURE, (scored, scored.replace("semeval2017", "copy"))])
     shutil.copytree(DEMO, tmp_path / "reference_data" / "copy")
-    outcome = cli("bundle")
-    assert outcome.status == 2
-    assert "tasks[2].feedback: shows scores on the gold of phases[1]" in outcome.err
-    assert "--reveal" in outcome.err
+    told = cli("bundle").err
+    assert "Post-evaluation is built blind" in told
+    assert "--reveal" in told
+    rehearsal = Rehearsal(read(tmp_path / "dist")["demo-subtask1-codalab.zip"], "codalab")
+    assert rehearsal.submit(AFTER).scores == {"subtask1_rank_key": -2}
+
+
+def test_an_earlier_phase_cannot_show_scores_on_gold_that_is_to_be_blind(cli, tmp_path):
+    copy_competition(tmp_path, [*FUTURE, ("split: trial", "split: test")])
+    assert "tasks[0].feedback: shows scores on the gold of phases[1]" in cli("bundle").err
+
+
+def test_pages_and_kits_state_the_competitions_facts(tmp_path):
+    edits = [("max_submissions: 2", "max_submissions: 5"), ("feedback: blind", "feedback: scores")]
+    path = copy_competition(tmp_path, edits)
+    write(tmp_path, {"pages/data.md": "Our own {{words}}, at $5."})
+    files = unzipped(build_bundles(open_competition(path))["demo-subtask2-codabench.zip"])
+    assert files["data.md"].endswith(b"Our own {{words}}, at $5.")
+    for text in (
+        files["overview.md"] + files["evaluation.md"],
+        unzipped(files["starting_kit_1.zip"])["README.md"],
+    ):
+        assert b"to 2017-01-31 08:59:59 UTC and takes 5 uploads, 2 a day. It shows scores" in text
+        assert b"5 valid runs" in text
+        assert not any(phrase in text for phrase in (b"blind", b"two runs", b"{{"))
+    assert b"best 6 of 10" in files["evaluation.md"]
 
 
 def test_a_running_competition_holds_no_test_gold_until_it_is_revealed(cli, evaluate, tmp_path):
-    copy_competition(tmp_path, [*FUTURE, ("feedback: scores", "feedback: blind")])
+    copy_competition(tmp_path, FUTURE)
     assert cli("bundle", "--out", "before").status == 0
     for bundle in read(tmp_path / "before").values():
         inner = [unzipped(content) for name, content in unzipped(bundle).items() if name.endswith(".zip")]

@@ -7,7 +7,6 @@ from scipy import stats
 
 import lexscore
 from lexscore.organise.dry_run import Rehearsal
-from lexscore.reading.ratings import read_ratings
 from tests.support import harmonic, lines, read, unzipped, write, zipped
 
 RANDOM = np.random.RandomState(0)
@@ -42,10 +41,6 @@ def test_from_twenty_raters_to_a_scored_submission(cli, evaluate, tmp_path):
     public = listed(unzipped(files[phase["public_data"]])["no.test.data.txt"])
     assert len(set(public)) == 260
     assert abs(stats.spearmanr([public.index(pair) for pair in PAIRS], list(MEANS.values()))[0]) < 0.7
-    seed = (tmp_path / "norsk/reference_data/seed.txt").read_bytes().strip()
-    assert not any(
-        seed in inner for name in files if name.endswith(".zip") for inner in unzipped(files[name]).values()
-    )
 
     answer = {pair: MEANS.get(pair, 5) + RANDOM.normal() for pair in public}
     run = {"no.output.txt": lines(answer.values())}
@@ -108,77 +103,6 @@ def test_a_refusal_changes_nothing(cli, tmp_path, arguments, phrase):
     assert read(tmp_path) == before
 
 
-SMALL = "w1,w2,a,b\ncat,dog,1,2\nice cream,cake,3.5,\ninfinity,nan,,0\nsun,sea,1,1\n"
-FORMS = {
-    "plain": SMALL,
-    "no header": SMALL.partition("\n")[2],
-    "title and gaps": "Ratings, March,,\n,,,\n" + SMALL.replace("\nsun", "\n,,,\nsun") + ",,,\n",
-    "numbered raters": SMALL.replace("a,b", "1,2", 1),
-    "raters' own numbers": SMALL.replace("w1,w2,a,b", "palabra 1,palabra 2,104,17"),
-    "marks for missing": SMALL.replace("3.5,", "3.5,N/A").replace(",,", ",-,"),
-    "unicode text": SMALL.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-    "quoted decimal commas": SMALL.replace("3.5", '"3,5"'),
-    "header on two lines": SMALL.replace(",a,", ',"rater\na",'),
-    "pandas index": lines(f"{n - 1 if n else ''},{row}" for n, row in enumerate(SMALL.splitlines())),
-    "summary columns": "w1,w2,POS,mean,SD,a,b,comment\ncat,dog,N,1.5,.5,1,2,ok\n"
-    "ice cream,cake,N,3.5,0,3.5\ninfinity,nan,N,0,0,,0\nsun,sea,N,1,0,1,1\n",
-    "score and spread": "w1,w2,score,sd\n"
-    "cat,dog,1.5,9\nice cream,cake,3.5,9\ninfinity,nan,0,9\nsun,sea,1,9\n",
-}
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_tables_as_spreadsheets_save_them(tmp_path, form):
-    ratings = read_ratings(write(tmp_path, {"t.csv": FORMS[form]}) / "t.csv")
-    assert ratings.items == [("cat", "dog"), ("ice cream", "cake"), ("infinity", "nan"), ("sun", "sea")]
-    assert ratings.means.tolist() == [1.5, 3.5, 0, 1]
-
-
-@pytest.mark.parametrize(
-    ("table", "phrase"),
-    [
-        (SMALL + "cat,dog,2,2\n", "Merge it with line 2"),
-        (SMALL + "a,b,,\n", ":6: found .* no rating"),
-        (SMALL.replace("1,2", ","), ":2: found .* no rating"),
-        (SMALL + "Average,,2,2\n", "a word is missing"),
-        ("word,score\na,1\nb,2\nc,4\nTotal,7\n", "sums up"),
-        ("first,second,1,2,3\n" + lines(f"a{n},b,1,1,{n}" for n in range(4)), "header or ratings"),
-        (SMALL + "a,b,01-Mar,2\n", ':6: found "01-Mar"'),
-        (SMALL + "a,b,1,5,2\n", "more cells than the header"),
-        (SMALL.replace(",", ",x,", 1).replace("\n", ",x\n"), "--columns"),
-        (SMALL.replace("cat", "café").encode("cp1252"), "UTF-8"),
-    ],
-)
-def test_a_faulty_table_names_the_cause(tmp_path, table, phrase):
-    with pytest.raises(lexscore.LexscoreError, match=phrase):
-        read_ratings(write(tmp_path, {"t.csv": table}) / "t.csv")
-
-
-@pytest.mark.parametrize(
-    ("header", "row", "phrase"),
-    [
-        ("similarity,annotators", lambda n: f"{n / 4},{8 + n % 3}", "similarity is not the mean"),
-        ("Anna,Ben,Mittelwert", lambda n: f"{n},{n + n % 3},{n + n % 3 / 2}", "Mittelwert is the mean"),
-        ("moyenne,écart-type", lambda n: f"{n / 4},{n % 2}", "hardly agrees"),
-        ("r1,r2", lambda n: f"{n % 5},{-99 if n == 7 else n % 5}", ":9: found -99"),
-    ],
-)
-def test_what_looks_like_no_rating_is_refused_until_it_is_named(tmp_path, header, row, phrase):
-    path = (
-        write(tmp_path, {"t.csv": lines([f"w1,w2,{header}", *(f"a{n},b,{row(n)}" for n in range(20))])})
-        / "t.csv"
-    )
-    with pytest.raises(lexscore.LexscoreError, match=phrase):
-        read_ratings(path)
-    first = [float(row(n).split(",")[0]) for n in range(20)]
-    assert read_ratings(path, header.split(",")[:1]).means.tolist() == first
-
-
-def test_columns_can_be_named(tmp_path):
-    ratings = read_ratings(write(tmp_path, {"t.csv": FORMS["summary columns"]}) / "t.csv", ["w2", "mean"])
-    assert (ratings.items[0], ratings.means[0]) == (("dog",), 1.5)
-
-
 def test_the_real_graded_ratings_of_single_words(cli, data, tmp_path):
     table = data / "change" / "graded-ratings.tsv"
     assert "for substance, average is not the mean" in cli("new", "graded", table).err
@@ -189,3 +113,80 @@ def test_the_real_graded_ratings_of_single_words(cli, data, tmp_path):
         "subtask1_global"
     ] == pytest.approx(expected)
     assert cli("bundle", "graded").status == 0
+
+
+def test_the_same_items_give_the_same_list_whatever_their_values_and_order(cli, tmp_path):
+    rows = [f"{a},{b},{value}" for (a, b), value in MEANS.items()]
+    other = [f"{a},{b},{len(a) - value}" for (a, b), value in sorted(MEANS.items())]
+    write(tmp_path, {"first.csv": lines(rows), "second.csv": lines(other)})
+    for name in ("first", "second"):
+        assert cli("new", name, f"x={name}.csv", "--fillers", 240).status == 0
+    first, second = (
+        listed(read(tmp_path / name)["reference_data/x.test.data.txt"]) for name in ("first", "second")
+    )
+    assert first == second
+    assert stats.kstest([first.index(pair) / 300 for pair in PAIRS], "uniform").pvalue > 0.01
+
+
+def test_a_repeat_does_not_tell_a_rated_pair_from_a_filler(cli, tmp_path):
+    write(tmp_path, {"x.csv": lines(f"{a},{b},{n}" for n, (a, b) in enumerate(PAIRS + PAIRS[:6]))})
+    cli("new", "t", "x.csv", "--fillers", 220)
+    public = listed(read(tmp_path / "t")["reference_data/x.test.data.txt"])
+    repeated = {pair for pair in public if public.count(pair) > 1}
+    assert (len(public), len(repeated & set(PAIRS)), len(repeated - set(PAIRS))) == (286, 6, 20)
+    run = {pair: PAIRS.index(pair) if pair in PAIRS else 0 for pair in public}
+    expected = harmonic(range(66), [*range(60), *range(6)])
+    assert lexscore.score({"x": run}, "t/reference_data").scores["x_score"] == pytest.approx(expected)
+
+
+def test_a_shared_pair_leaves_the_trial_set(cli, case, tmp_path):
+    case("trial-shares-one-pair")
+    outcome = cli("new", "out", "en=test.tsv", "--trial", "en=trial.tsv")
+    assert "left out of the public trial set for being in the test data, 1 item" in outcome.err
+    test, trial = (
+        set(listed(read(tmp_path / "out")[f"reference_data/en.{s}.data.txt"])) for s in ("test", "trial")
+    )
+    assert trial == {row[:2] for row in listed(read(tmp_path)["trial.tsv"])} - test
+    assert cli("bundle", "out").status == 0
+
+
+def test_no_dataset_leaks_through_anothers_trial_data(cli, tmp_path):
+    def table(stem, form="{0}{1} x,y{1},{1}"):
+        return lines(form.format(stem, n) for n in range(5))
+
+    write(
+        tmp_path,
+        {
+            "A.csv": table("a"),
+            "B.csv": table("b"),
+            "C.csv": table("c"),
+            "respelled.csv": table("a", "Y{1},A{1}_X,{1}"),
+        },
+    )
+    for trial in (["b=A.csv", "a=B.csv"], ["a=C.csv", "b=respelled.csv"]):
+        assert "test items too" in cli("new", "x", "a=A.csv", "b=B.csv", "--trial", *trial).err
+    assert cli("new", "x", "a=A.csv", "b=B.csv", "--trial", "C.csv", "C.csv").status == 0
+    write(tmp_path, {"x/reference_data/b.trial.data.txt": table("a", "Y{1}\tA{1} X")})
+    assert (
+        "tasks[0].reference_data: trial gold is public, but these are test items too: Y0 A0 X"
+        in cli("bundle", "x").err
+    )
+
+
+def test_a_number_within_a_term_is_no_leak(cli, tmp_path):
+    write(tmp_path, {"card.tsv": lines(["1/4\tquarter\t4", *(f"a{n}\tb\t{n % 4}.5" for n in range(9))])})
+    cli("new", "t", "card.tsv")
+    assert cli("bundle", "t").status == 0
+    write(tmp_path, {"t/pages/data.md": "For example:\n\n1/4, Quarter, 4\n"})
+    assert "holds the secret test gold of card, on line 3" in cli("bundle", "t").err
+
+
+def test_only_a_typed_code_names_two_languages(cli, tmp_path):
+    write(tmp_path, {"ws-sim.csv": SHEET, "de-it.csv": SHEET})
+    cli("new", "t", "ws-sim.csv", "de-it.csv", "en-de=de-it.csv")
+    datasets = yaml.safe_load(read(tmp_path)["t/reference_data/task.yaml"])["subtasks"][0]["datasets"]
+    assert {code: d.get("languages") for code, d in datasets.items()} == {
+        "ws-sim": None,
+        "de-it": None,
+        "en-de": ["en", "de"],
+    }

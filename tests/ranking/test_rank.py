@@ -1,13 +1,27 @@
 import csv
 import json
-import subprocess
+import os
+import zipfile
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import lexscore
-from tests.support import DEMO, LANGUAGES, demo_gold, harmonic, noisy, noisy_files, read, write, zipped
+from tests.support import (
+    DEMO,
+    LANGUAGE_PAIRS,
+    LANGUAGES,
+    ROOT,
+    compiled,
+    demo_gold,
+    harmonic,
+    noisy,
+    noisy_files,
+    read,
+    write,
+    zipped,
+)
 
 BROKEN = zipped({"en.output.txt": "OOV\n"})
 
@@ -16,8 +30,8 @@ def run(seed, codes=("en",), noise=1.0):
     return zipped(noisy_files(codes, noise, seed))
 
 
-def codabench(number, user, phase=7, separator="_"):
-    return f"{number}_{user}_PhaseId{phase}_2017-01-20{separator}{59 - number % 60:02}-01_my_run.zip"
+def codabench(number, user, phase=7, separator="_", day="2017-01-20"):
+    return f"{number}_{user}_PhaseId{phase}_{day}{separator}{59 - number % 60:02}-01_my_run.zip"
 
 
 @pytest.fixture
@@ -110,11 +124,14 @@ def test_codalabs_download_zipped_or_unpacked(download, tmp_path):
 
 
 def test_a_researchers_runs_are_all_ranked(tmp_path):
-    folder = write(tmp_path / "runs", {"a.zip": run(1), "b.zip": run(2), "README.md": "", "bad.zip": BROKEN})
+    folder = write(
+        tmp_path / "runs",
+        {"a.zip": run(1), "b.zip": run(2), "README.md": "", "readme-model.zip": run(5), "bad.zip": BROKEN},
+    )
     write(folder / "c", noisy_files(["en"], seed=3))
     result = lexscore.rank([folder, write(tmp_path / "other" / "c", noisy_files(["en"], seed=4))], DEMO)
-    assert names(result) == {"a", "b", "c", "c (2)"}
-    assert list(reasons(result)) == [("bad", None)]
+    assert names(result) == {"a", "b", "readme-model", "runs/c", "other/c"}
+    assert set(reasons(result)) == {("bad", None), ("README.md", None)}
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16")])
@@ -222,22 +239,23 @@ def test_team_names_stay_text_in_every_format(written):
     } == set(AWKWARD)
     teams = {row["Team"] for row in csv.DictReader(written["rankings.csv"].splitlines())}
     assert teams == set(AWKWARD) - {"=1+1"} | {"'=1+1"}
-    for name in ("rankings.csv", "pairs.csv", "left_out.csv"):
+    for name in ("rankings.csv", "overview.csv", "pairs.csv", "left_out.csv"):
         assert not any(
             cell.startswith(("=", "@")) for row in csv.reader(written[name].splitlines()) for cell in row
         )
     assert len(written["pairs.csv"].splitlines()) == 1 + 6 * 15
-    for page in (written["index.html"], markdown(written["rankings.md"], extensions=["tables"])):
+    for page in (
+        written["index.html"],
+        *(markdown(written[name], extensions=["tables"]) for name in ("rankings.md", "overview.md")),
+    ):
         assert "<b>" not in page
-        assert "<td>[x]|*y*</td>" in page
-        assert "<td>&lt;b&gt;</td>" in page or "<td>&#60;b&#62;</td>" in page
+        assert "<td>[x]|*y* #1</td>" in page
+        assert "<td>&lt;b&gt; #1</td>" in page or "<td>&#60;b&#62; #1</td>" in page
     assert r"a\_b\&c" in written["rankings.tex"]
 
 
 def test_the_latex_compiles(written, program, tmp_path):
-    command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "preview.tex"]
-    done = subprocess.run(command, cwd=tmp_path / "out", capture_output=True)
-    assert done.returncode == 0, done.stdout[-1000:]
+    assert "multiply" not in compiled(program("pdflatex"), tmp_path / "out")
     assert written["rankings.tex"].count(r"\toprule") == 6
 
 
@@ -262,3 +280,97 @@ def test_the_real_runs_from_a_download(data, download, platform):
     for key, scores in official.items():
         assert [s.team for s in rankings[key].standings] == sorted(scores, key=scores.get, reverse=True)
         assert {s.team: s.score.value for s in rankings[key].standings} == pytest.approx(scores, abs=1e-5)
+
+
+def test_runs_of_one_file_name_go_by_their_folders(case):
+    case("same-zip-name-in-rank")
+    standings = lexscore.rank(["dbscan/answer.zip", "kmeans/answer.zip"], "ref").rankings["en"].standings
+    assert [(s.run, round(s.score.value, 6)) for s in standings] == [
+        ("dbscan", 0.902098),
+        ("kmeans", 0.755245),
+    ]
+
+
+def test_a_file_name_that_is_not_utf8(cli, tmp_path):
+    write(
+        tmp_path / "runs",
+        {os.fsdecode(b"caf\xe9.zip"): run(1), os.fsdecode(b"\xff.pdf"): "", "b.zip": run(2)},
+    )
+    assert cli("rank", "runs", "--ref", DEMO, "--out", "out").status == 0
+    assert json.loads(read(tmp_path / "out")["rankings.json"])["left_out"][0]["run"] == "\\udcff.pdf"
+
+
+def test_a_misnamed_file_costs_only_the_subtask_that_it_is_for(tmp_path):
+    result = lexscore.rank(
+        write(tmp_path / "run", {**noisy_files(["en", "de-es"]), "de-en.output.txt": "1"}), DEMO
+    )
+    assert (list(result.rankings), list(reasons(result))) == (["en"], [("run", 2)])
+
+
+def test_an_older_download_whose_uploads_come_in_blocks(tmp_path):
+    with zipfile.ZipFile(tmp_path / "bulk.zip", "w") as archive, pytest.warns(UserWarning, match="Duplicate"):
+        for name, data in (("ID_7_run.zip", run(1)), ("ID_9_run.zip", run(2))):
+            for start in range(0, len(data), 99):
+                archive.writestr(name, data[start : start + 99])
+    write(tmp_path, {"teams.csv": "account,team\nrun #7,A\n"})
+    result = lexscore.rank(tmp_path / "bulk.zip", DEMO, teams=tmp_path / "teams.csv")
+    assert {s.run: s.team for s in result.rankings["en"].standings} == {"run #7": "A", "run #9": ""}
+    assert any("Read 2 uploads" in note for note in result.notes)
+
+
+def test_the_competitions_deadline_and_run_limit_apply(cli, download, tmp_path):
+    text = (
+        (ROOT / "competition.yaml")
+        .read_text()
+        .replace("semeval2017", "demo")
+        .replace("max_submissions: 2", "max_submissions: 3")
+    )
+    ref = write(write(tmp_path, {"competition.yaml": text}) / "reference_data" / "demo", read(DEMO))
+    days = ["2017-01-10", "2017-01-11", "2017-01-12", "2017-01-31", "2017-02-21"]
+    path = download({codabench(n, "a", day=day): run(n) for n, day in enumerate(days, 1)})
+
+    def statuses(**options):
+        result = lexscore.rank(path, ref, **options)
+        return {s.uploaded: s.status for s in result.rankings["en"].standings}, " ".join(result.notes)
+
+    found, notes = statuses()
+    assert found == {**dict.fromkeys(days[1:4], ""), days[4]: "late"}
+    assert "counted as in time: a #4." in notes
+    assert "Read 5 uploads, dated 2017-01-10 to 2017-02-21" in notes
+    assert statuses(deadline="none")[0] == dict.fromkeys(days[2:], "")
+    assert statuses(deadline="2017-01-10 12:00:00")[0] == {days[0]: "", **dict.fromkeys(days[1:], "late")}
+    later = download({codabench(1, "a", day="2026-05-05"): run(1)}, "later.zip")
+    assert "--deadline none" in cli("rank", later, "--ref", ref).err
+
+
+def test_the_overview_marks_the_best_and_fits_the_page(cli, program, package, tmp_path):
+    package("matplotlib")
+    made = {"the_best_system_of_all #101": (2, 0.54), "near": (1, 0.5), "poor": (1, 4), "base": (1, 0.1)}
+    write(
+        tmp_path / "runs",
+        {f"{name}.zip": run(seed, LANGUAGE_PAIRS, noise) for name, (seed, noise) in made.items()},
+    )
+    write(tmp_path, {"teams.csv": "account,status\nbase,baseline\n"})
+    assert cli("rank", "runs", "--ref", DEMO, "--teams", "teams.csv", "--out", "out", "--figures").status == 0
+    files = read(tmp_path / "out")
+    rows = list(csv.DictReader(files["overview.csv"].decode().splitlines()))
+    assert [(row["Run"][:4], row["subtask2_global mark"]) for row in rows] == [
+        ("the_", "best"),
+        ("near", "tied"),
+        ("poor", ""),
+        ("base", "tied"),
+    ]
+    assert float(rows[2]["de-fa"]) == pytest.approx(
+        harmonic(demo_gold("de-fa"), noisy("de-fa", 4, 1)), abs=1e-6
+    )
+    assert files["overview.tex"].count(rb"\textbf") == 11 + 1
+    assert b"de-fa rho" in files["overview.md"]
+    assert "Overfull" not in compiled(program("pdflatex"), tmp_path / "out")
+    assert files["subtask2.pdf"].startswith(b"%PDF")
+    cli("rank", "runs", "--ref", DEMO, "--out", "out")
+    assert not (tmp_path / "out" / "subtask2.pdf").exists()
+
+
+def test_the_item_that_all_runs_get_wrong_is_the_hardest():
+    runs = {seed: {"en": np.concatenate([[-9], noisy("en", 0.3, seed)[1:]])} for seed in range(3)}
+    assert lexscore.rank(runs, DEMO).rankings["en"].hardest[0][::2] == (("gift", "present"), 40)

@@ -186,3 +186,14 @@ def test_ids_or_decimal_commas_are_settled_by_a_header_alone(evaluate, count):
 @pytest.mark.parametrize("form", ["swapped pairs", "spaces inside words", "repeated pair", "unknown pair"])
 def test_midpoints_are_advised_only_for_gaps(evaluate, form):
     assert "midpoint" not in evaluate({"en.output.txt": REJECTED[form][0]}).err
+
+
+def test_a_header_of_two_names_outranks_decimal_commas(evaluate):
+    rows = [f"{n},{n % 4}" for n in range(40)]
+    for fault in ("7,", "6,3", "8,3"):
+        assert evaluate({"en.output.txt": lines(["id,score", *rows[:7], fault, *rows[8:]])}).status == 1
+        assert evaluate({"en.output.txt": lines([*rows[:7], fault, *rows[8:]])}).status == 1
+    scores = evaluate({"en.output.txt": lines(["id,score", "0,1e-05", "1,2.5", *rows[2:]])}).scores
+    assert scores["en_score"] == pytest.approx(
+        harmonic(demo_gold("en"), [1e-5, 2.5, *np.arange(2, 40) % 4]), abs=1e-6
+    )

@@ -52,7 +52,9 @@ def test_a_typo_cannot_unblind_a_phase(evaluate, phase, phrase):
     assert phrase in outcome.err
 
 
-@pytest.mark.parametrize("name", ["phase.yml", "phase.yaml.txt", "phase (1).yaml"])
+@pytest.mark.parametrize(
+    "name", ["phase.yml", "phase.yaml.txt", "phase (1).yaml", "test_phase.yaml", "blind.yaml", "phase.json"]
+)
 def test_a_misnamed_phase_file_is_refused(evaluate, name):
     assert evaluate(RUN, {**read(DEMO), name: "feedback: blind"}).status == 2
 
@@ -122,3 +124,28 @@ def test_a_mistake_in_task_yaml_names_its_key(evaluate, old, new, key):
     outcome = evaluate({}, {"task.yaml": TASK.replace(old, new)})
     assert outcome.status == 2
     assert key in outcome.err
+
+
+@pytest.mark.parametrize("feedback", ["blind", "scores"])
+@pytest.mark.parametrize(
+    "gold",
+    [
+        "a\tb\t7123.5\nc d\t7124.5\ne\tf\t7125.5\n",
+        "a b 7123 1\nc d 7124 2\ne f 7125 1\n",
+        "7123.5 a b\n7124.5 c d\n7125.5 e f\n",
+    ],
+)
+def test_a_faulty_gold_table_that_stands_in_for_the_list_is_never_quoted(evaluate, gold, feedback):
+    outcome = evaluate(
+        {"no.output.txt": "a b 1\nc d 2\ne f 3\n"},
+        {"task.yaml": TASK, "no.test.gold.txt": gold},
+        f"feedback: {feedback}",
+    )
+    assert outcome.status
+    assert "712" not in outcome.err + outcome.page.partition("</style>")[2]
+
+
+def test_a_misnamed_gold_file_does_not_drop_its_dataset(evaluate):
+    files = read(DEMO)
+    files["test/de.test.gold.txt.txt"] = files.pop("test/de.test.gold.txt")
+    assert "de.test.gold.txt.txt: misnamed" in evaluate(RUN, files).err

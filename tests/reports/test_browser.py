@@ -77,7 +77,7 @@ def test_the_results_page_fits_and_keeps_names_as_text(show, cli, tmp_path):
     cli("rank", "runs", "--ref", DEMO, "--out", "results")
     page = show((tmp_path / "results" / "index.html").read_text(encoding="utf-8"))
     assert set(names) <= set(page.locator("td").all_inner_texts())
-    assert page.locator("tbody").first.locator("svg circle").count() == len(names)
+    assert page.locator("#en tbody").first.locator("svg circle").count() == len(names)
 
 
 def test_the_change_report_fits(show, cli, tmp_path):

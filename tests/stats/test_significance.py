@@ -1,8 +1,5 @@
 import numpy as np
-import pytest
-from scipy import stats
 
-from lexscore.stats.agreement import agreement
 from lexscore.stats.significance import compare, rank_ranges
 
 
@@ -27,18 +24,3 @@ def test_max_t_is_tukeys_test_for_independent_normal_scores():
         compared = compare(scores, scores[:, None] + noise)
         assert compared.p[0, 1] < 0.01
         assert compared.beats.sum() == wins
-
-
-def test_agreement_with_missing_ratings_is_scipys():
-    random = np.random.RandomState(0)
-    ratings = (random.normal(size=(30, 1)) + random.normal(size=(30, 3))).round()
-    ratings[0, 0] = ratings[1, 2] = np.nan
-
-    def rho(first, second):
-        return stats.spearmanr(first, second, nan_policy="omit")[0]
-
-    pairwise = [rho(ratings[:, a], ratings[:, b]) for a, b in ((0, 1), (0, 2), (1, 2))]
-    rest = [rho(ratings[:, a], np.nanmean(np.delete(ratings, a, 1), 1)) for a in range(3)]
-    measured = agreement(ratings)
-    assert measured["Pairwise"]["spearman"] == pytest.approx(np.mean(pairwise))
-    assert measured["Each against the rest"]["spearman"] == pytest.approx(np.mean(rest))

@@ -1,11 +1,16 @@
+import bz2
 import gzip
+import io
+import lzma
+import pickle
 
 import numpy as np
 import pytest
 from scipy.spatial import distance
 
 import lexscore
-from tests.support import DEMO, binary_vectors, demo_pairs, lines, text_vectors, write
+from lexscore.vectors.lookup import Lexicon
+from tests.support import DEMO, binary_vectors, demo_pairs, lines, text_vectors, write, zipped
 
 RANDOM = np.random.RandomState(0)
 TERMS = {term for code in ("en", "de") for pair in demo_pairs(code) for term in pair}
@@ -34,16 +39,28 @@ FORMS = {
     "tabs": GLOVE.replace(b" ", b"\t"),
     "binary": BINARY,
     "binary without newlines": binary_vectors(VECTORS, b""),
+    "bzip2": bz2.compress(TEXT),
+    "xz": lzma.compress(BINARY),
+    "zip": zipped({"README.txt": "hello", "vectors.vec": TEXT}),
+    "a blank token first": b" 1 2 3 4 5\n" + GLOVE + b"  1 2 3 4 5\n",
+    "a blank token under a header": b"%d 5\n 1 2 3 4 5\n" % (len(VECTORS) + 1) + GLOVE,
+    "indented rows, and empty lines": b" " + GLOVE.replace(b"\n", b"\n\n "),
+    "a token cut mid-character": GLOVE + "долго".encode()[:-1] + b" 1 2 3 4 5\n",
+    "binary with spaces in keys": binary_vectors({w.replace("_", " "): v for w, v in VECTORS.items()}),
+    "the same without newlines": binary_vectors({w.replace("_", " "): v for w, v in VECTORS.items()}, b""),
     "gzipped text": gzip.compress(TEXT),
     "gzipped binary": gzip.compress(BINARY),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_format_gives_the_same_cosines(tmp_path, form):
+@pytest.mark.parametrize("chunk", [1 << 20, 61])
+def test_every_format_gives_the_same_cosines(tmp_path, monkeypatch, form, chunk):
+    monkeypatch.setattr("lexscore.vectors.files.BUFFER_BYTES", chunk)
     prediction = lexscore.predict(write(tmp_path, {"v": FORMS[form]}) / "v", DEMO)
     assert len(prediction.run) == 15
     assert prediction.run["en-de"] == pytest.approx(expected("en-de"), abs=1e-6)
+    assert prediction.covered("en").all()
 
 
 @pytest.mark.parametrize(
@@ -58,6 +75,10 @@ def test_every_format_gives_the_same_cosines(tmp_path, form):
         (GLOVE + b"cup 1\nx 1 2 3 4 5\n", f"vector {len(VECTORS) + 1} is not a word and 5 numbers"),
         (TEXT.replace(b" 5\n", b" 50\n", 1), "50 dimensions"),
         (TEXT.decode().encode("utf-16"), "UTF-8"),
+        (GLOVE.decode().encode("latin-1", "replace"), "may be Latin-1"),
+        (GLOVE + "größer 1 2 3 4 5\n".encode("latin-1"), "may be Latin-1"),
+        (zipped({"a.txt": TEXT, "b.txt": TEXT}), "v/a.txt"),
+        (pickle.dumps(VECTORS), "never opened"),
         (b"", "expected word2vec"),
         (b"Just some words in 1 or 2 lines\n", "expected word2vec"),
         (b"1 99999999\n", "limit of 20,000 dimensions"),
@@ -161,3 +182,103 @@ def test_real_vectors_give_gensims_cosines_from_text_and_binary(cli, data, packa
                     assert abs(value - model.similarity(a, b)) < 1e-6
                     compared += 1
         assert compared > 10_000
+
+
+def saved(function, *arrays, **named):
+    buffer = io.BytesIO()
+    function(buffer, *arrays, **named)
+    return buffer.getvalue()
+
+
+WORDS, MATRIX = list(VECTORS)[1:-1], np.array(list(VECTORS.values()))[1:-1]
+MATRICES = {
+    "m.npy": {"m.npy": saved(np.save, MATRIX), "m.vocab": lines(WORDS)},
+    "1900-w.npy": {"1900-w.npy": saved(np.save, MATRIX), "1900-vocab.pkl": pickle.dumps(WORDS, 0)},
+    "m.npz": {"m.npz": saved(np.savez, vectors=MATRIX, words=WORDS)},
+    "m.zip/b.txt": {"m.zip": zipped({"a.txt": "", "b.txt": TEXT})},
+}
+
+
+@pytest.mark.parametrize("name", MATRICES)
+def test_a_matrix_with_its_words(tmp_path, name):
+    assert lexscore.predict(write(tmp_path, MATRICES[name]) / name, DEMO).run["en-de"] == pytest.approx(
+        expected("en-de")
+    )
+
+
+def test_a_word_list_that_would_run_code_is_refused(tmp_path):
+    class Touch:
+        def __reduce__(self):
+            return (tmp_path / "touched").touch, ()
+
+    write(tmp_path, {**MATRICES["1900-w.npy"], "1900-vocab.pkl": pickle.dumps([Touch()])})
+    write(tmp_path, {"o.npy": saved(np.save, np.array([Touch()]))})
+    for name in ("1900-w.npy", "o.npy"):
+        with pytest.raises(lexscore.LexscoreError, match="pickle"):
+            lexscore.predict(tmp_path / name, DEMO)
+    assert not (tmp_path / "touched").exists()
+
+
+def test_the_same_vectors_give_the_same_run_as_a_file_and_as_any_object(package, tmp_path):
+    lowered = {
+        word.lower(): vector for word, vector in VECTORS.items() if "_" not in word[:6] and word.strip()
+    }
+    path = write(tmp_path, {"v": text_vectors(lowered)}) / "v"
+    models = [
+        lowered,
+        {word: vector.tolist() for word, vector in lowered.items()},
+        package("pandas").DataFrame(lowered).T,
+        package("gensim").models.KeyedVectors.load_word2vec_format(path),
+        (list(lowered), np.array(list(lowered.values()))),
+        lambda terms: list(map(lowered.get, terms)),
+    ]
+    from_file = lexscore.predict(path, DEMO)
+    for model in [*models, *({"en": model, "de": model} for model in models)]:
+        prediction = lexscore.predict(model, DEMO)
+        assert prediction.run["en-de"] == pytest.approx(from_file.run["en-de"], abs=1e-6)
+        assert prediction.coverage["en-de"] == from_file.coverage["en-de"]
+
+
+def test_a_fasttext_model_composes_unknown_words(package, tmp_path):
+    gensim = package("gensim")
+    model = gensim.models.FastText([["gift", "doctor", "start"]] * 9, vector_size=8, bucket=500, workers=1)
+    gensim.models.fasttext.save_facebook_model(model, str(tmp_path / "m.bin"))
+    for given in (tmp_path / "m.bin", model):
+        prediction = lexscore.predict(given, DEMO)
+        assert prediction.run["en"][0] == pytest.approx(model.wv.similarity(*demo_pairs("en")[0]), abs=1e-6)
+        assert prediction.routes["en"][0] == "subwords"
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "tokens"),
+    [
+        ("de", "Maße", ["maße", "MASSE", "masse"]),
+        ("en", "Apple", ["apple", "APPLE"]),
+        ("tr", "Irak", ["ırak", "irak"]),
+        ("tr", "İl", ["il", "ıl"]),
+        ("en", "Irak", ["irak", "ırak"]),
+        ("en", "X-ray", ["x_ray", "x", "ray"]),
+        ("en", "X-ray", ["x-ray", "x_ray"]),
+        ("en", "sun-n", ["sun-n", "sun"]),
+        ("en", "sun_nn", ["sun", "nn"]),
+    ],
+)
+def test_the_nearest_form_wins(language, term, tokens):
+    model = {token: [1, n] for n, token in reversed(list(enumerate(tokens)))}
+    assert Lexicon(model, [(language, term)], None).find((language, term))[1].tolist() == [1, 0]
+
+
+def test_a_tag_is_no_word():
+    assert Lexicon({"n": [1, 2]}, [("en", "foo-n")], None).find(("en", "foo-n")) == ("unknown", None)
+
+
+@pytest.mark.parametrize("name", ["sharp-s-wrong-vector", "pos-suffix-averaged"])
+def test_vectors_that_give_the_gold(cli, case, name):
+    case(name)
+    assert cli("predict", "v.vec", "--ref", "ref", "--out", "run.zip").status == 0
+    assert lexscore.score("run.zip", "ref").scores["subtask1_global"] == pytest.approx(1)
+
+
+def test_sparse_rows_are_named(cli, case):
+    case("sparse-text-called-binary")
+    assert "index:value" in cli("predict", "v.vec", "--ref", "ref", "--out", "run.zip").err

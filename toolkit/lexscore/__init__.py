@@ -1,6 +1,6 @@
 """Scores, checks and ranks submissions to lexical semantics shared tasks."""
 
-from lexscore.api import predict, rank, score
+from lexscore.api import compare, predict, rank, score
 from lexscore.reports.scores import Result
 from lexscore_scorer import VERSION as __version__
 from lexscore_scorer.intervals.bootstrap import Estimate
@@ -13,6 +13,7 @@ __all__ = [
     "Rejected",
     "Result",
     "__version__",
+    "compare",
     "predict",
     "rank",
     "score",

@@ -13,8 +13,9 @@ from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.scoring import score_run
 
 if TYPE_CHECKING:
-    from lexscore.ranking.standings import Rankings
-    from lexscore.vectors.predict import Prediction, Vectors
+    from lexscore.ranking.rank import Rankings
+    from lexscore.vectors.compare import ModelComparison
+    from lexscore.vectors.predict import Prediction
 
 
 def score(
@@ -40,25 +41,27 @@ def rank(
     *,
     teams: str | Path | None = None,
     phase: int | Iterable[int] = (),
+    deadline: str | None = None,
+    before: str | Path | None = None,
     dataset: str | None = None,
     task: str | None = None,
     split: str | None = None,
     subtask: int | str | None = None,
 ) -> Rankings:
     """Rank runs, folders of runs or bulk downloads, or a mapping of names to what `score` takes."""
-    from lexscore.ranking.standings import rank_runs
+    from lexscore.ranking.rank import Request, rank_runs
 
+    phases = {phase} if isinstance(phase, int) else set(phase)
+    request = Request(
+        Path(teams) if teams else None, phases, dataset, deadline, Path(before) if before else None
+    )
     return rank_runs(
-        [runs] if isinstance(runs, (str, Path)) else runs,
-        read_reference(open_folder(ref, task, split, subtask)),
-        Path(teams) if teams else None,
-        {phase} if isinstance(phase, int) else set(phase),
-        dataset,
+        [runs] if isinstance(runs, (str, Path)) else runs, open_folder(ref, task, split, subtask), request
     )
 
 
 def predict(
-    vectors: Vectors,
+    vectors: Any,
     ref: str | Path | None = None,
     *,
     limit: int | None = None,
@@ -66,7 +69,45 @@ def predict(
     split: str | None = None,
     subtask: int | str | None = None,
 ) -> Prediction:
-    """Cosines from a vector file, a mapping of languages to files, or a function of a list of terms."""
+    """Cosines from a model, or from a mapping of languages to models."""
     from lexscore.vectors.predict import predict_run
 
     return predict_run(vectors, read_public(open_folder(ref, task, split, subtask)), limit)
+
+
+def compare(
+    models: Any,
+    on: str | Path | Iterable[str | Path] | Mapping[str, str | Path],
+    *,
+    metric: str = "spearman",
+    covered: bool = False,
+    limit: int | None = None,
+    **reading: Any,
+) -> ModelComparison:
+    """Score a model, a list of them or a mapping of names to them, on tables of rated pairs.
+
+    `reading` takes the options for tables, each as a list or a mapping of codes to lists.
+    """
+    from lexscore.ratings.tables import options_from
+    from lexscore.vectors.compare import compare_models
+    from lexscore.vectors.models import named
+    from lexscore.vectors.predict import is_by_name
+
+    listed = (
+        list(models.items())
+        if is_by_name(models)
+        else [("", m) for m in (models if isinstance(models, list) else [models])]
+    )
+    tables = (
+        on.items()
+        if isinstance(on, Mapping)
+        else [("", path) for path in ([on] if isinstance(on, (str, Path)) else on)]
+    )
+    return compare_models(
+        named(listed),
+        [(code, Path(path)) for code, path in tables],
+        options_from(reading),
+        metric,
+        covered,
+        limit,
+    )

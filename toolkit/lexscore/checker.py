@@ -134,13 +134,12 @@ def folder_of(arguments: Arguments, optional: bool = False) -> Folder:
     return open_folder(arguments.ref, arguments.task, arguments.split, arguments.subtask, optional)
 
 
-def run_command(parser: Parser, argv: Sequence[str] | None = None) -> int:
-    """Turns every expected failure into a message and an exit status."""
+def exit_status(command: Callable[[], None]) -> int:
+    """Runs the command, and turns every expected failure into a message."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # Not Windows' code page.
-    arguments = parser.parse_args(argv)
     try:
-        arguments.command(arguments)
+        command()
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on exit.

@@ -44,6 +44,15 @@ class Outputs:
                 )
         self.mention(*paths)
 
+    def recorded(self, folder: Path, pattern: str) -> list[Path]:
+        """What lexscore wrote in a folder earlier, and is still as it was."""
+        record = _record(folder)
+        return [
+            path
+            for path in sorted(folder.glob(pattern))
+            if path.is_file() and _entry(path.name, path) in record
+        ]
+
     def folder(self, path: Path) -> Path:
         """A new folder. Returns the draft to fill."""
         self._claim(path, named=True)

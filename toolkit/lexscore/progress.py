@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterable
-
-from tqdm import tqdm
+import sys
+from typing import Any, Iterable, Iterator
 
 
 def progress(
     description: str, unit: str, steps: Iterable[Any] | None = None, total: int | None = None
-) -> tqdm[Any]:
-    return tqdm(
-        steps, description, total, leave=False, unit=unit, unit_scale=steps is None, disable=None, delay=0.3
-    )
+) -> Any:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return _Silent(steps or ())  # Importing tqdm takes longer than many commands do.
+    from tqdm import tqdm
+
+    return tqdm(steps, description, total, leave=False, unit=unit, unit_scale=steps is None, delay=0.3)
+
+
+class _Silent:
+    n = 0
+
+    def __init__(self, steps: Iterable[Any]) -> None:
+        self.steps = steps
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.steps)
+
+    def __enter__(self) -> _Silent:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        pass
+
+    def update(self, count: int) -> None:
+        pass

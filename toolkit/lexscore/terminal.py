@@ -24,16 +24,13 @@ def summary(result: Result) -> list[Table | str]:
     return [*blocks, *result.caveats, result.signature]
 
 
-def texts(table: Table, decimals: int = 4) -> list[list[str]]:
-    return [[cell_text(cell, decimals) for cell in row] for row in [table.columns, *table.rows]]
-
-
 def as_terminal(blocks: Sequence[Table | str]) -> str:
     return "\n\n".join(_aligned(b) if isinstance(b, Table) else printable(b) for b in blocks if b) + "\n"
 
 
 def _aligned(table: Table) -> str:
-    rows, numeric = texts(table, DECIMALS), table.numeric
+    rows = [[cell_text(cell, DECIMALS) for cell in row] for row in [table.columns, *table.rows]]
+    numeric = table.numeric
     widths = [max(map(_screen_width, column)) for column in zip(*rows)]
     lines = [printable(table.title)] if table.title else []
     for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
@@ -44,5 +41,7 @@ def _aligned(table: Table) -> str:
 
 
 def _screen_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     visible = [char for char in text if unicodedata.category(char) not in ("Mn", "Cf")]
     return len(visible) + sum(unicodedata.east_asian_width(char) in "WF" for char in visible)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from typing import Callable, Iterator, NamedTuple, Sequence
+from typing import Callable, Iterator, NamedTuple, Optional, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .kernel import RESAMPLED, series
 
 SEED = 2017
 RESAMPLES = 1000
+Advance = Optional[Callable[[int], object]]  # A progress bar, told of every finished score.
 
 
 class Rows(NamedTuple):
@@ -40,10 +41,8 @@ class Estimate(NamedTuple):
     high: float
 
 
-def resample_scores(
-    samples: Sequence[Sample], resamples: int, advance: Callable[[int], object] = int
-) -> list[Array]:
-    """Each sample's scores, systems by resamples. `advance` is told of every finished score."""
+def resample_scores(samples: Sequence[Sample], resamples: int, advance: Advance = None) -> list[Array]:
+    """Each sample's scores, systems by resamples."""
     scores = [np.empty((len(sample.systems), resamples)) for sample in samples]
     for pool, size in sorted({sample.rows[:2] for sample in samples}):
         members = [
@@ -55,7 +54,8 @@ def resample_scores(
             for sample, gold, systems, out in members:
                 line_counts = counts.take(sample.rows.of_line, 0)
                 out[:, batch] = RESAMPLED[sample.metric.function](gold, systems, line_counts)
-                advance(out[:, batch].size)
+                if advance:
+                    advance(out[:, batch].size)
     return scores
 
 
@@ -91,4 +91,4 @@ def resample_best_mean(scores: Array, resampled: Array, k: int) -> Array:
     """
     chosen_anew = np.sort(resampled, axis=0)[-k:].mean(axis=0)
     luck = chosen_anew - resampled[np.argsort(scores)[-k:]].mean(axis=0)
-    return np.maximum(chosen_anew - 2 * luck, resampled.min())
+    return np.maximum(chosen_anew - 2 * luck, resampled.min())  # Never out of the metric's range.

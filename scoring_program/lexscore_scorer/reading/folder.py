@@ -26,9 +26,9 @@ class Folder:
         self.source = source
         self.paths = [path for path in walk(source) if path.is_file()] if source else []
         try:
-            phase = read_settings("phase.yaml", self._settings("phase") or b"{}")
-            definition = self._settings("task")
-            own = read_task("task.yaml", definition) if definition else None
+            phase = read_settings("phase.yaml", self._settings("phase", default=b"{}"))
+            definition = self._settings("task", default=b"")
+            own = read_task("task.yaml", definition) if self.find("task.yaml") else None
         except LexscoreError as error:
             raise BadReference(*error.details) from None
         if own and task and task != own.name:
@@ -71,13 +71,15 @@ class Folder:
     def _subtasks(self, wanted: object) -> list[Subtask]:
         return [s for s in self.task.subtasks if wanted in (None, s.name, s.number, str(s.number))]
 
-    def _settings(self, stem: str) -> bytes:
-        for name in (path.name.lower() for path in self.paths):
-            # Passing over a misnamed or empty phase.yaml would unblind the phase.
-            if name != f"{stem}.yaml" and re.match(rf"{stem}.*\.ya?ml(\.txt)?$|{stem}(\.txt)?$", name):
+    def _settings(self, stem: str, default: bytes) -> bytes:
+        for path in self.paths:
+            # Passing over a misnamed phase.yaml would unblind the phase.
+            name = path.name.lower()
+            near = re.match(rf"{stem}.*\.ya?ml(\.txt)?$|{stem}(\.txt)?$", name)
+            sets_feedback = re.search(r"phase|\.ya?ml$", name) and b"feedback" in read_file(path)
+            if (near or sets_feedback) and name not in ("phase.yaml", "task.yaml", "competition.yaml"):
                 refuse(name, "misnamed", f"Name it {stem}.yaml, or remove it.")
-        paths = self.find(f"{stem}.yaml")
-        return (read_copies(paths) or b" ") if paths else b""
+        return read_copies(self.find(f"{stem}.yaml")) if self.find(f"{stem}.yaml") else default
 
 
 def read_copies(paths: list[Path]) -> bytes:

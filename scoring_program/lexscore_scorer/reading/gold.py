@@ -8,7 +8,7 @@ from typing import Iterable, NamedTuple
 import numpy as np
 
 from ..kinds import Array
-from ..problems import BadReference, LexscoreError, plural, refuse, some
+from ..problems import BadReference, LexscoreError, Problem, plural, refuse, some
 from ..tasks import Dataset
 from .folder import Folder, read_copies
 from .public import Public, read_public
@@ -44,7 +44,10 @@ def read_reference(folder: Folder) -> Reference:
     if not datasets:
         names = some([dataset.gold_file(public.split) for dataset in public.datasets.values()], 3)
         raise BadReference(f"No gold is there: expected {names}. A starting kit without gold can only check.")
-    gold, problems = {}, []
+    # Passing over a misnamed gold file would change every global score.
+    stems = tuple(d.gold_file(public.split)[:-3] for d in public.datasets.values() if d not in datasets)
+    problems = [Problem(path.name, "misnamed") for path in folder.paths if path.name.startswith(stems)]
+    gold = {}
     for dataset in datasets:
         try:
             gold[dataset.code] = _read_gold(folder, dataset, public)
@@ -70,8 +73,8 @@ def _read_gold(folder: Folder, dataset: Dataset, public: Public) -> Gold:
     places, count = np.flatnonzero(rows >= 0), dataset.scored[public.split]
     if not len(given.values) == len(places) == count:
         refuse(name, f"{plural(len(given.values), 'gold value')}, but the task has {count:,}")
-    if len(rows) != dataset.lines[public.split]:
-        refuse(name, "gold for a part of the list needs that list, and its words on each line")
+    if len(rows) != dataset.lines[public.split] or (given.items and not layout.items):
+        refuse(name, f"expected words and a value on each line, and {dataset.list_file(public.split)} too")
     if given.values.min() == given.values.max():
         refuse(name, "the gold is constant, so nothing can be scored")
     return Gold(given.values[rows[places]], places)

@@ -103,8 +103,9 @@ def _meant_for(path: str, task: Task, answered: Collection[str]) -> Dataset | No
     datasets, words = task.datasets.values(), _words(path)
     if any(_has_shape(path, dataset.answer_file.lower()) for dataset in datasets):
         return max(datasets, key=likeness)
-    names_it = set.issubset if "output" in tail(path, "") else set.__eq__
-    named = [dataset for dataset in datasets if names_it(_words(dataset.answer_file), words)]
+    named = [dataset for dataset in datasets if _words(dataset.answer_file) <= words]
+    if "output" not in tail(path, ""):  # en.txt is meant as an answer, and en.notes.txt is not.
+        named = [dataset for dataset in named if _words(dataset.answer_file) == words]
     best = max(named, key=lambda d: (len(_words(d.answer_file)), likeness(d)), default=None)
     return best if best and best.code not in answered else None
 

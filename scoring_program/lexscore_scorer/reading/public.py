@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Iterable, NamedTuple, Sequence
 
 from ..problems import BadReference, LexscoreError, Problem, abridged, plural, quote, refuse
 from ..tasks import Dataset, Item, Subtask, Task
 from .folder import Folder, read_copies
-from .sheet import read_sheet
+from .sheet import is_number, read_sheet
 from .values import PANDAS_NAMES, Layout
 
 
@@ -83,11 +82,18 @@ def _read_list(folder: Folder, dataset: Dataset, public: Public) -> list[Item]:
 
 
 def _words_of_gold_table(folder: Folder, dataset: Dataset, public: Public) -> list[Item]:
-    """Some tasks have no list file, only a table of words and gold. Its words alone leave this function."""
-    layout = Layout(public.task.unit, dataset.metric.kind.gold)
-    with suppress(LexscoreError):  # A fault in gold is no concern of checking.
+    """Some tasks have no list file, only a table of words and gold. Its words are then the list.
+
+    A faulty table gives no list: checking must neither fail on gold nor take a stray value for a word.
+    """
+    try:
         sheet = read_sheet("", read_copies(folder.gold_files(dataset, public.split)), PANDAS_NAMES)
-        items = list(filter(None, (layout.item_of(cells, sheet.width) for _, cells in sheet.rows)))
-        # Answers to words are never positional, so the table's order need not become public.
-        return sorted(items) if public.task.item_width == 1 else items
-    return []
+    except LexscoreError:
+        return []
+    layout = Layout(public.task.unit, dataset.metric.kind.gold)
+    items = [layout.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width]
+    values = [word for item in items for word in item if is_number(word)]
+    if not all(items) or 10 * len(values) > len(items) or not all(map(str.isdigit, values)):
+        return []
+    # Answers to words are never positional, so the table's order need not become public.
+    return sorted(items) if public.task.item_width == 1 else items

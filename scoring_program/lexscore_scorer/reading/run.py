@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kinds import Array
-from ..problems import LexscoreError, Problem, Rejected, plural, refuse, some
+from ..problems import BadReference, LexscoreError, Problem, Rejected, plural, refuse, some
 from .archive import ZIP_AGAIN, File, other_archive, unpack, within_limit
 from .names import assign
 from .public import Public
@@ -17,9 +17,9 @@ from .values import PANDAS_NAMES, Values, match_rows, read_values
 
 
 class Answer(NamedTuple):
-    values: Array  # In the order of the public list,
-    by_position: bool  # which the participant kept, or which the rows' words gave.
-    unmatched: bool = False  # Rows with words, but no list to order them by.
+    values: Array  # In the order of the public list.
+    by_position: bool  # Whether the file had no words to check that order by.
+    unmatched: bool = False  # Whether it had words, but there is no list to order them by.
 
 
 class Run(NamedTuple):
@@ -60,6 +60,17 @@ def read_run(source: Path | File, public: Public, dataset: str | None = None) ->
     if problems:
         raise Rejected(*problems)
     return Run(answers, tuple(notes))
+
+
+def require_matched(run: Run, public: Public) -> Run:
+    """Only `check` can do without a list to order keyed rows by."""
+    lists = [public.datasets[c].list_file(public.split) for c, a in run.answers.items() if a.unmatched]
+    if lists and public.task.item_width == 1:
+        raise BadReference(f"The lists of words are missing: {some(lists)}.")
+    if lists:
+        message = f"Rows are keyed by words, and there is no pair list to match them with ({some(lists)})."
+        raise Rejected(f"{message} Write one score per line, in the order of the task's pairs.")
+    return run
 
 
 def checked_answer(given: Values, code: str, public: Public, where: str = "") -> Answer:

@@ -29,7 +29,7 @@ FAILED_VALUE = re.compile(
 
 _SIGNS = str.maketrans("\u2212\uff0d\u066b\uff0e,_", "--...?")  # float() would take 1_0 for 10.
 _COMMA_NUMBER = re.compile(r'(?<!\S)"?[+\u2212-]?\d*,\d+(?:[eE][+-]?\d+)?"?(?!\S)')
-_TWO_INTEGERS = re.compile(r"\d+,-?\d+")
+_AFTER_DIGITS = re.compile(r"\d+,")
 
 Row = Tuple[int, List[str]]  # A line number and its cells; none if the line is empty.
 
@@ -42,26 +42,32 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(
-    name: str, data: bytes, names: str, numeric: bool = True, separators: str = "\t;, ", columns: int = 50
+    name: str,
+    data: bytes,
+    header: str,
+    numeric: bool = True,
+    separators: str = "\t;, ",
+    max_columns: int = 50,
 ) -> Sheet:
-    """The heading ends with a line that matches `names`, its cells joined by |.
+    """The heading ends with a line that matches `header`, its cells joined by |.
 
     Without one, in a `numeric` table, it is the lines above the first with a value in a column of numbers.
+    So `My run` and `word1 word2 score` are headings, and `cat dog OOV` is a row.
     """
     lines = _lines(name, decode(name, data))
-    rows = _split(name, lines, _separator(name, lines, separators), columns)
+    rows = _split(name, lines, _separator(name, lines, separators), max_columns)
     filled = [(index, cells) for index, (_, cells) in enumerate(rows[:100]) if cells]
     width = max(Counter(len(cells) for _, cells in filled).items(), key=lambda w: w[::-1], default=(0,))[0]
-    start = _heading_end(filled, width, names, numeric)
+    start = _heading_end(filled, width, header, numeric)
     return Sheet(name, [row for row in rows[:start] if row[1]], rows[start:], width)
 
 
-def _heading_end(filled: list[tuple[int, list[str]]], width: int, names: str, numeric: bool) -> int:
+def _heading_end(filled: list[tuple[int, list[str]]], width: int, header: str, numeric: bool) -> int:
     sample = [cells for _, cells in filled if len(cells) == width]
     numbered = [c for c, cells in enumerate(zip(*sample)) if 2 * sum(map(is_number, cells)) >= len(cells)]
     header_end = 0
     for count, (index, cells) in enumerate(filled[: MAX_HEADING_LINES + 1]):
-        if count < MAX_HEADING_LINES and re.fullmatch(names, "|".join(cells), re.I):
+        if count < MAX_HEADING_LINES and re.fullmatch(header, "|".join(cells), re.I):
             return index + 1
         values = [cells[column] for column in numbered if column < len(cells)]
         if numeric and values and (any(map(is_number, values)) or FAILED_VALUE.fullmatch(values[-1])):
@@ -76,8 +82,8 @@ def decode(name: str, data: bytes) -> str:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         text = "\0"
-    if "\0" in text:
-        refuse(name, "this is not Unicode text", SAVE_AS_TEXT)
+    if "\0" in text or text.startswith("{\\rtf"):
+        refuse(name, "this is not plain Unicode text", SAVE_AS_TEXT)
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
@@ -127,25 +133,28 @@ def _separator(name: str, lines: list[str], separators: str) -> str:
     lines = list(filter(None, map(str.strip, lines)))
     sample = [_COMMA_NUMBER.sub("0", line) for line in lines[:: len(lines) // 100 + 1]]
     found = next((mark for mark in separators if 2 * sum(mark in line for line in sample) >= len(sample)), "")
-    # Lines like `101,3` hold decimal commas if a whole part repeats, as no ID does. Else a header must say.
-    start = next((n for n, line in enumerate(lines) if _TWO_INTEGERS.fullmatch(line)), len(lines))
+    start = next((n for n, line in enumerate(lines) if _AFTER_DIGITS.match(line)), len(lines))
     body, header = lines[start:], lines[start - 1] if start else ""
-    if found or len(body) < 2 or not all(map(_TWO_INTEGERS.fullmatch, body)):
+    if found or len(body) < 2 or not all(map(_AFTER_DIGITS.match, body)):
         return found
-    repeats = len({line.partition(",")[0] for line in body}) < len(body)
-    if repeats or re.fullmatch(r'"?(score|sim|pred|gold|mean|value)\w*"?', header, re.I):
-        return ""
-    if "," not in header:
+    # Lines like `101,3` are IDs before scores under `id,score`, and decimal commas under `score`.
+    if re.fullmatch(r'"?\w*"?, ?"?\w+"?', header):
+        return ","
+    # Without such a header they are decimal commas only if the whole parts repeat, as IDs do not.
+    like_ids = len({line.partition(",")[0] for line in body}) > 0.9 * len(body)
+    if like_ids and not re.fullmatch(r'"?(score|sim|pred|gold|mean|value)\w*"?', header, re.I):
         message = "which is ambiguous: IDs before whole scores, or decimal commas"
         refuse(name, message, "Say which with a header: id,score or score.", found=quote(*body[:2]))
-    return ","
+    return ""
 
 
-def _split(name: str, lines: list[str], separator: str, columns: int) -> list[Row]:
+def _split(name: str, lines: list[str], separator: str, max_columns: int) -> list[Row]:
     """Cells without their padding, and without empty cells or rows at the end."""
     middle = len(lines) // 2
-    if separator and len(re.findall(f"[^{separator}]+", lines[middle])) > columns:
-        refuse(name, f"over the limit of {columns} columns", "Give each row a line of its own.", middle + 1)
+    if separator and len(re.findall(f"[^{separator}]+", lines[middle])) > max_columns:
+        refuse(
+            name, f"over the limit of {max_columns} columns", "Give each row a line of its own.", middle + 1
+        )
     rows: list[Row] = []
     if separator == " ":
         rows = [(n, [cell.strip('"') for cell in line.split()]) for n, line in enumerate(lines, 1)]

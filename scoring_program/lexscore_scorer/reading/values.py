@@ -48,7 +48,8 @@ class Values(NamedTuple):
 def read_values(sheet: Sheet, layout: Layout) -> Values:
     name, heading, rows, width = sheet
     kind, listed = layout.kind, set(layout.items or ())
-    keyed = _is_keyed(sheet, layout)
+    _require_shape(sheet, layout)
+    keyed = width - kind.width >= ITEM_WIDTHS[layout.unit]
     if keyed and heading and layout.item_of(heading[-1][1], width) in listed:
         heading, rows = heading[:-1], heading[-1:] + rows  # An item whose value is missing.
     notes = [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading]
@@ -68,7 +69,7 @@ def read_values(sheet: Sheet, layout: Layout) -> Values:
     problems = abridged(_row_problem(sheet, rows[n], valid[n].argmin(), kind) for n in faulty)
     problems += decimal_mark_problems(name, np.repeat(lines, kind.width).tolist(), cells)
     if not keyed and width == 2:
-        problems += _row_number_problems(name, [row for row in rows if len(row[1]) == width])
+        problems += [] if problems else _row_number_problems(name, rows)
         notes.append("the first column was read as row numbers")
     if "," in "".join(cells):
         notes.append("commas were read as decimal marks")
@@ -113,7 +114,7 @@ def match_rows(given: Values, layout: Layout, whole: bool) -> tuple[Array, list[
     return rows, problems
 
 
-def _is_keyed(sheet: Sheet, layout: Layout) -> bool:
+def _require_shape(sheet: Sheet, layout: Layout) -> None:
     """A row is an optional row number and ID, the words, and the value. Pairs may leave out their words."""
     sample = [row for row in sheet.rows[:100] if len(row[1]) == sheet.width]
     before, words = sheet.width - layout.kind.width, ITEM_WIDTHS[layout.unit]
@@ -124,8 +125,13 @@ def _is_keyed(sheet: Sheet, layout: Layout) -> bool:
         fits = ends_in_value and 2 * other_scores <= len(sample)
     if sample and sheet.width and not fits:
         message = f"expected {layout.line_format} on each line"
-        refuse(sheet.name, message, "Every line ends in its score.", sample[0][0], quote(*sample[0][1]))
-    return before >= words
+        refuse(
+            sheet.name,
+            message,
+            "Each has a line, which ends in its score.",
+            sample[0][0],
+            quote(*sample[0][1]),
+        )
 
 
 def _row_problem(sheet: Sheet, row: Row, column: int, kind: Kind) -> Problem:
@@ -141,12 +147,16 @@ def _row_problem(sheet: Sheet, row: Row, column: int, kind: Kind) -> Problem:
 
 
 def _row_number_problems(name: str, rows: list[Row]) -> list[Problem]:
-    previous = -1.0
-    for line, cells in rows:
-        if not cells[0].isdecimal() or float(cells[0]) <= previous:
-            message = "expected a score alone, after its two words, or after a rising row number"
-            return [Problem(name, message, line, quote(*cells), "Keep the order of the pair list.")]
-        previous = float(cells[0])
+    """Row numbers count from 0 or 1. Other IDs need only rise."""
+    previous = None
+    for count, (line, cells) in enumerate(rows):
+        if not cells[0].isdecimal():
+            return [Problem(name, "expected two words", line, quote(*cells), "Put a tab between the words.")]
+        first, number = float(rows[0][1][0]), float(cells[0])
+        if (first <= 1 and number != first + count) or (previous is not None and number <= previous):
+            remedy = "Keep the order of the pair list."
+            return [Problem(name, "expected the next row number", line, quote(*cells), remedy)]
+        previous = number
     return []
 
 

@@ -26,7 +26,7 @@ def result_page(result: Result) -> str:
 def failure_page(error: LexscoreError) -> str:
     rejected = isinstance(error, Rejected)
     verdict = "Rejected" if rejected else "Not scored"
-    advice = "Fix all of these and upload again. A rejected run costs no attempt." if rejected else ""
+    advice = "Fix all of these and upload again." if rejected else ""
     header = tag("header", tag("h1", verdict), tag("p", error.headline), tag("p", advice), class_="bad")
     return page(verdict, header, section("What is wrong", bullets(error.problems)))
 

@@ -18,6 +18,7 @@ class Table(NamedTuple):
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    legend: str = ""
 
     def holds(self, *kinds: type) -> list[bool]:
         return [any(isinstance(row[i], kinds) for row in self.rows) for i in range(len(self.columns))]

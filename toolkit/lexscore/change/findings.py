@@ -8,7 +8,7 @@ from lexscore.change import evaluations
 from lexscore.change.evaluations import Attested, Control, Graded, KnownShifts
 from lexscore.change.lists import Shift
 from lexscore.change.source import Source
-from lexscore.reading.ratings import Ratings
+from lexscore.ratings.values import Ratings
 from lexscore_scorer import VERSION
 from lexscore_scorer.intervals.bootstrap import RESAMPLES, SEED
 from lexscore_scorer.problems import LexscoreError
@@ -56,6 +56,6 @@ def investigate(
         {word: spaces.neighbours(word, NEIGHBOURS) for word in shown},
         evaluations.known_shifts(spaces, shifts),
         evaluations.attested(classes, evaluations.mean_distances(spaces, list(classes))) if classes else None,
-        evaluations.graded(spaces, rated, ratings.means) if ratings else [],
+        evaluations.graded(spaces, rated, ratings.gold) if ratings else [],
         f"lexscore:{VERSION}|bins:{len(source.bins)}|resamples:{RESAMPLES}|seed:{SEED}",
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import repeat
 from pathlib import Path
 from typing import Collection, NamedTuple, Sequence
 
@@ -9,7 +10,7 @@ from lexscore.change.control import bin_sizes, deal
 from lexscore.change.corpus import Bin, Corpus, named_bin, open_corpus, text_files
 from lexscore.change.spaces import Spaces, ppmi_spaces, vector_spaces
 from lexscore.reading.streams import children
-from lexscore.vectors.files import holds_vectors
+from lexscore.vectors.files import read_vectors
 from lexscore_scorer.intervals.bootstrap import SEED
 from lexscore_scorer.problems import LexscoreError
 
@@ -53,3 +54,11 @@ def open_source(paths: Sequence[Path], bins: int | None, years: int | None, alig
     if len(periods) < 2:
         raise LexscoreError("Change takes at least two time bins: give a file or a folder for each.")
     return Source(periods, has_vectors, aligned)
+
+
+def holds_vectors(path: Path) -> bool:
+    """One line can pass for a vector, as `January 8 1790` does; three in a row do not."""
+    try:
+        return len(list(read_vectors(path, lambda words: repeat(True), limit=3))) > 1
+    except LexscoreError:
+        return False

@@ -13,8 +13,10 @@ import numpy as np
 
 from lexscore.change.control import write_bins
 from lexscore.change.corpus import Corpus, Sentences, normalise
-from lexscore.organise.generate import Design, Material, competition_files, slug
+from lexscore.organise.design import Material, design_reference, design_task
+from lexscore.organise.generate import Plan, competition_files
 from lexscore.output import write_files
+from lexscore.ratings.tables import slug
 from lexscore_scorer.problems import LexscoreError, plural, some
 from lexscore_scorer.tasks import Item
 
@@ -59,8 +61,14 @@ def synthesise(
     targets = [(plant.recipient,) for plant in plants] + [(plant.stable,) for plant in plants]
     material = Material(targets, np.repeat([1.0, 0.0], len(plants)))
     name = slug(folder.resolve().name, 40) or "change"
-    design = Design(name, "Synthetic semantic change", _ABOUT, "peak", run_limit=2, public_data="corpus")
-    write_files(draft, competition_files(design, {"test": {"change": material}}, seed))
+    task = design_task(name, "Synthetic semantic change", {"test": {"change": material}}, {"change": "peak"})
+    write_files(
+        draft,
+        competition_files(
+            [design_reference(task, "test", {"change": material})], Plan(_ABOUT, public_data="corpus")
+        ),
+    )
+    write_files(draft, {"reference_data/seed.txt": f"{seed}\n"})
     table = "".join("\t".join(row) + "\n" for row in [Plant._fields, *plants])
     write_files(draft, {"reference_data/planted.tsv": table.encode()})
     return sizes

@@ -189,7 +189,7 @@ def report(arguments: Arguments) -> None:
     from lexscore.change.findings import investigate
     from lexscore.change.report import as_json, findings_page, summary
     from lexscore.change.source import open_source
-    from lexscore.reading.ratings import read_ratings
+    from lexscore.ratings.tables import read_datasets
 
     json_path = arguments.json or arguments.html.parent / f"{arguments.html.stem}.json"
     given = [
@@ -203,7 +203,7 @@ def report(arguments: Arguments) -> None:
         outputs.named(arguments.html, ".html", ".htm")
         outputs.named(arguments.json, ".json")
         outputs.unnamed(*([] if arguments.json else [json_path]))
-        ratings = read_ratings(arguments.ratings) if arguments.ratings else None
+        ratings = read_datasets({"r": arguments.ratings}, {})["r"] if arguments.ratings else None
         tell(ratings.notes if ratings else [])
         source = open_source(arguments.corpus, arguments.bins, arguments.years, arguments.aligned)
         _tell_bins(source.bins)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Sequence
 
 from lexscore import checker
+from lexscore.asking import Question
 from lexscore.cli import change, options, organise, runs
 from lexscore.reports.scores import render
 
@@ -19,4 +21,15 @@ def build_parser() -> checker.Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return checker.run_command(build_parser(), argv)
+    typed = sys.argv[1:] if argv is None else argv
+    arguments = build_parser().parse_args(typed)
+
+    def command() -> None:
+        try:
+            arguments.command(arguments)
+        except Question as question:
+            asked = question.for_command(typed)
+            vars(asked)["__notes__"] = getattr(question, "__notes__", [])
+            raise asked from None
+
+    return checker.exit_status(command)

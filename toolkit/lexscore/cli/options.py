@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lexscore.checker import Arguments, Parser
-from lexscore.reports.formats import FORMATS
+from lexscore.reports.formats import ENDINGS
 
 
 def reference_options(arguments: Arguments) -> dict[str, Any]:
@@ -15,7 +15,9 @@ def reference_options(arguments: Arguments) -> dict[str, Any]:
 
 
 def add_format(parser: Parser) -> None:
-    parser.add_argument("--format", choices=FORMATS, default="table", help="of the output (default: table)")
+    parser.add_argument(
+        "--format", choices=list(ENDINGS.values()), default="table", help="of the output (default: table)"
+    )
 
 
 def positive(text: str) -> int:
@@ -32,3 +34,34 @@ def named_path(text: str) -> tuple[str, Path]:
     """NAME=FILE, or a bare FILE with an empty name."""
     name, equals, path = text.partition("=")
     return (name, Path(path).expanduser()) if equals and not Path(text).exists() else ("", Path(text))
+
+
+def add_table_options(parser: Parser) -> None:
+    about = (
+        "Each holds for every table or, as in `--columns en=1 2 3`, for one. Columns are names, "
+        "or positions from 1."
+    )
+    group = parser.add_argument_group("reading ratings", about)
+    for name, count, metavar, meaning in (
+        ("columns", "+", "COLUMN", "the words, then the gold or the raters to average, as in 1 2 4-13"),
+        ("separate", "+", "COLUMN", "the words, then columns that are each the gold of a dataset"),
+        ("rater", 1, "COLUMN", "who rated, in a table with a row for each rating"),
+        ("missing", "+", "VALUE", "codes for no rating"),
+        ("scale", 2, ("LOW", "HIGH"), "refuse ratings outside this"),
+        ("reverse", "+", "RATER", "raters who used the scale in reverse, or none"),
+    ):
+        group.add_argument(
+            f"--{name}", nargs=count, metavar=metavar, action="append", default=[], help=meaning
+        )
+
+
+def table_options(arguments: Arguments) -> dict[str, list[list[str]]]:
+    names = ("columns", "separate", "rater", "missing", "scale", "reverse")
+    return {name: getattr(arguments, name) for name in names}
+
+
+def share(text: str) -> float:
+    value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    if not 0 < value < 1:
+        raise argparse.ArgumentTypeError(f"expected a share between 0 and 1, such as 0.3, not {text!r}")
+    return value

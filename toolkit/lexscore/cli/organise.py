@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from lexscore.checker import Arguments, add_command
-from lexscore.cli.options import named_path, positive
+from lexscore.cli.options import add_table_options, named_path, positive, share, table_options
 from lexscore.locating import HOME
 from lexscore.output import Outputs
 from lexscore.terminal import as_terminal, tell
 from lexscore_scorer.metrics import METRICS
+from lexscore_scorer.problems import printable
 from lexscore_scorer.tasks import BUILT_IN
 
 
@@ -52,12 +53,12 @@ def add_commands(commands: Any) -> None:
         default=[],
         help="other rated items, for a practice phase",
     )
-    parser.add_argument(
-        "--columns", metavar="NAME", nargs="+", default=[], help="the columns of words and ratings to use"
-    )
     parser.add_argument("--title", default="", help="the competition's title (default: the folder's name)")
     parser.add_argument(
-        "--metric", choices=METRICS, default="", help="default: harmonic for pairs, spearman for words"
+        "--metric",
+        choices=METRICS,
+        default="",
+        help="default: harmonic for pairs, spearman for words, accuracy for 0 and 1",
     )
     parser.add_argument(
         "--best", metavar="K", type=positive, help="the global score is the mean of the best K (default: all)"
@@ -80,6 +81,34 @@ def add_commands(commands: Any) -> None:
         default=[],
         help="hide them among these unrated items",
     )
+    parser.add_argument(
+        "--live", metavar="SHARE", type=share, help="score this share live, and rank by the rest"
+    )
+    add_table_options(parser)
+
+    parser = add_command(
+        commands, revise, "revise my-task en=corrected.csv", "revise . de=fixes.tsv --absent keep"
+    )
+    parser.add_argument(
+        "folder", metavar="DIR", type=Path, help="a competition's folder, or a reference folder"
+    )
+    parser.add_argument(
+        "tables",
+        metavar="TABLE",
+        nargs="+",
+        type=named_path,
+        help="a dataset's corrected table, as CODE=FILE",
+    )
+    parser.add_argument(
+        "--absent",
+        choices=("withdraw", "keep"),
+        help="what becomes of items that a table lacks (default: withdraw)",
+    )
+    parser.add_argument("--split", choices=("trial", "test"), default="test", help="default: test")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="where to write what to upload (default: dist)"
+    )
+    add_table_options(parser)
 
 
 def data(arguments: Arguments) -> None:
@@ -91,36 +120,28 @@ def data(arguments: Arguments) -> None:
 
 def bundle(arguments: Arguments) -> None:
     """Build, check and dry-run the Codabench and CodaLab bundles."""
-    from lexscore.organise.bundle import build_bundles, build_revealed
-    from lexscore.organise.competition import read_competition
+    from lexscore.organise.bundle import advice, build_bundles, build_revealed, open_competition
 
-    path = (
-        arguments.competition / "competition.yaml"
-        if arguments.competition.is_dir()
-        else arguments.competition
-    )
-    folder = arguments.out or path.parent / "dist"
+    path = arguments.competition
+    folder = arguments.out or (path if path.is_dir() else path.parent) / "dist"
     with Outputs() as outputs:
         outputs.mention(*folder.glob("*.zip"))
-        competition = read_competition(path)
+        competition = open_competition(path)
         files = build_revealed(competition) if arguments.reveal else build_bundles(competition)
         outputs.inputs += competition.sources
         outputs.unnamed(*(folder / name for name in files))
         for name, data in files.items():
             outputs.write(folder / name, data)
     print(*(folder / name for name in files), sep="\n")
-    official = competition.task.stands_in_for
-    if official:
-        tell([f"Built from the demo data, whose gold is public. For the real data: lexscore data {official}"])
-    if arguments.reveal and any(phase.is_secret for phase in competition.phases):
-        tell(["A blind phase has not ended. Do not upload these files before its deadline."])
-    if not arguments.reveal:
-        tell(["Every bundle passed its dry run. Blind phases carry no gold."])
-    scored = [phase.reference.public for phase in competition.phases if phase.feedback != "blind"]
-    if arguments.reveal or any(reference.split == "test" for reference in scored):
-        tell(
-            ["The test gold is in these files, for scoring. On Codabench, anyone can download it from there."]
-        )
+    tell(advice(competition, arguments.reveal))
+
+
+def revise(arguments: Arguments) -> None:
+    """Correct gold or withdraw items. The public lists stay, so every run stays valid."""
+    from lexscore.organise import revise
+
+    request = revise.Request(**{name: getattr(arguments, name) for name in revise.Request._fields})
+    print(*map(printable, revise.revise(arguments.folder, request, table_options(arguments))), sep="\n")
 
 
 def new(arguments: Arguments) -> None:
@@ -128,9 +149,8 @@ def new(arguments: Arguments) -> None:
     from lexscore.organise.new import Request, create
 
     request = Request(**{name: getattr(arguments, name) for name in Request._fields})
-    agreement, notes = create(arguments.folder, request)
+    tables, notes = create(arguments.folder, request, table_options(arguments))
     tell(notes)
-    if agreement.rows:
-        print(as_terminal([agreement]))
+    print(as_terminal(tables))
     competition = arguments.folder / "competition.yaml"
     print(f"Set the dates in {competition}, then run: lexscore bundle {competition}")

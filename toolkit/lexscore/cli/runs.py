@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterator, Sequence
 
 from lexscore import api
-from lexscore.checker import Arguments, add_command, add_reference, folder_of
+from lexscore.checker import Arguments, Parser, add_command, add_reference, folder_of
 from lexscore.cli import options
+from lexscore.extras import require
 from lexscore.locating import locate
 from lexscore.output import Outputs
 from lexscore.packing import run_zip
+from lexscore.reading.streams import holder
 from lexscore.terminal import as_terminal, tell
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.public import read_public
@@ -31,9 +34,14 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--teams", metavar="CSV", type=Path, help="a table with the columns account, team, status and run"
     )
+    parser.add_argument(
+        "--deadline",
+        metavar="DATE",
+        help="'YYYY-MM-DD HH:MM:SS' in UTC, or none (default: the competition's)",
+    )
+    parser.add_argument("--before", metavar="OLD_REF", type=Path, help="also score on this earlier gold")
     parser.add_argument("--dataset", metavar="CODE", help="the dataset that files of any name answer")
-    parser.add_argument("--out", metavar="DIR", type=Path, help="write every format, and a results page")
-    options.add_format(parser)
+    _add_report_options(parser)
     add_reference(parser)
 
     examples = (
@@ -45,42 +53,118 @@ def add_commands(commands: Any) -> None:
         "vectors", metavar="VECTORS", nargs="+", help="one shared file, or LANGUAGE=FILE for each aligned one"
     )
     parser.add_argument("--out", metavar="RUN.zip", type=Path, required=True, help="the run to write")
+    _add_limit(parser)
+    add_reference(parser)
+
+    examples = (
+        "compare glove.txt cc.en.300.vec.gz --on SimLex-999.txt combined.csv",
+        "compare a=a.npy b=b.bin --on rw.txt --columns 1 2 3 --covered --out results",
+    )
+    parser = add_command(commands, compare, *examples)
+    parser.add_argument(
+        "models", metavar="MODEL", nargs="+", type=options.named_path, help="a vector file, or NAME=FILE"
+    )
+    parser.add_argument(
+        "--on",
+        metavar="TABLE",
+        nargs="+",
+        type=options.named_path,
+        required=True,
+        help="rated pairs, or CODE=FILE",
+    )
+    parser.add_argument(
+        "--metric", choices=("spearman", "pearson", "harmonic"), default="spearman", help="default: spearman"
+    )
+    parser.add_argument("--covered", action="store_true", help="score only the pairs that all models cover")
+    _add_limit(parser)
+    _add_report_options(parser)
+    options.add_table_options(parser)
+
+
+def _add_limit(parser: Parser) -> None:
     parser.add_argument(
         "--limit", metavar="N", type=options.positive, help="read only the first N vectors of each file"
     )
-    add_reference(parser)
+
+
+def _add_report_options(parser: Parser) -> None:
+    parser.add_argument("--out", metavar="DIR", type=Path, help="write every format, and a page")
+    parser.add_argument(
+        "--figures", action="store_true", help="with --out, also PDF figures (needs matplotlib)"
+    )
+    options.add_format(parser)
+
+
+@contextmanager
+def _report_folder(
+    arguments: Arguments, names: Sequence[str], *inputs: Path | None
+) -> Iterator[dict[str, str | bytes]]:
+    """Claims --out before the work. The files that are put in the mapping are written after it."""
+    folder = arguments.out
+    files: dict[str, str | bytes] = {}
+    if arguments.figures and not folder:
+        raise LexscoreError("--figures needs a folder to write to: add --out DIR.")
+    if arguments.figures:
+        require("matplotlib", "--figures")
+    with Outputs(*inputs) as outputs:
+        if folder:
+            outputs.unnamed(*(folder / name for name in names), *outputs.recorded(folder, "*.pdf"))
+        yield files
+        outputs.unnamed(*(folder / name for name in files if folder / name not in outputs.claimed))
+        for name, content in files.items():
+            outputs.write(folder / name, content)
+    if folder:
+        tell([f"The results page is {folder / 'index.html'}; the tables are beside it."])
 
 
 def rank(arguments: Arguments) -> None:
     """Rank runs, and tell which differences are real."""
-    from lexscore.ranking import report
+    from lexscore.ranking import files, report
 
-    with Outputs(*arguments.runs, arguments.teams, locate(arguments.ref, arguments.task)) as outputs:
-        if arguments.out:
-            outputs.unnamed(*(arguments.out / name for name in report.FILES))
-        chosen = {name: getattr(arguments, name) for name in ("teams", "phase", "dataset")}
+    inputs = [*arguments.runs, arguments.teams, arguments.before, locate(arguments.ref, arguments.task)]
+    with _report_folder(arguments, files.NAMES, *inputs) as written:
+        chosen = {
+            name: getattr(arguments, name) for name in ("teams", "phase", "dataset", "deadline", "before")
+        }
         result = api.rank(arguments.runs, **chosen, **options.reference_options(arguments))
         if arguments.format == "csv":  # One table has no room for them.
             tell(report.remarks(result))
         print(report.render(result, arguments.format), end="", flush=True)
-        for name, text in report.all_files(result).items() if arguments.out else ():
-            outputs.write(arguments.out / name, text)
-    if arguments.out:
-        tell([f"The results page is {arguments.out / 'index.html'}; the tables are beside it."])
+        written.update(files.all_files(result, arguments.figures) if arguments.out else {})
+
+
+def compare(arguments: Arguments) -> None:
+    """Compare word vectors on tables of rated pairs."""
+    from lexscore.vectors import compare, models
+
+    inputs = [holder(path) for _, path in [*arguments.models, *arguments.on]]
+    with _report_folder(arguments, compare.FILES, *inputs) as written:
+        reading = options.table_options(arguments)
+        result = compare.compare_models(
+            models.named(arguments.models),
+            arguments.on,
+            reading,
+            arguments.metric,
+            arguments.covered,
+            arguments.limit,
+        )
+        tell(result.notes)
+        print(compare.render(result, arguments.format), end="", flush=True)
+        written.update(compare.all_files(result, arguments.figures) if arguments.out else {})
 
 
 def predict(arguments: Arguments) -> None:
     """Make a run from word vectors, and report how its terms were found."""
-    from lexscore.vectors.predict import coverage_table, predict_run
+    from lexscore.vectors.predict import predict_run
 
     named = [options.named_path(text) for text in arguments.vectors]
     files = dict(named)
     if len(files) < len(named) or ("" in files and len(files) > 1):
         raise LexscoreError("Give one shared file, or one file for each language, as in en=wiki.en.vec.")
-    with Outputs(*files.values(), locate(arguments.ref, arguments.task)) as outputs:
+    with Outputs(*map(holder, files.values()), locate(arguments.ref, arguments.task)) as outputs:
         outputs.named(arguments.out, ".zip")
         public = read_public(folder_of(arguments))
         prediction = predict_run(files, public, arguments.limit)
         outputs.write(arguments.out, run_zip(prediction.run, public))
-    print(as_terminal([coverage_table(prediction)]), end="")
+    print(as_terminal(prediction.blocks()), end="")
     tell([*prediction.notes, f"Wrote {arguments.out}."])

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Iterator, Mapping
 
 from lexscore.organise import kit, platforms, secrecy
-from lexscore.organise.competition import Competition
+from lexscore.organise.competition import Competition, read_competition
 from lexscore.organise.dry_run import Rehearsal
+from lexscore.organise.leaks import LeakFinder
 from lexscore.organise.reference_files import reference_files
 from lexscore.output import zip_bytes
 from lexscore.progress import progress
 from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.result import NO_GLOBAL_SCORE
 from lexscore_scorer.tasks import Subtask
 
@@ -19,8 +22,14 @@ class Refused(LexscoreError):
     headline = "Nothing was built."
 
 
+def open_competition(path: Path) -> Competition:
+    return secrecy.with_later_phases_held(
+        read_competition(path / "competition.yaml" if path.is_dir() else path)
+    )
+
+
 def build_bundles(competition: Competition) -> dict[str, bytes]:
-    secrecy.check_blindness(competition)
+    secrecy.check_trial(competition)
     _check_leaks(competition)
     _require_no_problems(competition)
 
@@ -41,18 +50,64 @@ def build_bundles(competition: Competition) -> dict[str, bytes]:
 
 
 def build_revealed(competition: Competition) -> dict[str, bytes]:
-    """The reference data of the blind phases, with scores switched on."""
+    """The reference data of the phases that hide their gold, with scores switched on."""
     _require_no_problems(competition)
-    blind = [phase.reference for phase in competition.phases if phase.feedback == "blind"]
-    if not blind:
+    hidden = [phase.reference for phase in competition.phases if phase.hides_gold]
+    if not hidden:
         raise Refused("No phase is blind, so there is nothing to reveal.")
     return {
-        f"{reference.public.task.name}-{subtask.name}-{reference.public.split}-revealed.zip": zip_bytes(
-            reference_files(*reference.only(subtask.datasets), "scores")
-        )
-        for reference in blind
-        for subtask in reference.public.subtasks
+        name: data for reference in hidden for name, data in reference_zips(reference, "revealed").items()
     }
+
+
+def reference_zips(reference: Reference, kind: str, feedback: str = "scores") -> dict[str, bytes]:
+    """Reference data to upload by itself, for each subtask."""
+    public = reference.public
+    return {
+        f"{public.task.name}-{subtask.name}-{public.split}-{kind}.zip": zip_bytes(
+            reference_files(*reference.only(subtask.datasets), feedback)
+        )
+        for subtask in public.subtasks
+    }
+
+
+def advice(competition: Competition, revealing: bool) -> list[str]:
+    """What the organiser must know about what was built."""
+    phases, official = competition.phases, competition.task.stands_in_for
+    running = [phase for phase in phases if phase.is_secret]
+    lines = [] if revealing else ["Every bundle passed its dry run. Blind phases carry no gold."]
+    if official:
+        lines.append(
+            f"Built from the demo data, whose gold is public. For the real data: lexscore data {official}"
+        )
+    if competition.is_rehearsal:
+        lines.append(
+            "This is a rehearsal: the task's gold was published long ago, so no phase can keep it secret."
+        )
+    if revealing and running:
+        lines.append("The evaluation has not ended. Do not upload these files before its deadline.")
+    if not revealing:
+        lines += [
+            f"{p.settings.content['name']} carries the gold of the live part alone."
+            for p in phases
+            if p.feedback == "live"
+        ]
+        lines += [
+            f"{p.settings.content['name']} is built blind, since the evaluation on its gold has not ended."
+            for p in phases
+            if p.feedback == "held"
+        ]
+    if running and not revealing:
+        lines.append(
+            "After the deadline, run this again with --reveal, "
+            "and upload that reference data in place of the old."
+        )
+    if revealing or any(not p.hides_gold and p.reference.public.split == "test" for p in phases):
+        lines.append(
+            "The test gold is in these files. "
+            "Codabench before April 2026 lets anyone download reference data."
+        )
+    return lines
 
 
 def _require_no_problems(competition: Competition) -> None:
@@ -61,15 +116,19 @@ def _require_no_problems(competition: Competition) -> None:
 
 
 def _check_leaks(competition: Competition) -> None:
-    finder = secrecy.LeakFinder(competition.phases)
+    finder = LeakFinder(competition.phases)
     pages = {f"{page.name}.md": page.markdown.encode() for page in competition.pages}
     public = [(competition.settings, "pages", pages)]
-    for phase in competition.phases:
+    # Kits state the phases' facts, so they cannot be made while those are faulty.
+    for phase in [] if competition.settings.problems else competition.phases:
         secrecy.check_order(phase)
         public.append((phase.task_settings, "scoring_program", phase.program))
         for subtask in competition.task.subtasks:
-            public += [(phase.settings, key, files) for key, files in kit.downloads(phase, subtask).items()]
-            if phase.feedback == "blind":
+            public += [
+                (phase.settings, key, files)
+                for key, files in kit.downloads(competition, phase, subtask).items()
+            ]
+            if phase.hides_gold and phase.feedback != "live":
                 public.append((phase.task_settings, "reference_data", kit.platform_reference(phase, subtask)))
     for section, key, files in public:
         for leak in finder.find(files):
@@ -86,7 +145,7 @@ def _inner_zips(
         parts = {
             "scoring_program": phase.program,
             "reference_data": kit.platform_reference(phase, subtask),
-            **kit.downloads(phase, subtask),
+            **kit.downloads(competition, phase, subtask),
         }
         names.append(
             {key: name_of.setdefault(zip_bytes(files), f"{key}_{index}.zip") for key, files in parts.items()}
@@ -101,7 +160,7 @@ def _rehearse(rehearsal: Rehearsal, competition: Competition, subtask: Subtask) 
         if outcome.status or not outcome.scores or not outcome.page:
             last_words = " ".join(outcome.stderr.splitlines()[-3:])
             yield f"{run}, the scoring_program gave no readable scores or no page. {last_words}"
-        elif phase.feedback == "blind":
+        elif phase.hides_gold and phase.feedback != "live":
             if outcome.scores != {subtask.rank_key: NO_GLOBAL_SCORE}:
                 yield f"{run}, the scoring_program wrote scores although the phase is blind."
         else:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
+import uuid
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from lexscore.organise import program
+from lexscore.organise import facts, live, program
+from lexscore.organise.facts import read_date
 from lexscore.organise.leaderboards import read_boards
 from lexscore_scorer.problems import LexscoreError, Problem, some
 from lexscore_scorer.reading.archive import read_file, walk
@@ -15,9 +18,8 @@ from lexscore_scorer.reading.folder import FEEDBACK, Folder
 from lexscore_scorer.reading.gold import Reference, read_reference
 from lexscore_scorer.reading.settings import Section, read_settings
 from lexscore_scorer.reading.sheet import decode
-from lexscore_scorer.tasks import Subtask, Task
+from lexscore_scorer.tasks import BUILT_IN, Subtask, Task
 
-DATE_FORMAT = "%Y-%m-%d %H:%M:%S"
 _FLAGS = (
     "enable_detailed_results",
     "registration_auto_approve",
@@ -29,6 +31,8 @@ _FLAGS = (
     "show_detailed_results_in_submission_panel",
 )
 _OPTIONAL_TEXTS = ("contact_email", "reward", "queue")
+_ADDRESS = r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*"
+_DOMAIN = r"localhost|([^\W_]([\w-]*[^\W_])?\.)+[^\W_][\w-]*[^\W_]"
 _HIDING = ("hide_output", "hide_score_output", "hide_prediction_output")
 _RASTER = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 
@@ -44,15 +48,21 @@ class Phase(NamedTuple):
     task_settings: Section
     start: datetime | None
     end: datetime | None
-    reference: Reference
-    feedback: str
+    source: Path
+    reference: Reference  # With the gold that decides a ranking.
+    live: Reference | None  # With the rest, if the test data has a live part.
+    feedback: str  # As stated, or "held": blind for as long as an earlier phase on the same gold runs.
     program: dict[str, bytes]
     additions: dict[str, dict[str, bytes]]  # The organiser's own starting_kit and public_data.
 
     @property
+    def hides_gold(self) -> bool:
+        return self.feedback in ("blind", "live", "held")
+
+    @property
     def is_secret(self) -> bool:
-        """Blind, and not yet ended."""
-        return self.feedback == "blind" and (not self.end or self.end >= datetime.now(timezone.utc))
+        """Whether it hides its gold, and has not ended."""
+        return self.feedback in ("blind", "live") and (not self.end or self.end >= datetime.now(timezone.utc))
 
 
 class Competition(NamedTuple):
@@ -67,8 +77,28 @@ class Competition(NamedTuple):
     def sources(self) -> list[Path]:
         """The folders that bundles are made from."""
         sections = [section for phase in self.phases for section in (phase.settings, phase.task_settings)]
-        keys = ("reference_data", "scoring_program", "starting_kit", "public_data")
-        return [self.folder / s.content[key] for s in sections for key in keys if key in s.content]
+        keys = ("scoring_program", "starting_kit", "public_data")
+        named = [self.folder / s.content[key] for s in sections for key in keys if key in s.content]
+        return named + [phase.source for phase in self.phases]
+
+    @property
+    def evaluation(self) -> Phase:
+        return next(
+            (phase for phase in self.phases if phase.reference.public.split == "test"), self.phases[0]
+        )
+
+    @property
+    def is_rehearsal(self) -> bool:
+        """Whether a phase hides gold that was published long ago."""
+        return self.task.name in BUILT_IN and any(phase.hides_gold for phase in self.phases)
+
+    def facts(self, subtask: Subtask, phase: Phase) -> dict[str, str]:
+        lines = [
+            facts.phase_line(p.settings.content, p.reference.public.split, p.feedback) for p in self.phases
+        ]
+        return facts.facts(
+            phase.reference.public, subtask, lines, self.evaluation.settings.content["max_submissions"]
+        )
 
     @property
     def task(self) -> Task:
@@ -109,8 +139,15 @@ def _check_general(top: Section) -> None:
     flags = {key: top.flag(key) for key in _FLAGS}
     if not flags["enable_detailed_results"]:
         top.complain("enable_detailed_results", "must be true, or nobody sees the detail page")
-    for key in _OPTIONAL_TEXTS:
-        top.text(key, "")
+    top.text("reward", "")
+    email = top.text("contact_email", "", limit=256).strip()
+    user, _, domain = email.rpartition("@")
+    if email and not (re.fullmatch(_ADDRESS, user, re.ASCII) and re.fullmatch(_DOMAIN, domain)):
+        top.complain("contact_email", "Codabench takes only one bare address, such as name@example.org")
+    try:
+        uuid.UUID(top.text("queue", "") or "0" * 32)
+    except ValueError:
+        top.complain("queue", "Codabench takes only a queue's vhost, which is a UUID, and not its name")
 
 
 def _pages(top: Section, folder: Path) -> list[Page]:
@@ -164,24 +201,34 @@ def _phases(top: Section, folder: Path) -> list[Phase]:
             message = "expected the index of exactly one task, as in [0]"
             section.complain("tasks", message, "Two tasks in one phase mix their rankings.")
             continue
-        task_section, reference, files = tasks[section.content["tasks"][0]]
+        task_section, data, files = tasks[section.content["tasks"][0]]
         additions = {key: _addition(section, key, folder) for key in ("starting_kit", "public_data")}
-        if reference and phases and reference.public.task != phases[0].reference.public.task:
-            task_section.complain("reference_data", "all phases must have the same task")
-        elif reference:
+        if data:
             phases.append(
                 Phase(
                     section,
                     task_section,
                     start,
                     end,
-                    reference,
+                    *data,
                     task_section.content["feedback"],
                     files,
                     additions,
                 )
             )
+            if _shape(phases[-1]) != _shape(phases[0]):
+                phases.pop().task_settings.complain("reference_data", "all phases must have the same task")
     return phases
+
+
+def _shape(phase: Phase) -> object:
+    """The task, but for how many of its lines have gold."""
+    task = phase.reference.public.task
+    return (
+        task.name,
+        task.unit,
+        [(s.best, [d._replace(scored={}) for d in s.datasets]) for s in task.subtasks],
+    )
 
 
 def _check_phase(
@@ -201,8 +248,8 @@ def _check_phase(
     if section.integer("index", least=0) != position:
         section.complain("index", f"expected {position}", "List the phases in order, from 0.")
 
-    start = _date(section, "start")
-    end = _date(section, "end") if "end" in section.content or not last else None
+    start = read_date(section, "start")
+    end = read_date(section, "end") if "end" in section.content or not last else None
     if start and end and end <= start:
         section.complain("end", "not after the start")
     if start and previous_end and start <= previous_end:
@@ -213,18 +260,9 @@ def _check_phase(
     return start, end
 
 
-def _date(section: Section, key: str) -> datetime | None:
-    try:
-        return datetime.strptime(section.content[key], DATE_FORMAT).replace(tzinfo=timezone.utc)
-    except (KeyError, TypeError, ValueError):
-        remedy = "Codabench drops the time of an unquoted date, and any offset."
-        section.complain(key, "expected a UTC date in quotes, such as '2017-01-09 00:00:00'", remedy)
-        return None
-
-
-def _reference(section: Section, folder: Path) -> Reference | None:
+def _reference(section: Section, folder: Path) -> tuple[Path, Reference, Reference | None] | None:
     name, split = section.text("reference_data"), section.choice("split", ("trial", "test"))
-    feedback = section.choice("feedback", FEEDBACK)
+    feedback = section.choice("feedback", (*FEEDBACK, "live"))
     if not (name and split and feedback):
         return None
     path = folder / name
@@ -232,7 +270,7 @@ def _reference(section: Section, folder: Path) -> Reference | None:
         demo = path.parent / "demo"
         if not path.exists() and demo.is_dir() and Folder(demo).task.stands_in_for == path.name:
             path = demo
-        reference = read_reference(Folder(path, split=split))
+        live_part, reference = live.parts(read_reference(Folder(path, split=split)), path)
     except LexscoreError as error:
         section.problems += section_problems(section, "reference_data", error)
         return None
@@ -244,7 +282,10 @@ def _reference(section: Section, folder: Path) -> Reference | None:
     if lacking:
         section.complain("reference_data", f"the {split} gold or public list of {some(lacking)} is missing")
         return None
-    return reference
+    if feedback == "live" and not live_part:
+        section.complain("feedback", "this data has no live part", "`lexscore new --live SHARE` makes one.")
+        return None
+    return path, reference, live_part
 
 
 def _program(section: Section, folder: Path) -> dict[str, bytes]:
@@ -264,7 +305,7 @@ def _addition(section: Section, key: str, folder: Path) -> dict[str, bytes]:
 
 def _file(section: Section, key: str, folder: Path, read: Callable[[Path], bytes] = read_file) -> bytes:
     name = section.text(key)
-    data = read(folder / name) if (folder / name).is_file() else b""
+    data = read(folder / name) if os.path.isfile(folder / name) else b""  # noqa: PTH113 (takes any name)
     if name and not data.strip():
         section.complain(key, f"{name} is missing or empty")
     return data

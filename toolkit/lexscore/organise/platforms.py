@@ -7,6 +7,7 @@ from typing import Any, Mapping, Sequence
 from markdown import markdown
 
 from lexscore.organise.competition import Competition, Page, Phase
+from lexscore.organise.facts import fill
 from lexscore.organise.reference_files import dump_yaml
 from lexscore_scorer.tasks import Subtask
 
@@ -14,12 +15,16 @@ DEMO_NOTICE = (
     "**This competition runs on demo data, whose gold is public.** Its few pairs are model-labelled, "
     "and its scores say nothing about a system. The official data is not included.\n\n"
 )
+REHEARSAL_NOTICE = (
+    "**This is a rehearsal.** The gold of this task was published long ago, so a blind phase keeps "
+    "nothing secret, and its ranking proves nothing.\n\n"
+)
 # For each phase, its inner zips' names under scoring_program, reference_data, starting_kit, public_data.
 InnerZips = Sequence[Mapping[str, str]]
 
 
 def codabench(competition: Competition, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
-    *pages, terms = all_pages = _pages(competition)
+    *pages, terms = all_pages = _pages(competition, subtask)
     content = {
         **competition.settings.content,
         "title": competition.title(subtask),
@@ -45,7 +50,7 @@ def codabench(competition: Competition, subtask: Subtask, zips: InnerZips) -> di
 
 def codalab(competition: Competition, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
     """CodaLab aborts on any unknown key, so nothing is passed through."""
-    settings, pages = competition.settings.content, _pages(competition)
+    settings, pages = competition.settings.content, _pages(competition, subtask)
     board = competition.boards[subtask.number].content
     group = {"label": board["title"], "rank": 1}
     columns = {
@@ -99,9 +104,16 @@ def _codalab_phase(number: int, phase: Phase, zips: Mapping[str, str]) -> dict[s
     }
 
 
-def _pages(competition: Competition) -> list[Page]:
-    notice = DEMO_NOTICE if competition.task.stands_in_for else ""
-    return [page._replace(markdown=notice + page.markdown) for page in competition.pages]
+def _pages(competition: Competition, subtask: Subtask) -> list[Page]:
+    notice = (
+        DEMO_NOTICE
+        if competition.task.stands_in_for
+        else REHEARSAL_NOTICE
+        if competition.is_rehearsal
+        else ""
+    )
+    known = competition.facts(subtask, competition.evaluation)
+    return [page._replace(markdown=notice + fill(page.markdown, known)) for page in competition.pages]
 
 
 def _pick(source: Mapping[str, Any], *keys: str) -> dict[str, Any]:

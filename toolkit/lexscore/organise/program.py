@@ -16,9 +16,10 @@ COMMAND = "python3 $program/evaluate.py $input $output"
 _CHECKER = ("checker.py", "locating.py", "output.py", "packing.py", "terminal.py")
 _KIT_MAIN = b"""import sys
 
-from lexscore.checker import build_parser, run_command
+from lexscore.checker import build_parser, exit_status
 
-sys.exit(run_command(build_parser()[0]))
+arguments = build_parser()[0].parse_args()
+sys.exit(exit_status(lambda: arguments.command(arguments)))
 """
 
 

@@ -2,45 +2,50 @@
 
 from __future__ import annotations
 
-import gzip
-import io
-import itertools
-import math
-import re
-import zipfile
-from collections import Counter, deque
-from typing import IO, Iterator, Mapping, Sequence
-
 import numpy as np
 
 from lexscore.organise.competition import Competition, Phase
+from lexscore.organise.design import identity
 from lexscore.organise.kit import publishes_gold
-from lexscore.organise.program import checker_files
-from lexscore_scorer.kinds import Kind
 from lexscore_scorer.metrics import spearman
-from lexscore_scorer.reading.archive import MAX_DEPTH, ZIP_ERRORS, other_archive
-from lexscore_scorer.reading.gold import Gold
-from lexscore_scorer.reading.sheet import numbers as parse
-from lexscore_scorer.tasks import Item
-
-REVEAL = (
-    "Phase dates protect nothing on Codabench. Set this feedback to blind; after the deadline, "
-    "`lexscore bundle --reveal` builds the scored reference data to upload in its place."
-)
-# Runs of gold this long do not occur by chance.
-_RUN_OF_NUMBERS, _RUN_OF_LABELS = 20, 40
-_OTHER_WORDS = 4
-_TOKEN = re.compile(r"<[^<>]*>|(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?(?!\w)|\w+)")
+from lexscore_scorer.problems import some
+from lexscore_scorer.reading.gold import Reference
+from lexscore_scorer.tasks import BUILT_IN, Item
 
 
-def check_blindness(competition: Competition) -> None:
-    for blind in competition.phases:
-        for other in competition.phases:
-            if blind.is_secret and other.feedback != "blind" and _gold_ids(blind) & _gold_ids(other):
+def with_later_phases_held(competition: Competition) -> Competition:
+    """Dates protect nothing on some servers, so no phase shows scores on gold that another still hides."""
+    phases = list(competition.phases)
+    for place, hiding in enumerate(competition.phases):
+        secret = _gold_ids(hiding.reference) if hiding.is_secret else set()
+        for index, other in enumerate(competition.phases):
+            same_data = other.reference.public.split == hiding.reference.public.split
+            if other.hides_gold or not same_data or not secret & _gold_ids(other.reference):
+                continue
+            if index > place:
+                phases[index] = other._replace(feedback="held")
+            else:
                 message = (
-                    f"shows scores on the gold of {blind.settings.path}, which is blind and has not ended"
+                    f"shows scores on the gold of {hiding.settings.path}, which is secret and has not ended"
                 )
-                other.task_settings.complain("feedback", message, REVEAL)
+                other.task_settings.complain(
+                    "feedback", message, "Practise on trial data, or make this blind."
+                )
+    return competition._replace(phases=phases)
+
+
+def check_trial(competition: Competition) -> None:
+    """Trial gold is public, so no dataset's test items may be among it. Built-in data is public anyway."""
+    tests = [phase.reference for phase in competition.phases if phase.reference.public.split == "test"]
+    secret = {key for reference in tests for key in _items(reference)}
+    for phase in competition.phases if competition.task.name not in BUILT_IN else []:
+        if phase.reference.public.split == "trial" and not phase.hides_gold:
+            shared = some(
+                sorted(" ".join(item) for key, item in _items(phase.reference).items() if key in secret)
+            )
+            if shared:
+                message = f"trial gold is public, but these are test items too: {shared}"
+                phase.task_settings.complain("reference_data", message, "Take them out of the trial data.")
 
 
 def check_order(phase: Phase) -> None:
@@ -53,109 +58,13 @@ def check_order(phase: Phase) -> None:
             phase.task_settings.complain("reference_data", message, "Shuffle both, as `lexscore new` does.")
 
 
-class LeakFinder:
-    """Finds secret gold as a run of values in any column, or as values beside their words."""
-
-    def __init__(self, phases: Sequence[Phase]) -> None:
-        self.runs: dict[tuple[float, ...], str] = {}
-        self.beside: dict[tuple[str, ...], list[tuple[str, float]]] = {}
-        self.label_counts: dict[str, Counter[float]] = {}
-        self.clean = set(checker_files().values())
-        for reference in (phase.reference for phase in phases if not publishes_gold(phase)):
-            for code, gold in reference.gold.items():
-                kind = reference.public.datasets[code].metric.kind
-                self._add(
-                    f"{reference.public.split} gold of {code}", kind, gold, reference.public.lists[code]
-                )
-        self.lengths = {len(run) for run in self.runs}
-
-    def find(self, files: Mapping[str, bytes], depth: int = 0) -> Iterator[str]:
-        for name, data in files.items():
-            if data in self.clean:
-                continue
-            try:
-                found = list(self._in_file(name, data, depth))
-            except (*ZIP_ERRORS, OSError, RuntimeError):
-                found = [f"{name} cannot be opened to prove that it holds no gold"]
-            if not found:
-                self.clean.add(data)
-            yield from found
-
-    def _add(self, name: str, kind: Kind, gold: Gold, items: Sequence[Item]) -> None:
-        values = gold.values.tolist()
-        length = min(len(values), _RUN_OF_LABELS if kind.classifies else _RUN_OF_NUMBERS)
-        for start in range(len(values) - length + 1):
-            run = tuple(values[start : start + length])
-            if length >= 8 and Counter(run).most_common(1)[0][1] < 0.9 * length:
-                self.runs[run] = name
-        for place, value in zip(gold.places, values):
-            self.beside.setdefault(_tokens(" ".join(items[place]))[0], []).append((name, value))
-        if kind.classifies:
-            self.label_counts[name] = Counter(values)
-
-    def _in_file(self, name: str, data: bytes, depth: int) -> Iterator[str]:
-        kind = other_archive(data)
-        if data.startswith(b"PK") and depth <= MAX_DEPTH:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                for member in archive.namelist():
-                    yield from self.find({f"{name}/{member}": archive.read(member)}, depth + 1)
-        elif kind not in ("", "gzip", "tar") or data.startswith(b"PK"):
-            yield f"{name} is an archive that cannot be searched for gold; use zip or gzip"
-        else:
-            encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
-            for decimal_mark in ".,":
-                stream = gzip.GzipFile(fileobj=io.BytesIO(data)) if kind == "gzip" else io.BytesIO(data)
-                secret = self._in_lines(io.TextIOWrapper(stream, encoding, "ignore"), decimal_mark)
-                if secret:
-                    yield f"{name} holds the secret {secret}"
-                    return
-
-    def _beside(
-        self, words: tuple[str, ...], numbers: list[float]
-    ) -> Iterator[tuple[str, float, tuple[str, ...]]]:
-        """Items that stand on a line with their gold, perhaps among a few other columns."""
-        for before, after in itertools.product(range(_OTHER_WORDS + 1), repeat=2):
-            item = words[before : max(0, len(words) - after)]
-            for name, value in self.beside.get(item, []) if item else []:
-                # In running text, a word and a small whole number meet by chance.
-                if value in numbers and (item == words or len(item) > 1 or value % 1):
-                    yield name, value, item
-
-    def _in_lines(self, lines: IO[str], decimal_mark: str) -> str:
-        longest = max(self.lengths, default=1)
-        recent: dict[int | None, deque[float]] = {}  # By column from the right; None is all of them.
-        labels: set[tuple[str, float, tuple[str, ...]]] = set()
-        for line in filter(re.compile(r"\d").search, lines):
-            words, numbers = _tokens(line.replace(decimal_mark, "."))
-            for name, value, item in self._beside(words, numbers):
-                if name not in self.label_counts and (len(item) > 1 or value not in (0, 1)):
-                    return name
-                labels.add((name, value, item))
-            for column, value in enumerate(numbers, -len(numbers)):
-                for key in (None, column):
-                    recent.setdefault(key, deque(maxlen=longest)).append(value)
-                    for run in (tuple(recent[key])[-length:] for length in self.lengths):
-                        if run in self.runs:
-                            return self.runs[run]
-        # Half of all labels are right by chance, so only nearly all of both classes is a leak.
-        hits = Counter((name, value) for name, value, _ in labels)
-        for name, counts in self.label_counts.items():
-            if all(hits[name, value] >= 0.9 * count for value, count in counts.items()):
-                return name
-        return ""
+def _items(reference: Reference) -> dict[Item, Item]:
+    """Those that have gold, by their identity."""
+    items = (
+        reference.public.lists[code][place] for code, gold in reference.gold.items() for place in gold.places
+    )
+    return {identity(item): item for item in items}
 
 
-def _tokens(line: str) -> tuple[tuple[str, ...], list[float]]:
-    tokens = list(filter(None, _TOKEN.findall(line)))
-    parsed = list(zip(tokens, parse(tokens).tolist()))
-    return tuple(t for t, value in parsed if not math.isfinite(value)), [
-        v for _, v in parsed if math.isfinite(v)
-    ]
-
-
-def _gold_ids(phase: Phase) -> set[object]:
-    reference = phase.reference
-    ids: set[object] = {gold.fingerprint for gold in reference.gold.values()}
-    for code, gold in reference.gold.items():
-        ids.update((code, frozenset(reference.public.lists[code][place])) for place in gold.places)
-    return ids
+def _gold_ids(reference: Reference) -> set[object]:
+    return {*_items(reference), *(gold.fingerprint for gold in reference.gold.values())}

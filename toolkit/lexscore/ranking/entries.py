@@ -7,10 +7,10 @@ import zipfile
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Collection, Iterator, Mapping, NamedTuple, Sequence
+from typing import Any, Callable, Collection, Iterator, NamedTuple, Sequence
 
 from lexscore.reading.streams import children
-from lexscore_scorer.problems import LexscoreError, Rejected, plural
+from lexscore_scorer.problems import LexscoreError, Rejected, plural, printable
 from lexscore_scorer.reading.archive import CLUTTER, MAX_TOTAL_BYTES, ZIP_ERRORS, File, open_member
 from lexscore_scorer.reading.names import dataset_named, may_be_answer
 from lexscore_scorer.tasks import Task
@@ -20,7 +20,8 @@ CODALAB_NOTE = (
     "ranked here, and the download does not tell which of two accounts submitted last."
 )
 _FAILURES = "failed.txt"
-_CODABENCH = re.compile(r"(\d+)_(.+?)_PhaseId(\d+)_\d{4}-\d\d-\d\d[_:]\d\d-\d\d_.*")
+_CODABENCH = re.compile(r"(\d+)_(.+?)_PhaseId(\d+)_(\d{4}-\d\d-\d\d)[_:]\d\d-\d\d_.*")
+_OLDER_CODABENCH = re.compile(r"ID_(\d+)_(.+?)(\.zip)?")
 _SUBTASK_FOLDER = re.compile(r"answer|(sub)?task.?\d(.\w+lingual)?", re.I)
 _CODALAB = re.compile(r"(?:Team (.+) |(.+)) - (\d+) submission\.zip")
 _CODALAB_EXTRAS = re.compile(r".+ - \d+ (output\.zip|profile\.txt|method\.txt)|team_names_and_members\.txt")
@@ -28,14 +29,16 @@ _CODALAB_EXTRAS = re.compile(r".+ - \d+ (output\.zip|profile\.txt|method\.txt)|t
 
 class Entry(NamedTuple):
     name: str
-    load: Callable[[], Path | File | Mapping[str, Any]]
+    load: Callable[[], Any]
     account: str  # A researcher's run is its own account.
     number: int | None = None  # The platform's, which orders runs.
     upload: str = ""  # On Codabench, what a re-run shares with its original.
     phase: int | None = None
+    date: str = ""  # Of the upload, in UTC.
     team: str = ""  # Empty where teams are not known.
     failed: bool = False  # Listed in a Codabench download, but not in it.
-    status: str = ""  # "baseline", "late" or "excluded".
+    status: str = ""  # "baseline", "late", "excluded", or "no run" for any other file.
+    folders: tuple[str, ...] = ()  # Those above a researcher's run, which tell equal names apart.
 
 
 def gather(
@@ -45,12 +48,11 @@ def gather(
 
     With `lone`, a single file of any name is a run.
     """
-    lone = lone or len(task.datasets) == 1
     entries: list[Entry] = []
     for source in dict.fromkeys(sources):
         if not source.exists():
             raise LexscoreError(f"{source}: no such file or folder.")
-        found = list(_entries(source, task, lone))
+        found = list(_entries(source, task, lone or len(task.datasets) == 1))
         present = Counter(entry.phase for entry in found if entry.phase is not None)
         if len(present) > 1 and not phases:
             counts = ", ".join(f"{phase} ({plural(n, 'run')})" for phase, n in sorted(present.items()))
@@ -64,10 +66,27 @@ def gather(
 
     # Overlapping Codabench downloads hold the same submission under the same number; a good copy wins.
     entries.sort(key=lambda entry: not entry.failed)
-    once = {entry.name if entry.phase is not None else index: entry for index, entry in enumerate(entries)}
+    once = {entry.name if entry.upload else index: entry for index, entry in enumerate(entries)}
     entries = sorted(once.values(), key=lambda entry: entry.number or 0)
-    from_codalab = any(entry.number is not None and entry.phase is None for entry in entries)
-    return _with_unique_names(entries), [CODALAB_NOTE] if from_codalab else []
+    return _with_unique_names(entries), _notes([entry for entry in entries if entry.number is not None])
+
+
+def _notes(uploads: list[Entry]) -> list[str]:
+    notes = []
+    if any(not entry.upload for entry in uploads):
+        notes.append(CODALAB_NOTE)
+    if any(not entry.team for entry in uploads):
+        notes.append(
+            "Older Codabench downloads name no account or date. Give teams and late runs with --teams."
+        )
+    if uploads:
+        dates = sorted(entry.date for entry in uploads if entry.date)
+        span = f", dated {dates[0]} to {dates[-1]}" if dates else ""
+        notes.append(
+            f"Read {plural(len(uploads), 'upload')}{span}. Compare that with the platform's list: "
+            "a download is easily incomplete."
+        )
+    return notes
 
 
 def _entries(source: Path, task: Task, lone: bool) -> Iterator[Entry]:
@@ -78,41 +97,55 @@ def _entries(source: Path, task: Task, lone: bool) -> Iterator[Entry]:
         yield from (_own(child) for child in (children(source) if source.is_dir() else []) if child.is_dir())
     elif source.is_dir() and not _is_one_run(source, task, lone):
         for child in children(source):
-            if child.is_dir() or may_be_answer(child.name):
-                yield from _entries(child, task, lone) if child.is_file() else [_own(child)]
+            if child.is_dir():
+                yield _own(child)
+            else:
+                yield from _entries(child, task, lone) if may_be_answer(child.name) else [_no_run(child.name)]
     else:
-        yield _platform_entry(source.name, source.read_bytes) or _own(source)
+        yield _platform_entry(source.name, partial(_read_upload, source)) or _own(source)
 
 
 def _own(path: Path) -> Entry:
-    name = path.resolve().name if path.is_dir() else path.stem
-    return Entry(name, lambda: path, name)
+    name = printable(path.resolve().name if path.is_dir() else path.stem)
+    return Entry(name, lambda: path, name, folders=tuple(map(printable, path.resolve().parent.parts[1:])))
+
+
+def _no_run(name: str) -> Entry:
+    return Entry(printable(name), bytes, "", status="no run")
 
 
 def _members(source: Path) -> list[tuple[str, Callable[[], bytes]]]:
     if source.is_dir():
-        return [(path.name, path.read_bytes) for path in children(source) if path.is_file()]
+        return [(path.name, partial(_read_upload, path)) for path in children(source) if path.is_file()]
     try:
         with zipfile.ZipFile(source) as archive:
-            names = [member.filename for member in archive.infolist()]
+            names = list(dict.fromkeys(archive.namelist()))
     except (*ZIP_ERRORS, OSError):
         return []  # It is reported when it is read as a run.
     return [
-        (name if name.startswith("Team ") else name.rpartition("/")[2], partial(_read_member, source, index))
-        for index, name in enumerate(names)
+        (name if name.startswith("Team ") else name.rpartition("/")[2], partial(_read_member, source, name))
+        for name in names
         if not CLUTTER.search(name) and not name.endswith("/")
     ]
 
 
-def _read_member(source: Path, index: int) -> bytes:
+def _read_upload(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(MAX_TOTAL_BYTES + 1)
+
+
+def _read_member(source: Path, name: str) -> bytes:
+    """Codabench before 1.23 wrote each block of an upload as a member of the same name."""
+    data = bytearray()
     try:
         with zipfile.ZipFile(source) as archive:
-            member = archive.infolist()[index]
-            return open_member(archive, member, member.filename).read(MAX_TOTAL_BYTES + 1)
+            for member in (member for member in archive.infolist() if member.filename == name):
+                data += open_member(archive, member, name).read(MAX_TOTAL_BYTES + 1 - len(data))
     except LexscoreError as error:
         raise Rejected(*error.details) from None
     except (*ZIP_ERRORS, OSError):
         raise Rejected("It is damaged within the download. Download it again.") from None
+    return bytes(data)
 
 
 def _download(members: list[tuple[str, Callable[[], bytes]]]) -> Iterator[Entry]:
@@ -124,28 +157,34 @@ def _download(members: list[tuple[str, Callable[[], bytes]]]) -> Iterator[Entry]
             lines = read().decode(errors="replace").splitlines()
             listed = filter(None, (_platform_entry(line, _fail) for line in lines))
             yield from (entry._replace(failed=True) for entry in listed)
-        elif not _CODALAB_EXTRAS.fullmatch(name) and name.lower().endswith(".zip"):
-            yield _zip_entry(name[:-4], read, name[:-4])
+        elif not _CODALAB_EXTRAS.fullmatch(name):
+            yield _zip_entry(name[:-4], read, name[:-4]) if name.lower().endswith(".zip") else _no_run(name)
 
 
 def _platform_entry(name: str, read: Callable[[], bytes]) -> Entry | None:
     match = _CODABENCH.fullmatch(name)
     if match:
-        number, account, phase = match.groups()
-        return _zip_entry(f"{account} #{number}", read, account)._replace(
-            number=int(number), phase=int(phase), team=account, upload=name[len(number) :]
+        number, account, phase, date = match.groups()
+        entry = _zip_entry(f"{account} #{number}", read, account)
+        return entry._replace(
+            number=int(number), phase=int(phase), date=date, team=entry.account, upload=name[len(number) :]
+        )
+    match = _OLDER_CODABENCH.fullmatch(name)
+    if match:
+        return _zip_entry(f"{match[2]} #{match[1]}", read, match[2])._replace(
+            number=int(match[1]), upload=name
         )
     match = _CODALAB.fullmatch(name)
     if match:
-        account = match[1] or match[2]
-        return _zip_entry(f"{account} #{match[3]}", read, account)._replace(
-            number=int(match[3]), team=account
-        )
+        entry = _zip_entry(f"{match[1] or match[2]} #{match[3]}", read, match[1] or match[2])
+        return entry._replace(number=int(match[3]), team=entry.account)
     return None
 
 
 def _zip_entry(name: str, read: Callable[[], bytes], account: str) -> Entry:
-    return Entry(name, lambda: File("submission.zip", "submission.zip", read()), account)
+    return Entry(
+        printable(name), lambda: File("submission.zip", "submission.zip", read()), printable(account)
+    )
 
 
 def _fail() -> bytes:
@@ -163,13 +202,22 @@ def _is_one_run(folder: Path, task: Task, lone: bool) -> bool:
 
 
 def _with_unique_names(entries: list[Entry]) -> list[Entry]:
+    """Runs of one name go by the nearest folder in which their paths differ, or else by a number."""
+    alike: dict[str, list[Entry]] = {}
+    for entry in entries:
+        alike.setdefault(entry.name, []).append(entry)
     taken: set[str] = set()
     unique = []
     for entry in entries:
-        name, copy = entry.name, 1
+        paths = [other.folders[::-1] for other in alike[entry.name]]
+        depth = next((n for n, folders in enumerate(zip(*paths)) if len(set(folders)) > 1), None)
+        base = entry.name if depth is None else entry.folders[-1 - depth]
+        if depth is not None and len(alike) > 1:
+            base = f"{base}/{entry.name}"
+        name, copy = base, 1
         while name in taken:
             copy += 1
-            name = f"{entry.name} ({copy})"
+            name = f"{base} ({copy})"
         taken.add(name)
         unique.append(entry._replace(name=name))
     return unique

@@ -5,16 +5,17 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from contextlib import suppress
+from datetime import datetime
 from typing import Collection, NamedTuple, cast
 
+from lexscore.asking import Choice, Question
 from lexscore.progress import progress
 from lexscore.ranking.entries import Entry
 from lexscore.reading.objects import load_run
 from lexscore_scorer.problems import LexscoreError, Rejected
 from lexscore_scorer.reading.archive import File
 from lexscore_scorer.reading.public import Public
-from lexscore_scorer.reading.run import Answer, NotEntered
-from lexscore_scorer.scoring import require_matched
+from lexscore_scorer.reading.run import Answer, NotEntered, Run, require_matched
 
 
 class LeftOut(NamedTuple):
@@ -25,15 +26,44 @@ class LeftOut(NamedTuple):
 
 class Admitted(NamedTuple):
     entry: Entry
-    answers: dict[str, Answer]
+    run: Run
+
+
+def apply_deadline(
+    entries: list[Entry], deadline: datetime, is_default: bool
+) -> tuple[list[Entry], list[str]]:
+    """An upload's name gives its day but no hour, so those of the last day are listed and counted."""
+    day, shown = deadline.strftime("%Y-%m-%d"), deadline.strftime("%Y-%m-%d %H:%M:%S")
+    dated = [entry for entry in entries if entry.date]
+    if dated and is_default and all(entry.date > day for entry in dated):
+        raise Question(
+            [f"Every upload is later than the competition's deadline, {shown} UTC."],
+            [
+                Choice("they are not of that evaluation", ["--deadline", "none"]),
+                Choice("all are late", ["--deadline", shown]),
+            ],
+        )
+    notes = [f"The deadline is {shown} UTC."] if dated else []
+    last_day = [entry.name for entry in dated if entry.date == day and not entry.status]
+    if last_day:
+        notes.append(
+            f"Uploaded on its day, and counted as in time: {', '.join(last_day)}. "
+            "Check their hours on the platform."
+        )
+    if any(entry.number is not None and not entry.date for entry in entries) or not (dated or is_default):
+        notes.append("Runs without a date were not held to the deadline. Mark late ones with --teams.")
+    return [e._replace(status="late") if e.date > day and not e.status else e for e in entries], notes
 
 
 def admit(
-    entries: list[Entry], public: Public, phases: Collection[int], dataset: str | None = None
+    entries: list[Entry],
+    public: Public,
+    phases: Collection[int],
+    dataset: str | None = None,
+    limit: int | None = None,
 ) -> tuple[list[Admitted], list[LeftOut]]:
     admitted, left_out = [], []
     used: Counter[tuple[str, int]] = Counter()
-    limit = public.task.run_limit
     originals = _originals_of_reruns(entries)
     for entry in progress("Reading", "run", entries[::-1]):  # The latest first.
         reason = _reason_unread(entry, phases, originals)
@@ -52,15 +82,15 @@ def admit(
                     continue
             kept.update(answers)
         if kept:
-            admitted.append(Admitted(entry, kept))
+            admitted.append(Admitted(entry, Run(kept)))
     return admitted[::-1], left_out[::-1]
 
 
 def identical_predictions(runs: list[Admitted]) -> list[str]:
     """A note for each group of runs from different teams that agree to the last digit."""
     sharers: dict[tuple[str, bytes], list[Entry]] = {}
-    for entry, answers in runs:
-        for code, answer in answers.items():
+    for entry, run in runs:
+        for code, answer in run.answers.items():
             sharers.setdefault((code, hashlib.sha256(answer.values + 0.0).digest()), []).append(entry)
     codes: dict[str, list[str]] = {}
     for (code, _), group in sharers.items():
@@ -74,7 +104,9 @@ def _reason_unread(entry: Entry, phases: Collection[int], originals: dict[str, s
         return f"It is from phase {entry.phase}."
     if entry.name in originals:
         return f"It is the platform's re-run of {originals[entry.name]}."
-    return "The organiser excluded it." if entry.status == "excluded" else ""
+    return {"excluded": "The organiser excluded it.", "no run": "It is no run, by its name."}.get(
+        entry.status, ""
+    )
 
 
 def _originals_of_reruns(entries: list[Entry]) -> dict[str, str]:
@@ -99,9 +131,8 @@ def _by_subtask(
         source = entry.load()
         for subtask in public.subtasks:
             try:
-                valid[subtask.number] = require_matched(
-                    load_run(source, public.only(subtask.datasets), dataset)
-                ).answers
+                run = load_run(source, public.only(subtask.datasets), dataset)
+                valid[subtask.number] = require_matched(run, public).answers
             except NotEntered:
                 continue
             except Rejected as error:

@@ -24,7 +24,9 @@ def apply_teams(path: Path, entries: list[Entry]) -> tuple[list[Entry], list[str
         matches = [
             index
             for index, entry in enumerate(entries)
-            if entry.account.casefold() == account and (not run or numbers([run])[0] == entry.number)
+            if account in (entry.account.casefold(), entry.name.casefold())
+            and entry.status != "no run"
+            and (not run or numbers([run])[0] == entry.number)
         ]
         changes = {key: value for key, value in (("team", team), ("status", status)) if value}
         if status and status not in STATUSES:

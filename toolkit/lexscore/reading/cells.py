@@ -9,9 +9,9 @@ from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Row, Sheet, read_sheet
 
 
-def open_sheet(path: Path, names: str, numeric: bool = False, separators: str = "\t;, ") -> Sheet:
+def open_sheet(path: Path, header: str, numeric: bool = False, separators: str = "\t;, ") -> Sheet:
     """Without its empty rows."""
-    sheet = read_sheet(path.name, read_file(path), names, numeric, separators, columns=MAX_LINE_LENGTH)
+    sheet = read_sheet(path.name, read_file(path), header, numeric, separators, max_columns=MAX_LINE_LENGTH)
     return sheet._replace(rows=[row for row in sheet.rows if row[1]])
 
 

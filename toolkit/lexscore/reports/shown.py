@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Sequence
 
+from lexscore.reports.formats import as_figure
 from lexscore_scorer.problems import some
 from lexscore_scorer.reports.html import join, tag
-from lexscore_scorer.reports.tables import Table, as_html
+from lexscore_scorer.reports.tables import Table
 
 # A notebook has no use for the page's whole style sheet.
 _STYLE = "<style>.lexscore .bar{width:7em;margin-left:.5em;fill:currentColor;stroke:currentColor}</style>"
@@ -25,7 +26,7 @@ class Shown:
 
     def _repr_html_(self) -> str:
         parts = [
-            join(tag("h4", block.title), as_html(block)) if isinstance(block, Table) else tag("p", block)
+            join(tag("h4", block.title), as_figure(block)) if isinstance(block, Table) else tag("p", block)
             for block in self.blocks()
             if block
         ]

@@ -10,3 +10,8 @@ from lexscore_scorer.kinds import Array
 def ratio(numerator: Array, denominator: Array) -> Array:
     """NaN where the denominator is not positive."""
     return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def row_means(values: Array) -> Array:
+    """Of the values that are not NaN. Rounded, so that equal means tie whatever the order of their terms."""
+    return ratio(np.nansum(values, axis=1), np.isfinite(values).sum(axis=1)).round(10)

@@ -1,43 +1,191 @@
-"""How well raters agree: the ceiling for any system. Ratings are items by raters, NaN if missing."""
+"""How well raters agree. Ratings are items by raters, NaN where one is missing."""
 
 from __future__ import annotations
 
-from itertools import combinations
-from typing import Iterable
+from functools import partial
+from typing import Callable
 
 import numpy as np
 
-from lexscore.stats import ratio
+from lexscore.stats import ratio, row_means
+from lexscore_scorer.intervals.bootstrap import SEED, Estimate
 from lexscore_scorer.kinds import Array
-from lexscore_scorer.metrics import pearson, spearman
+from lexscore_scorer.metrics import ranks
 
 MIN_SHARED = 3
+SPLITS = 100
+REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against the rest, Spearman"
+_GROUPS = 20
+# Student's t at 97.5%, for 2 to 19 degrees of freedom.
+_T = (
+    4.30,
+    3.18,
+    2.78,
+    2.57,
+    2.45,
+    2.36,
+    2.31,
+    2.26,
+    2.23,
+    2.20,
+    2.18,
+    2.16,
+    2.14,
+    2.13,
+    2.12,
+    2.11,
+    2.10,
+    2.09,
+)
 
 
-def agreement(ratings: Array) -> dict[str, dict[str, float]]:
-    """Mean correlations over the items that both sides rated."""
-    ways = {"Pairwise": combinations(ratings.T, 2), "Each against the rest": _with_the_rest(ratings)}
-    means = {}
-    for way, sides in ways.items():
-        defined = [both for both in (_correlations(*side) for side in sides) if np.isfinite(both).all()]
-        if defined:
-            means[way] = dict(zip(("pearson", "spearman"), np.mean(defined, axis=0).tolist()))
-    return means
+def agreement(ratings: Array) -> dict[str, Estimate]:
+    """Every measure that is defined, on the items that two or more raters rated."""
+    ratings = ratings[np.isfinite(ratings).sum(axis=1) > 1]
+    if len(ratings) < MIN_SHARED:
+        return {}
+    rest, ranked = _rest(ratings), _column_ranks(ratings)
+    pooled = _column_ranks(ratings.reshape(-1, 1)).reshape(ratings.shape)
+    complete = bool(np.isfinite(ratings).all())
+    model = 2 if complete else 1
+    measures = {
+        "Pairwise, Pearson": _estimate(_pairwise, ratings),
+        "Pairwise, Spearman": _estimate(
+            _pairwise, ranked, value=None if complete else _pairwise_spearman(ratings)
+        ),
+        REST_PEARSON: _estimate(_mean_correlation, ratings, rest),
+        REST_SPEARMAN: _estimate(_mean_correlation, ranked, _column_ranks(rest)),
+        "Krippendorff's alpha, interval": _estimate(_alpha, ratings),
+        # The ordinal distance of two values is the difference of their mid-ranks among all ratings.
+        "Krippendorff's alpha, ordinal": _estimate(_alpha, pooled),
+        f"ICC({model},1), one rater": _estimate(partial(_icc, two_way=complete, of_mean=False), ratings),
+        f"ICC({model},k), their mean": _estimate(partial(_icc, two_way=complete, of_mean=True), ratings),
+        "Split-half reliability": _estimate(_spearman_brown, *_halves(ratings)),
+    }
+    return {name: estimate for name, estimate in measures.items() if np.isfinite(estimate.value)}
 
 
-def each_against_the_rest(ratings: Array) -> list[float]:
-    """Each rater's Pearson correlation with the mean of the others; NaN where it is undefined."""
-    return [_correlations(*side)[0] for side in _with_the_rest(ratings)]
+def against_the_rest(ratings: Array) -> Array:
+    """Each rater's Pearson correlation with the mean of the others."""
+    return _correlations(ratings, _rest(ratings))
 
 
-def _with_the_rest(ratings: Array) -> Iterable[tuple[Array, Array]]:
-    rated = ~np.isnan(ratings)
-    others = np.nansum(ratings, axis=1, keepdims=True) - np.nan_to_num(ratings)
-    return zip(ratings.T, ratio(others, rated.sum(axis=1, keepdims=True) - rated).round(10).T)
+def _estimate(statistic: Callable[..., float], *tables: Array, value: float | None = None) -> Estimate:
+    """The interval is a jackknife that leaves out one group of items at a time, on Fisher's scale."""
+    value = statistic(*tables) if value is None else value
+    groups = np.random.RandomState(SEED).permutation(len(tables[0])) % _GROUPS
+    left = np.array([statistic(*(table[groups != g] for table in tables)) for g in range(groups.max() + 1)])
+    if not np.isfinite([value, *left]).all():
+        return Estimate(value, min(value, -1.0), 1.0)
+    centre, *z = np.arctanh(np.clip([value, *left], -1 + 1e-9, 1 - 1e-9))
+    margin = _T[len(z) - 3] * np.sqrt((len(z) - 1) * np.var(z))
+    return Estimate(
+        value, min(value, float(np.tanh(centre - margin))), max(value, float(np.tanh(centre + margin)))
+    )
 
 
-def _correlations(first: Array, second: Array) -> tuple[float, float]:
-    both = np.isfinite(first) & np.isfinite(second)
-    if both.sum() < MIN_SHARED:
-        return np.nan, np.nan
-    return pearson(first[both], second[both]), spearman(first[both], second[both])
+def _pearson(count: Array, x: Array, y: Array, xx: Array, yy: Array, xy: Array) -> Array:
+    """From sums. NaN with too few items, or where a side is constant."""
+    spreads = [count * squares - total**2 for total, squares in ((x, xx), (y, yy))]
+    defined = (count >= MIN_SHARED) & (spreads[0] > 1e-12 * count * xx) & (spreads[1] > 1e-12 * count * yy)
+    return ratio(count * xy - x * y, np.sqrt(np.where(defined, spreads[0] * spreads[1], 0)))
+
+
+def _correlations(first: Array, second: Array) -> Array:
+    both = np.isfinite(first + second)
+    x, y = np.where(both, first, 0), np.where(both, second, 0)
+    products = (np.einsum("ij,ij->j", a, b) for a, b in ((x, x), (y, y), (x, y)))
+    return _pearson(both.sum(axis=0), x.sum(axis=0), y.sum(axis=0), *products)
+
+
+def _mean(values: Array) -> float:
+    return float(row_means(values.reshape(1, -1))[0])
+
+
+def _mean_correlation(first: Array, second: Array) -> float:
+    return _mean(_correlations(first, second))
+
+
+def _pairwise(ratings: Array) -> float:
+    rated = np.isfinite(ratings)
+    x, mask = np.where(rated, ratings, 0), rated.astype(float)
+    sums, squares = x.T @ mask, (x * x).T @ mask
+    first, second = np.triu_indices(len(sums), 1)
+    moments = (mask.T @ mask, sums, sums.T, squares, squares.T, x.T @ x)
+    return _mean(_pearson(*(moment[first, second] for moment in moments)))
+
+
+def _pairwise_spearman(ratings: Array) -> float:
+    """Each pair is ranked anew on the items that both rated."""
+    levels = np.array([np.searchsorted(np.unique(r[np.isfinite(r)]), r) + 1 for r in ratings.T])
+    levels[np.isnan(ratings.T)] = 0
+    size, found = levels.max() + 1, []
+    for first, own in enumerate(levels[:-1]):
+        others = levels[first + 1 :, own > 0]
+        offsets = size * np.arange(len(others))[:, None]
+        sides, squares = [], []
+        for cells in (np.where(others, own[own > 0], 0) + offsets, others + offsets):
+            ties = np.bincount(cells.ravel(), minlength=size * len(others)).reshape(-1, size) * (
+                np.arange(size) > 0
+            )
+            count = ties.sum(axis=1)
+            centred = (ties.cumsum(axis=1) - (ties + count[:, None]) / 2) * (ties > 0)
+            sides.append(centred.take(cells))
+            squares.append((ties * centred**2).sum(axis=1))
+        found.append(
+            _pearson(count, 0 * count, 0 * count, squares[0], squares[1], np.einsum("ij,ij->i", *sides))
+        )
+    return _mean(np.concatenate(found))
+
+
+def _item_sums(ratings: Array) -> tuple[Array, Array, Array]:
+    """For each item: its ratings' number, their mean, and their squared deviations from it."""
+    rated = np.isfinite(ratings)
+    count, values = rated.sum(axis=1), np.where(rated, ratings, 0)
+    means = values.sum(axis=1) / count
+    return count, means, np.einsum("ij,ij->i", values, values) - count * means**2
+
+
+def _alpha(ratings: Array) -> float:
+    count, means, within = _item_sums(ratings)
+    total = within.sum() + count @ (means - np.average(means, weights=count)) ** 2
+    return float(1 - ratio((count.sum() - 1) * (within * count / (count - 1)).sum(), count.sum() * total))
+
+
+def _icc(ratings: Array, two_way: bool, of_mean: bool) -> float:
+    """Shrout and Fleiss's. With gaps, raters cannot be told from error, and k is the effective number."""
+    count, means, within = _item_sums(ratings)
+    items, total = len(count), count.sum()
+    k = (total - count @ count / total) / (items - 1)
+    between = count @ (means - np.average(means, weights=count)) ** 2 / (items - 1)
+    error, raters = within.sum() / (total - items), 0.0
+    if two_way:
+        rater_squares = items * k * ratings.mean(axis=0).var()
+        error = (within.sum() - rater_squares) / ((items - 1) * (k - 1))
+        raters = (rater_squares / (k - 1) - error) / items
+    true = (between - error) / k
+    return float(ratio(true, true + (raters + error) / (k if of_mean else 1)))
+
+
+def _halves(ratings: Array) -> list[Array]:
+    """Items by random splits of the raters: the mean rating in each half."""
+    random, raters = np.random.RandomState(SEED), ratings.shape[1]
+    first = np.array([random.permutation(raters) < raters // 2 for _ in range(SPLITS)], float).T
+    return [ratio(np.nan_to_num(ratings) @ half, np.isfinite(ratings) @ half) for half in (first, 1 - first)]
+
+
+def _spearman_brown(first: Array, second: Array) -> float:
+    r = np.array(_mean_correlation(first, second))
+    return float(ratio(2 * r, np.nan_to_num(1 + r)))
+
+
+def _rest(ratings: Array) -> Array:
+    count = np.isfinite(ratings).sum(axis=1, keepdims=True)
+    return ratio(np.nansum(ratings, axis=1, keepdims=True) - ratings, count - 1).round(10)
+
+
+def _column_ranks(table: Array) -> Array:
+    ranked = table.copy()
+    for column in ranked.T:
+        column[np.isfinite(column)] = ranks(column[np.isfinite(column)])
+    return ranked

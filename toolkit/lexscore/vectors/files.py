@@ -1,146 +1,202 @@
-"""Streaming word2vec (text or binary), GloVe and fastText .vec files, gzipped or not."""
+"""Streaming word2vec (text or binary), GloVe and fastText .vec files."""
 
 from __future__ import annotations
 
 import codecs
 import re
-from functools import partial
-from itertools import chain, compress, filterfalse, islice, repeat
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, compress
 from pathlib import Path
-from typing import IO, Callable, Iterable, Iterator, NoReturn
+from typing import IO, Callable, Iterable, Iterator, NoReturn, Tuple
 
 import numpy as np
 
 from lexscore.progress import progress
-from lexscore.reading.streams import BUFFER_BYTES, streamed
+from lexscore.reading.streams import BUFFER_BYTES, holder, streamed
 from lexscore_scorer.kinds import Array
-from lexscore_scorer.problems import LexscoreError, Problem, plural
+from lexscore_scorer.problems import plural, quote, refuse
 from lexscore_scorer.reading.sheet import SAVE_AS_TEXT, is_number
 
 MAX_DIMENSIONS = 20_000
 MAX_RECORD_BYTES = 1 << 19
-_BATCH_ROWS = 64
+_STRAY_TOKENS = 1e-4  # The share of undecodable tokens that real UTF-8 files stay below.
 _HEADER = re.compile(rb"(\d{1,12})[ \t]+(\d{1,12})\s*")
-_FORMATS = "expected word2vec (text or binary), GloVe or fastText .vec vectors, gzipped or not"
+_FORMATS = "expected word2vec (text or binary), GloVe or fastText vectors, or a .npy or .npz matrix"
+# A float32 that is 0, or between 1e-12 and 1e12 in size. Text, or floats read out of step, rarely look so.
+_PLAUSIBLE = rb"(?:...[\x2b-\x53\xab-\xd3]|\0\0\0[\0\x80])"
 
-# Takes several rows' first words, one a line, since a call for each row would cost most of the time.
+# Takes many rows' first words, one a line, since a call for each row would cost most of the time.
 Wanted = Callable[[str], Iterable[bool]]
+Rows = Iterator[Tuple[str, Array]]
 
 
-def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> Iterator[tuple[str, Array]]:
+def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> Rows:
     """The token and vector of each row whose first word is wanted. Other rows are not parsed."""
-    with streamed(path) as (stream, position), progress(path.name, "B", total=path.stat().st_size) as bar:
-        reader = _Reader(path.name, stream, lambda: bar.update(position() - bar.n))
-        yield from reader.binary(wanted, limit) if reader.is_binary else reader.text(wanted, limit)
-        if reader.promised is not None and reader.count < min(reader.promised, limit or reader.promised):
-            reader.truncated()
+    size = holder(path).stat().st_size
+    with streamed(path) as (stream, position), progress(
+        path.name, "B", total=size
+    ) as bar, ThreadPoolExecutor(1) as pool:
+        reader = _Reader(path.name, stream, wanted)
 
+        def chunks() -> Iterator[bytes]:
+            """The next is read and unpacked while this one is searched."""
+            chunk = reader.first + stream.read(BUFFER_BYTES)
+            while chunk:
+                coming = pool.submit(stream.read, BUFFER_BYTES)
+                yield chunk
+                chunk = coming.result()
+                bar.update(position() - bar.n)
 
-def holds_vectors(path: Path) -> bool:
-    """One line can pass for a vector, as `January 8 1790` does; three in a row do not."""
-    try:
-        return len(list(read_vectors(path, lambda words: repeat(True), limit=3))) > 1
-    except LexscoreError:
-        return False
-
-
-def _lines(words: list[bytes]) -> str:
-    return b"\n".join(words).decode(errors="replace")
+        yield from (reader.binary if reader.is_binary else reader.text)(chunks(), limit)
+        reader.finish(limit)
 
 
 class _Reader:
-    def __init__(self, name: str, stream: IO[bytes], advance: Callable[[], object]) -> None:
-        self.name, self.stream, self.advance = name, stream, advance
+    def __init__(self, name: str, stream: IO[bytes], wanted: Wanted) -> None:
+        self.name, self.wanted = name, wanted
         self.count = 0
+        self.undecodable: list[bytes] = []
         self.promised: int | None = None
         self.first = stream.readline(MAX_RECORD_BYTES)
         if self.first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            self.refuse("this is UTF-16", SAVE_AS_TEXT)
+            refuse(name, "this is UTF-16", SAVE_AS_TEXT)
         if self.first.startswith(codecs.BOM_UTF8):
             self.first = self.first[len(codecs.BOM_UTF8) :]
         header = _HEADER.fullmatch(self.first)
         if header:
             self.promised, self.dimensions = int(header[1]), int(header[2])
             self.first = stream.readline(MAX_RECORD_BYTES)
+        if re.match(rb"\S+\s+\d+:\S+\s+\d+:", self.first):
+            refuse(name, "rows of index:value pairs are not read", "Write each row's numbers in full.")
         fields = self.first.split()
-        numbers = sum(is_number(field.decode("latin-1")) or field == b"nan" for field in fields[1:])
+        is_value = [field == b"nan" or is_number(field.decode("latin-1")) for field in fields]
+        has_blank_token = self.first[:1].isspace() and all(is_value)
+        numbers = len(fields) if has_blank_token else [*is_value[:0:-1], False].index(False)
         if not header:
             self.dimensions = numbers
-        # A text row is nearly all numbers; raw floats practically never spell two of them.
+        # A text row ends in numbers; raw floats practically never spell two of them.
         self.is_binary = bool(header) and numbers < 2
-        if self.dimensions < 2 or not (header or numbers >= len(fields) - 2):
-            self.refuse(
-                _FORMATS, "Unpack a zip first; from a fastText or gensim model, export the .vec file."
-            )
+        if self.dimensions < 2 or not (header or numbers >= len(fields) - 3):
+            refuse(name, _FORMATS)
         if self.dimensions > MAX_DIMENSIONS:
-            self.refuse(f"over the limit of {MAX_DIMENSIONS:,} dimensions")
+            refuse(name, f"over the limit of {MAX_DIMENSIONS:,} dimensions")
         if header and not self.is_binary and not 0 <= numbers - self.dimensions <= 1:
-            self.refuse(f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
-        self.separator = b"\t" if re.match(rb"[^ \t]*\t", self.first) else b" "
+            refuse(name, f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
 
-    def text(self, wanted: Wanted, limit: int | None) -> Iterator[tuple[str, Array]]:
-        lines = chain([self.first], iter(partial(self.stream.readline, MAX_RECORD_BYTES), b""))
-        rows = islice(filterfalse(bytes.isspace, lines), limit)
-        separator, last = self.separator, self.first
-        for batch in iter(lambda: list(islice(rows, _BATCH_ROWS)), []):
-            before, last = self.count, batch[-1]
-            self.count += len(batch)
-            words = [row[: row.find(separator)] for row in batch]
-            for index in compress(range(len(batch)), wanted(_lines(words))):
-                yield self._parse(batch[index], before + index + 1)
-            self.advance()
-        self._parse(last, self.count)  # Without a header, only the last row shows a file to be cut short.
+    def text(self, chunks: Iterator[bytes], limit: int | None) -> Rows:
+        first_word = re.compile(rb"[ \t]*(\S*)").match
+        rest, last = b"", self.first
+        for chunk in chain(chunks, [b"\n"]):
+            start = chunk.find(b"\n") + 1
+            rest += chunk[:start] if start else chunk
+            if len(rest) > MAX_RECORD_BYTES:
+                refuse(self.name, _FORMATS)
+            if not start:
+                continue
+            # Rows are found in place: copying them out would cost more than the rest together.
+            words, starts, find = [first_word(rest)[1]], [-1], chunk.find  # type: ignore[index]
+            end = find(b"\n", start)
+            while end >= 0:
+                words.append(first_word(chunk, start)[1])  # type: ignore[index]
+                starts.append(start)
+                start = end + 1
+                end = find(b"\n", start)
+            words, starts = list(filter(None, words)), list(compress(starts, words))  # Without empty lines.
+            kept = len(words) if limit is None else min(len(words), limit - self.count)
+            before, self.count = self.count, self.count + kept
+            for index in self._chosen(words[:kept]):
+                row = rest if starts[index] < 0 else chunk[starts[index] : find(b"\n", starts[index])]
+                parsed = self._parse(row)
+                if parsed:
+                    yield parsed
+                elif index + 1 < len(words) or chunk[start:].strip() or next(chunks, b"").strip():
+                    message = f"vector {before + index + 1:,} is not a word and {self.dimensions} numbers"
+                    refuse(self.name, f"{message} with decimal points")
+            if kept:
+                last = (
+                    rest if starts[kept - 1] < 0 else chunk[starts[kept - 1] : find(b"\n", starts[kept - 1])]
+                )
+            rest = chunk[start:]
+            if self.count == limit:
+                break
+        if not self._parse(last):  # Without a header, only the last row shows a file to be cut short.
+            self.count -= 1
+            self._refuse_as_cut_short()
 
-    def binary(self, wanted: Wanted, limit: int | None) -> Iterator[tuple[str, Array]]:
-        size = 4 * self.dimensions
-        buffer, start = self.first, 0
-        while True:
-            words, offsets = [], []
+    def binary(self, chunks: Iterator[bytes], limit: int | None) -> Rows:
+        size, floats = 4 * self.dimensions, _PLAUSIBLE + b"{%d}" % min(self.dimensions, 8)
+        # A key ends at the first space before plausible floats, so that it may hold spaces itself.
+        key = re.compile(rb"\n?(?:([^ ]*(?: [^\0- ]{1,40}){0,8}?) (?=%s)|([^ ]*) )" % floats, re.S).match
+        buffer, start = b"", 0
+        for chunk in chain(chunks, [b""]):
+            buffer, start = buffer[start:] + chunk, 0
+            margin = size + (400 if chunk else 0)  # Room for the longest key, unless the file ends here.
+            keys, offsets = [], []
             while self.count not in (self.promised, limit):
-                space = buffer.find(b" ", start)
-                if space < 0 or space + size >= len(buffer):
+                found = key(buffer, start)
+                if not found or found.end() + margin > len(buffer):
                     break
-                words.append(buffer[start:space].replace(b"\n", b""))
-                offsets.append(space + 1)
-                start = space + 1 + size
+                keys.append((found[1] or found[2] or b"").replace(b"\n", b""))
+                offsets.append(found.end())
+                start = found.end() + size
                 self.count += 1
-            for word, offset in compress(zip(words, offsets), wanted(_lines(words))):
-                vector = np.frombuffer(buffer, "<f4", self.dimensions, offset)
-                yield word.decode(errors="replace"), vector.copy()
+            for index in self._chosen([whole.partition(b" ")[0] for whole in keys]):
+                yield (
+                    keys[index].decode(errors="replace"),
+                    np.frombuffer(buffer, "<f4", self.dimensions, offsets[index]).copy(),
+                )
             if self.count in (self.promised, limit):
                 break
             if len(buffer) - start > MAX_RECORD_BYTES:
-                self.refuse(_FORMATS)
-            more = self.stream.read(BUFFER_BYTES)
-            if not more:
-                self.truncated()
-            buffer, start = buffer[start:] + more, 0
-            self.advance()
-        if self.count != limit and (buffer[start:] + self.stream.read(9)).strip():
-            self.refuse(f"as binary vectors, it goes on past the {plural(self.count, 'row')} in its header")
+                refuse(self.name, _FORMATS)
+        if self.count == self.promised != limit and (buffer[start:] + next(chunks, b"")).strip():
+            refuse(
+                self.name, f"as binary vectors, it goes on past the {plural(self.count, 'row')} in its header"
+            )
 
-    def truncated(self) -> NoReturn:
+    def finish(self, limit: int | None) -> None:
+        if self.promised is not None and self.count < min(self.promised, limit or self.promised):
+            self._refuse_as_cut_short()
+        if len(self.undecodable) > _STRAY_TOKENS * self.count:
+            self._refuse_encoding(self.undecodable[0])
+
+    def _chosen(self, words: list[bytes]) -> Iterator[int]:
+        lines = b"\n".join(words).decode(errors="replace")
+        for word in (
+            (word for word, line in zip(words, lines.split("\n")) if "\ufffd" in line)
+            if "\ufffd" in lines
+            else ()
+        ):
+            try:
+                word.decode()
+            except UnicodeDecodeError as error:
+                if any(self.wanted(word.decode("latin-1"))) and not all(self.wanted("\ufffd")):
+                    self._refuse_encoding(word)
+                if error.reason != "unexpected end of data":  # word2vec cuts long tokens mid-character.
+                    self.undecodable.append(word)
+        return compress(range(len(words)), self.wanted(lines))
+
+    def _refuse_encoding(self, word: bytes) -> NoReturn:
+        message = "which is not UTF-8, so such words would be lost. The file may be Latin-1"
+        refuse(
+            self.name,
+            message,
+            "Convert it: iconv -f latin1 -t utf8",
+            found=quote(word.decode(errors="backslashreplace")),
+        )
+
+    def _refuse_as_cut_short(self) -> NoReturn:
         promised = f" of {self.promised:,}" if self.promised else ""
         remedy = f"Download it again or, to use what is there, add --limit {self.count}."
-        self.refuse(f"cut short after {self.count:,}{promised} vectors", remedy)
+        refuse(self.name, f"cut short after {self.count:,}{promised} vectors", remedy)
 
-    def refuse(self, message: str, remedy: str = "") -> NoReturn:
-        raise LexscoreError(Problem(self.name, message, remedy=remedy)) from None
-
-    def _parse(self, row: bytes, position: int) -> tuple[str, Array]:
+    def _parse(self, row: bytes) -> tuple[str, Array] | None:
         # From the right and at ASCII white space alone: a token may hold spaces or be a no-break space.
-        token, *fields = row.rsplit(None, self.dimensions)
+        token, *fields = row.rsplit(None, self.dimensions) or [b""]
         if len(fields) < self.dimensions and row[:1].isspace():
             token, fields = b"", [token, *fields]
         try:
             vector = np.fromiter(map(float, fields), float)
         except ValueError:
-            vector = np.empty(0)
-        if len(vector) != self.dimensions:
-            if position == self.count and not self.stream.read(9).strip():
-                self.count -= 1
-                self.truncated()
-            self.refuse(
-                f"vector {position:,} is not a word and {self.dimensions} numbers with decimal points"
-            )
-        return token.decode(errors="replace"), vector
+            return None
+        return (token.strip().decode(errors="replace"), vector) if len(vector) == self.dimensions else None

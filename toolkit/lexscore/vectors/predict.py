@@ -3,33 +3,60 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable, List, Mapping, NamedTuple, Union
+from typing import Any, Mapping
 
 import numpy as np
 
-from lexscore.vectors.lookup import ROUTES, Lexicon, Term, is_usable, unit
+from lexscore.reading.streams import holder
+from lexscore.reports.shown import Shown
+from lexscore.vectors.lookup import ROUTES, WHOLE_ROUTES, Lexicon, Term, unit
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reports.tables import Cell, Table
 
-Encoder = Callable[[List[str]], Any]
-Vectors = Union[str, Path, Mapping[str, Union[str, Path]], Encoder]
 
-
-class Prediction(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Prediction(Shown):
     run: dict[str, Array]  # Ready for `score` and `rank`.
-    coverage: dict[str, Counter[str]]  # For each dataset, its pairs by the route of their harder term.
+    routes: dict[str, list[str]]  # For each pair, how its harder term was found.
     notes: tuple[str, ...]
 
+    @property
+    def coverage(self) -> dict[str, Counter[str]]:
+        return {code: Counter(routes) for code, routes in self.routes.items()}
 
-def predict_run(vectors: Vectors, public: Public, limit: int | None) -> Prediction:
-    if isinstance(vectors, (str, Path)):
-        vectors = {"": vectors}
-    pairs = _pairs(public, None if callable(vectors) or "" in vectors else set(vectors))
+    def covered(self, code: str) -> Array:
+        """The pairs whose terms the model holds as they are, not only in parts."""
+        return np.isin(self.routes[code], WHOLE_ROUTES)
+
+    def rows(self) -> list[dict[str, Any]]:
+        routes = [r for r in ROUTES if r != "subwords" or any(r in found for found in self.routes.values())]
+        return [
+            {"dataset": code, "pairs": len(self.run[code]), **{route: counts[route] for route in routes}}
+            for code, counts in self.coverage.items()
+        ]
+
+    def blocks(self) -> list[Table | str]:
+        cells: list[list[Cell]] = [list(row.values()) for row in self.rows()]
+        return [
+            Table(
+                "Pairs by how their harder term was found", list(map(str.capitalize, self.rows()[0])), cells
+            )
+        ]
+
+    def gist(self) -> list[str]:
+        return [f"{code} {self.covered(code).mean():.0%} covered" for code in self.run]
+
+
+def predict_run(model: Any, public: Public, limit: int | None) -> Prediction:
+    """`model` is one for all languages, or a mapping of languages to models."""
+    models = model if is_by_name(model) else {"": model}
+    pairs = _pairs(public, None if "" in models else set(models))
     terms = list(dict.fromkeys(term for listed in pairs.values() for pair in listed for term in pair))
-    found = _encode(vectors, terms) if callable(vectors) else _look_up(vectors, terms, limit)
+    found = _look_up(models, terms, limit)
 
     units = {term: unit(vector) for term, (_, vector) in found.items() if vector is not None}
     if len({len(vector) for vector in units.values()}) > 1:
@@ -43,9 +70,8 @@ def predict_run(vectors: Vectors, public: Public, limit: int | None) -> Predicti
         raise LexscoreError("The vectors cover no pair of this task. Are they for its languages?")
 
     difficulty = {term: ROUTES.index(route) for term, (route, _) in found.items()}
-    coverage = {
-        code: Counter(ROUTES[max(difficulty[a], difficulty[b])] for a, b in listed)
-        for code, listed in pairs.items()
+    routes = {
+        code: [ROUTES[max(difficulty[a], difficulty[b])] for a, b in listed] for code, listed in pairs.items()
     }
     notes = (
         ["Unknown pairs got the midpoint of their dataset's cosines."] if np.isnan(everything).any() else []
@@ -53,7 +79,17 @@ def predict_run(vectors: Vectors, public: Public, limit: int | None) -> Predicti
     skipped = [code for code in public.datasets if code not in pairs]
     if skipped:
         notes.append(f"Left out for lack of vectors in their languages: {', '.join(skipped)}.")
-    return Prediction({code: _completed(values) for code, values in cosines.items()}, coverage, tuple(notes))
+    return Prediction({code: _completed(values) for code, values in cosines.items()}, routes, tuple(notes))
+
+
+def is_by_name(given: Any) -> bool:
+    """Whether this is a mapping of names to models, and not itself a mapping of words to vectors."""
+    if not isinstance(given, Mapping):
+        return False
+    first = next(iter(given.values()), None)
+    is_pair = isinstance(first, tuple) and len(first) == 2 and np.ndim(first[0]) > 0
+    is_table = getattr(first, "ndim", 1) == 2 or hasattr(first, "index_to_key") or hasattr(first, "wv")
+    return isinstance(first, (str, Path, Mapping)) or callable(first) or is_pair or is_table
 
 
 def _completed(cosines: Array) -> Array:
@@ -62,16 +98,6 @@ def _completed(cosines: Array) -> Array:
     midpoint = (known.min() + known.max()) / 2 if len(known) else 0.0
     # Rounding keeps the last bits from ranking pairs whose cosines are equal.
     return np.where(np.isnan(cosines), midpoint, cosines).round(10)
-
-
-def coverage_table(prediction: Prediction) -> Table:
-    rows: list[list[Cell]] = [
-        [code, sum(counts.values()), *(counts[route] for route in ROUTES)]
-        for code, counts in prediction.coverage.items()
-    ]
-    return Table(
-        "Pairs by how their harder term was found", ["Dataset", "Pairs", *map(str.capitalize, ROUTES)], rows
-    )
 
 
 def _pairs(public: Public, languages: set[str] | None) -> dict[str, list[tuple[Term, Term]]]:
@@ -96,26 +122,19 @@ def _pairs(public: Public, languages: set[str] | None) -> dict[str, list[tuple[T
 
 
 def _look_up(
-    files: Mapping[str, str | Path], terms: list[Term], limit: int | None
+    models: Mapping[str, Any], terms: list[Term], limit: int | None
 ) -> dict[Term, tuple[str, Array | None]]:
-    by_file: dict[Path, list[Term]] = {}
+    """Each file is read once, however many languages and datasets it serves."""
+    shares: dict[object, tuple[Any, list[Term]]] = {}
     for term in terms:
-        by_file.setdefault(Path(files.get(term[0]) or files[""]), []).append(term)
-    for path in by_file:
-        path.stat()  # A mistyped last file should not wait for the others to be read.
+        model = models[term[0] if term[0] in models else ""]
+        shares.setdefault(str(model) if isinstance(model, (str, Path)) else id(model), (model, []))[1].append(
+            term
+        )
+    for path in (key for key in shares if isinstance(key, str)):
+        holder(Path(path)).stat()  # A mistyped last file should not wait for the others to be read.
     found = {}
-    for path, own in by_file.items():
-        lexicon = Lexicon(path, own, limit)
+    for model, own in shares.values():
+        lexicon = Lexicon(model, own, limit)
         found.update({term: lexicon.find(term) for term in own})
     return found
-
-
-def _encode(encoder: Encoder, terms: list[Term]) -> dict[Term, tuple[str, Array | None]]:
-    texts = list(dict.fromkeys(text for _, text in terms))
-    rows = [np.zeros(1) if row is None else np.asarray(row, float) for row in encoder(texts)]
-    if len(rows) != len(texts) or any(row.ndim != 1 for row in rows):
-        raise LexscoreError(
-            "The function must take a list of terms and return one vector, or None, for each."
-        )
-    vectors = {text: row for text, row in zip(texts, rows) if is_usable(row)}
-    return {term: ("exact" if term[1] in vectors else "unknown", vectors.get(term[1])) for term in terms}

@@ -1,0 +1,130 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.spatial import distance
+
+import lexscore
+from lexscore.vectors import models
+from tests.support import compiled, lines, read, text_vectors, write
+
+
+@pytest.fixture
+def benchmarks(package):
+    folder = Path(package("gensim").__file__).parent / "test" / "test_data"
+    return [folder / "simlex999.txt", folder / "wordsim353.tsv"]
+
+
+def rows_of(path):
+    rows = [line.split("\t") for line in path.read_text().splitlines() if not line.startswith("#")]
+    return [(first.lower(), second.lower(), float(gold)) for first, second, gold in rows]
+
+
+@pytest.fixture
+def spaces(benchmarks, tmp_path):
+    """Vectors that are pulled together by the gold, with more and less noise, and some words missing."""
+    rows, random = [row for path in benchmarks for row in rows_of(path)], np.random.RandomState(0)
+    base = {word: random.normal(size=20) for word in sorted({word for row in rows for word in row[:2]})}
+    for first, second, gold in rows * 3:
+        base[first] = base[first] + gold / 30 * (base[second] - base[first])
+    made = {
+        name: {
+            w: (v + random.normal(0, noise, 20)).round(5) for w, v in base.items() if random.uniform() > 0.1
+        }
+        for name, noise in (("good", 0.1), ("twin", 0.1), ("poor", 3))
+    }
+    write(tmp_path, {f"{name}.vec": text_vectors(vectors) for name, vectors in made.items()})
+    return made
+
+
+def cosines(vectors, rows):
+    return np.array(
+        [
+            1 - distance.cosine(vectors[a], vectors[b]) if a in vectors and b in vectors else np.nan
+            for a, b, _ in rows
+        ]
+    ).round(10)
+
+
+def test_scores_are_scipys_and_each_file_is_read_once(cli, benchmarks, spaces, monkeypatch):
+    opened, read_vectors = [], models.read_vectors
+    monkeypatch.setattr(
+        models, "read_vectors", lambda path, *rest: opened.append(path.name) or read_vectors(path, *rest)
+    )
+    printed = cli("compare", "good.vec", "twin.vec", "poor.vec", "--on", *benchmarks, "--format", "json").out
+    assert opened == ["good.vec", "twin.vec", "poor.vec"]
+    found = json.loads(printed)["rows"]
+    assert len(found) == 6
+    for row in found:
+        rows = rows_of(next(path for path in benchmarks if path.stem == row["benchmark"]))
+        values = cosines(spaces[row["model"]], rows)
+        filled = np.nan_to_num(values, nan=(np.nanmin(values) + np.nanmax(values)) / 2)
+        assert row["score"] == pytest.approx(
+            stats.spearmanr([gold for *_, gold in rows], filled)[0], abs=1e-6
+        )
+        assert row["coverage"] == pytest.approx(np.isfinite(values).mean())
+        assert (row["best"] or row["tied"]) == (row["model"] != "poor")
+
+
+def test_the_covered_pairs_of_one_model_give_gensims_figures(package, benchmarks, spaces, tmp_path):
+    model = package("gensim").models.KeyedVectors.load_word2vec_format(tmp_path / "good.vec")
+    for path in benchmarks:
+        pearson, spearman, unknown = model.evaluate_word_pairs(path)
+        for metric, expected in (("pearson", pearson[0]), ("spearman", spearman[0])):
+            result = lexscore.compare(model, path, metric=metric, covered=True)
+            [row] = result.rows()
+            assert (row["score"], row["coverage"]) == pytest.approx((expected, 1 - unknown / 100), abs=1e-6)
+        assert "Only the pairs that all models cover" in result._repr_html_()
+
+
+def test_covered_means_by_all_models(benchmarks, spaces):
+    rows = [
+        row for row in rows_of(benchmarks[0]) if all(row[0] in s and row[1] in s for s in spaces.values())
+    ]
+    result = lexscore.compare(spaces, {"simlex": benchmarks[0]}, covered=True)
+    assert result.pairs == {"simlex": len(rows)}
+    for row in result.rows():
+        assert row["score"] == pytest.approx(
+            stats.spearmanr([r[2] for r in rows], cosines(spaces[row["model"]], rows))[0]
+        )
+
+
+def test_every_file_of_a_comparison(cli, benchmarks, spaces, program, package, tmp_path):
+    package("matplotlib")
+    outcome = cli(
+        "compare", "a_$1$=good.vec", "=twin.vec", "poor.vec", "--on", *benchmarks, "--out", "out", "--figures"
+    )
+    files = read(tmp_path / "out")
+    assert files["comparison.txt"].decode() == outcome.out
+    assert (
+        len(re.findall(rb"\*\*0\.\d{3}\*\*", files["comparison.md"]))
+        == files["index.html"].count(b"<strong>")
+        == 2
+    )
+    assert {row["Model"] for row in csv.DictReader(files["comparison.csv"].decode().splitlines())} == {
+        "a_$1$",
+        "twin",
+        "poor",
+    }
+    assert files["comparison.pdf"].startswith(b"%PDF")
+    assert "Overfull" not in compiled(program("pdflatex"), tmp_path / "out")
+
+
+def test_a_table_in_doubt_is_a_question_here_too(cli, tmp_path):
+    vectors = {word: [1, n] for n, word in enumerate("xbcde")}
+    write(
+        tmp_path,
+        {
+            "v.vec": text_vectors(vectors),
+            "t.txt": lines(f"x {word} {9 - n} {n % 2}" for n, word in enumerate("bcde")),
+        },
+    )
+    assert (
+        "  lexscore compare v.vec --on t.txt --columns 1 2 3\n"
+        in cli("compare", "v.vec", "--on", "t.txt").err
+    )
+    assert lexscore.compare(vectors, "t.txt", columns=[1, 2, 3]).rows()[0]["score"] == 1

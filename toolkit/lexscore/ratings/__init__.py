@@ -1,0 +1,1 @@
+"""Tables of human ratings, as they are published: from cells to datasets with gold."""
