@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -31,6 +32,12 @@ def data() -> Path:
     if "LEXSCORE_TEST_DATA" not in os.environ:
         sys.exit("Set LEXSCORE_TEST_DATA to the folder of third-party data; see docs/development.md.")
     return Path(os.environ["LEXSCORE_TEST_DATA"])
+
+
+def speeches(scratch: Path) -> Path:
+    """The State of the Union addresses, unpacked."""
+    shutil.unpack_archive(data() / "change" / "sotu.tar.xz", scratch, filter="data")
+    return scratch / "sotu"
 
 
 def lexscore(*arguments: object) -> list[object]:

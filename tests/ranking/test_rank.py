@@ -363,8 +363,8 @@ def test_the_overview_marks_the_best_and_fits_the_page(cli, program, package, tm
     assert float(rows[2]["de-fa"]) == pytest.approx(
         harmonic(demo_gold("de-fa"), noisy("de-fa", 4, 1)), abs=1e-6
     )
-    assert files["overview.tex"].count(rb"\textbf") == 11 + 1
-    assert b"de-fa rho" in files["overview.md"]
+    assert files["overview.tex"].count(rb"\textbf") == 11
+    assert b"|  | rho |" in files["overview.md"]
     assert "Overfull" not in compiled(program("pdflatex"), tmp_path / "out")
     assert files["subtask2.pdf"].startswith(b"%PDF")
     cli("rank", "runs", "--ref", DEMO, "--out", "out")

@@ -1,6 +1,6 @@
 """Scores, checks and ranks submissions to lexical semantics shared tasks."""
 
-from lexscore.api import compare, predict, rank, score
+from lexscore.api import compare, measure_change, predict, rank, score
 from lexscore.reports.scores import Result
 from lexscore_scorer import VERSION as __version__
 from lexscore_scorer.intervals.bootstrap import Estimate
@@ -14,6 +14,7 @@ __all__ = [
     "Result",
     "__version__",
     "compare",
+    "measure_change",
     "predict",
     "rank",
     "score",

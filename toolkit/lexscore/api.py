@@ -13,6 +13,7 @@ from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.scoring import score_run
 
 if TYPE_CHECKING:
+    from lexscore.change.words import Change
     from lexscore.ranking.rank import Rankings
     from lexscore.vectors.compare import ModelComparison
     from lexscore.vectors.predict import Prediction
@@ -111,3 +112,30 @@ def compare(
         covered,
         limit,
     )
+
+
+def measure_change(
+    corpus: str | Path | Iterable[str | Path],
+    words: str | Path | Iterable[str] | None = None,
+    *,
+    model: str = "ppmi",
+    raw: bool = False,
+    controls: int | None = None,
+    **reading: Any,
+) -> Change:
+    """Each word's distance, noise, change, p and label, for each step between time bins.
+
+    `words` is a list or a file. `reading` takes the options for corpora, such as `bins=2`.
+    """
+    from lexscore.change.layout import Options
+    from lexscore.change.lists import read_words
+    from lexscore.change.source import open_source
+    from lexscore.change.words import measure_words
+
+    listed = (
+        read_words(Path(words)) if isinstance(words, (str, Path)) else None if words is None else list(words)
+    )
+    skip = reading.pop("skip", ())
+    options = Options(skip=[skip] if isinstance(skip, str) else skip, **reading)
+    source = open_source(list(map(Path, [corpus] if isinstance(corpus, (str, Path)) else corpus)), options)
+    return measure_words(source, listed, model, 0 if raw else controls)

@@ -36,7 +36,10 @@ def cell_text(cell: Cell, decimals: int = 4) -> str:
 
 def as_html(table: Table) -> Html:
     """Each interval is also drawn in its row, all on one scale."""
-    classes = ["number" if numeric else "" for numeric in table.numeric]
+    classes = [
+        "interval" if drawn else "number" if numeric else ""
+        for drawn, numeric in zip(table.holds(Estimate), table.numeric)
+    ]
     intervals = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
     axis = Axis(intervals or [0], 5, 95)
 

@@ -1,161 +1,130 @@
-"""A corpus in time bins, streamed as sentences of lower-case words."""
+"""A corpus as integer ids, which stay on disk when large, in units that can be dealt to bins anew."""
 
 from __future__ import annotations
 
-import io
-import itertools
-import json
-import re
+import tempfile
+import threading
 import unicodedata
-from functools import lru_cache
-from pathlib import Path
-from typing import Iterator, List, NamedTuple, Pattern, Sequence, Tuple
+from typing import Iterator, Sequence
 
 import numpy as np
 
-from lexscore.progress import progress
-from lexscore.reading.streams import children, streamed
-from lexscore_scorer.problems import LexscoreError, Problem
-from lexscore_scorer.reading.archive import other_archive, walk
-from lexscore_scorer.reading.sheet import SAVE_AS_TEXT
+from lexscore.change.periods import Bin
+from lexscore_scorer.kinds import Array
+from lexscore_scorer.problems import LexscoreError
 
-DEFAULT_BINS = 7
-MOST_NAMED_BINS = 24  # More files than this, each of one year, are taken for single texts.
-MAX_BINS = 1000
-_CHUNK = 1 << 20
-_YEARS = re.compile(r"(\d{4})(?:(s)\b|[-–_](\d{4})(?=$|\.))?(?!\d)|(\d{4})[01]\d[0-3]\d(?!\d)")
-_SENTENCE_END = re.compile(r"[.!?…؟۔।։።][\"'”’»)\]]*\s+")
-
-Sentences = Iterator[Tuple[int, List[str]]]  # Each with the index of its bin.
-
-
-class Bin(NamedTuple):
-    label: str
-    year: float | None  # Its middle, if it is dated.
-    files: Sequence[Path]
+END = 0  # The id that follows each sentence, and that of any unknown word.
+BLOCK = 1 << 20
+MIN_DOCUMENTS = 10
+RUN_SENTENCES = 400  # About a long speech. Shorter runs take a text's own topic for change.
+RUNS_PER_BIN = 20
+MAX_UNITS = 500  # Beyond this, neighbours are dealt together, which only errs on the cautious side.
+FUNCTION_WORDS = 100
+LEAST_FOR_EACH_BIN = 5
+_IN_MEMORY_BYTES = 64 << 20
 
 
-class Corpus(NamedTuple):
-    bins: Sequence[Bin]
-
-    def sentences(self, purpose: str) -> Sentences:
-        size = sum(path.stat().st_size for period in self.bins for path in period.files)
-        with progress(purpose, "B", total=size) as bar:
-            for index, period in enumerate(self.bins):
-                for path in period.files:
-                    with streamed(path) as (stream, position):
-                        before = bar.n
-                        for lines in _chunks(path, stream):
-                            yield from ((index, words) for words in _split(lines))
-                            bar.update(before + position() - bar.n)
+def normalise(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower().replace("’", "'")
 
 
-def open_corpus(paths: Sequence[Path], bins: int | None = None, years: int | None = None) -> Corpus:
-    """Several paths are bins in that order; one folder holds the bins, or dated texts to cut."""
-    for path in paths:
-        path.stat()
-    parts = text_files(children(paths[0])) if len(paths) == 1 and paths[0].is_dir() else list(paths)
-    spans = [year_span(part) for part in parts]
-    dated = [(span, part) for span, part in zip(spans, parts) if span]
-    ordered = sorted(span for span, _ in dated)
-    if any(later[0] < earlier[1] for earlier, later in zip(ordered, ordered[1:])):  # Periods do not overlap.
-        dated = [((span[0], span[0]), part) for span, part in dated]
-    in_one_year = [span for span, _ in dated if span[0] == span[1]]
-    are_single_texts = len(in_one_year) > MOST_NAMED_BINS or len(set(in_one_year)) < len(in_one_year)
-    if bins or years or are_single_texts:
-        if len(dated) < len(parts):
-            stray = parts[spans.index(None)]
-            raise LexscoreError(
-                Problem(str(stray), "its name does not start with a year", remedy="Rename or move it.")
-            )
-        periods = _cut(sorted(dated), bins or DEFAULT_BINS, years)
-    else:
-        periods = [named_bin(part) for part in parts]
-    if not periods or len(periods) > MAX_BINS or not all(period.files for period in periods):
-        raise LexscoreError(
-            f"{paths[0]}: expected text files for 1 to {MAX_BINS:,} time bins, and no empty bin."
-        )
-    return Corpus(periods)
+class Tokens:
+    """Word ids in the order of the text."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words  # By id.
+        self.length = 0
+        self.counts = np.zeros(1, int)
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (lives as long as this)
+        self._lock = threading.Lock()
+
+    def __del__(self) -> None:
+        self._file.close()
+
+    def append(self, ids: Array) -> None:
+        self._file.seek(4 * self.length)
+        self._file.write(ids.astype(np.int32).tobytes())
+        self.length += len(ids)
+        counts = np.bincount(ids, minlength=len(self.words))
+        counts[: len(self.counts)] += self.counts
+        self.counts = counts
+
+    def blocks(self) -> Iterator[tuple[int, Array]]:
+        """Each with its offset. A block holds whole sentences, unless one is longer than a block."""
+        offset = 0
+        while offset < self.length:
+            with self._lock:
+                self._file.seek(4 * offset)
+                ids = np.frombuffer(self._file.read(4 * BLOCK), np.int32)
+            ids = ids[: len(ids) - int(np.argmax(ids[::-1] == END))]
+            yield offset, ids
+            offset += len(ids)
+
+    def sentence_ends(self) -> Array:
+        """The offset after each sentence."""
+        return np.concatenate(
+            [[0], *(offset + 1 + np.flatnonzero(ids == END) for offset, ids in self.blocks())]
+        )[1:]
 
 
-def named_bin(path: Path) -> Bin:
-    span = year_span(path)
-    label = path.resolve().name if path.is_dir() else re.sub(r"(\.[a-z]\w*)+$", "", path.name, flags=re.I)
-    return Bin(
-        label, sum(span) / 2 if span else None, text_files(list(walk(path))) if path.is_dir() else [path]
-    )
+class Corpus:
+    """The text is cut into stretches. Each belongs to a unit, and `deal` gives each unit its bin."""
+
+    def __init__(
+        self, tokens: Tokens, bins: Sequence[Bin], starts: Array, bin_of: Array, documents: bool = True
+    ) -> None:
+        """`starts` and `bin_of` are by document, or by any other stretches if there are no `documents`."""
+        self.tokens, self.bins, self.words, self.counts = tokens, bins, tokens.words, tokens.counts
+        ends = tokens.sentence_ends()
+        sentences = np.diff(np.searchsorted(ends, np.append(starts, tokens.length), "right"))
+        starts, bin_of, sentences = (values[sentences > 0] for values in (starts, bin_of, sentences))
+        held = np.bincount(bin_of, minlength=len(bins))
+        if not held.all():
+            raise LexscoreError(f"The time bin {bins[int(held.argmin())].label} holds no word.")
+        self.unit = "documents"
+        if not documents or held.min() < 2 or len(starts) < MIN_DOCUMENTS:
+            run = int(np.clip(np.bincount(bin_of, sentences).min() // RUNS_PER_BIN, 1, RUN_SENTENCES))
+            run = max(run, len(ends) // MAX_UNITS)
+            self.unit = f"runs of about {run:,} sentences" if run > 1 else "sentences"
+            firsts = np.union1d(starts, ends[run - 1 : -1 : run])
+            starts, bin_of = firsts, bin_of[np.searchsorted(starts, firsts, "right") - 1]
+            sentences = np.diff(np.searchsorted(ends, np.append(starts, tokens.length), "right"))
+        elif len(starts) > MAX_UNITS:
+            self.unit, run = "groups of whole documents", len(ends) // MAX_UNITS
+        else:
+            run = 0
+        self.starts = starts
+        self.unit_of, self.deal = _units(bin_of, sentences, run)
+        words = np.diff(starts, append=tokens.length) - sentences
+        self.sizes = np.bincount(self.unit_of, words)
+        self.id_of = {word: number for number, word in enumerate(self.words)}
+        self.ranked = np.argsort(-self.counts[1:], kind="stable")[: np.count_nonzero(self.counts[1:])] + 1
+
+    def ids(self, words: Sequence[str]) -> Array:
+        return np.array([self.id_of.get(word, END) for word in words], int)
+
+    def units_at(self, offsets: Array) -> Array:
+        return self.unit_of[np.searchsorted(self.starts, offsets, "right") - 1]
+
+    def frequent(self, most: int) -> list[str]:
+        """The most frequent first, without function words."""
+        ranked = self.ranked[min(FUNCTION_WORDS, len(self.ranked) // 50) :][:most]
+        return [self.words[n] for n in ranked[self.counts[ranked] >= LEAST_FOR_EACH_BIN * len(self.bins)]]
+
+    def texts(self, deal: Array) -> Iterator[tuple[int, str]]:
+        """Block by block, a bin and some of its sentences, one on each line."""
+        words = np.array(["\n", *(f"{word} " for word in self.words[1:])], object)
+        for offset, ids in self.tokens.blocks():
+            bin_of = deal[self.units_at(offset + np.arange(len(ids)))]
+            for number in np.unique(bin_of[bin_of >= 0]).tolist():
+                yield number, "".join(words[ids[bin_of == number]].tolist()).replace(" \n", "\n")
 
 
-def year_span(path: Path) -> tuple[int, int] | None:
-    """From a name that starts like 1900, 1900s, 1900-1909 or 19000131."""
-    match = _YEARS.match(path.name)
-    if not match:
-        return None
-    first = int(match[1] or match[4])
-    last = first + 9 if match[2] else int(match[3] or first)
-    return first, last if first <= last <= min(first + 200, 2100) else first  # Otherwise it is an ID.
-
-
-def normalise(word: str) -> str:
-    return unicodedata.normalize("NFC", word).lower().replace("’", "'")
-
-
-def text_files(paths: list[Path]) -> list[Path]:
-    return [path for path in paths if not re.match(r"\.|readme|licen[cs]e", path.name, re.I)]
-
-
-def _cut(dated: list[tuple[tuple[int, int], Path]], bins: int, years: int | None) -> list[Bin]:
-    """Whole years, in bins of a fixed length or of about equal size."""
-    starts = np.array([span[0] for span, _ in dated])
-    files = [named_bin(part).files for _, part in dated]
-    if years:
-        numbers = starts // years
-    else:
-        distinct, of_part = np.unique(starts, return_inverse=True)
-        if len(distinct) < bins:
-            raise LexscoreError(f"The texts are from only {len(distinct)} years. Ask for fewer with --bins.")
-        sizes = np.bincount(of_part, [sum(path.stat().st_size for path in paths) + 1 for paths in files])
-        middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
-        edges = np.searchsorted(middles, np.arange(1, bins) / bins) - np.arange(1, bins)
-        # One huge year must not leave its neighbours' bins empty.
-        edges = np.maximum.accumulate(edges.clip(0, len(distinct) - bins)) + np.arange(1, bins)
-        numbers = np.searchsorted(edges, of_part, "right")
-    periods = []
-    for _, group in itertools.groupby(range(len(dated)), lambda index: numbers[index]):
-        members = list(group)
-        first, last = dated[members[0]][0][0], max(dated[index][0][1] for index in members)
-        label = f"{first}-{last}" if last > first else str(first)
-        periods.append(Bin(label, (first + last) / 2, [path for index in members for path in files[index]]))
-    return periods
-
-
-def _chunks(path: Path, stream: io.BufferedReader[io.FileIO]) -> Iterator[str]:
-    """About a megabyte at a time, cut at a line's end or, in an endless line, at a space."""
-    start = stream.peek(512)
-    if other_archive(start) or start.startswith(b"PK\3\4"):
-        raise LexscoreError(Problem(str(path), "this is an archive, expected text", remedy="Unpack it."))
-    text = io.TextIOWrapper(stream, json.detect_encoding(start))
-    rest = ""
-    try:
-        for chunk in iter(lambda: text.read(_CHUNK), ""):
-            chunk = rest + chunk
-            cut = chunk.rfind("\n") + 1 or chunk.rfind(" ") + 1 or len(chunk)
-            rest = chunk[cut:]
-            yield chunk[:cut]
-    except UnicodeDecodeError:
-        raise LexscoreError(Problem(str(path), "this is not Unicode text", remedy=SAVE_AS_TEXT)) from None
-    yield rest
-
-
-def _split(text: str) -> Iterator[list[str]]:
-    sentences = _SENTENCE_END.sub("\n", normalise(text)).split("\n")
-    return filter(None, map(_word_pattern().findall, sentences))
-
-
-@lru_cache(maxsize=None)
-def _word_pattern() -> Pattern[str]:
-    # \w leaves out combining marks, which would cut up words in Indic scripts and pointed Arabic.
-    marks = "".join(c for c in map(chr, range(0x300, 0x20000)) if unicodedata.category(c)[0] == "M")
-    basic, astral = re.split("(?=[\U00010000-\U0001ffff])", marks, maxsplit=1)
-    letters = rf"(?:[\w{basic}\u200c\u200d]+|(?=[\U00010000-\U0001ffff])[{astral}])+"
-    return re.compile(rf"{letters}(?:['-]{letters})*")
+def _units(bin_of: Array, sentences: Array, run: int) -> tuple[Array, Array]:
+    """Each stretch's unit, and each unit's bin. A bin's stretches join until they hold `run` sentences."""
+    keys = np.arange(len(bin_of))
+    for number in np.unique(bin_of) if run else ():
+        own = sentences[bin_of == number]
+        keys[bin_of == number] = (own.cumsum() - (own + 1) // 2) // run
+    units, unit_of = np.unique(bin_of * (keys.max() + 1) + keys, return_inverse=True)
+    return unit_of, units // (keys.max() + 1)

@@ -1,137 +1,150 @@
-"""Findings about change as a page, as JSON, and in a few sentences."""
+"""Findings about change, in sentences and tables."""
 
 from __future__ import annotations
 
-import json
-from typing import Any
+import math
+from typing import Sequence
 
-from lexscore.change.evaluations import MIN_POINTS, Attested, Control, KnownShifts, Trend
-from lexscore.change.findings import Findings
+from lexscore.change.controls import LEVEL, Tested
+from lexscore.change.evaluations import MIN_POINTS, Attested, Graded, KnownShifts, MeanCurve
+from lexscore.change.findings import PLANTED_WORDS, Findings, ModelFindings
 from lexscore_scorer.problems import some
-from lexscore_scorer.reports import charts
-from lexscore_scorer.reports.html import Html, aside, join, page, section, tag
-from lexscore_scorer.reports.tables import Cell, Table, as_html
+from lexscore_scorer.reports.tables import Cell, Table
 
 
-def summary(findings: Findings) -> list[str]:
-    control, shifts, attested = findings.control, findings.known_shifts, findings.attested
+def summary(found: ModelFindings) -> list[str]:
+    curve, shifts, attested, graded = found.curve, found.known_shifts, found.attested, found.graded
     lines = []
-    if control:
-        lines.append(f"{control.noise_share:.0%} of the measured change is noise: the control shows it too.")
+    if curve:
+        lines.append(f"Mean distance: {_beside(curve.overall, '.3f')}")
+        lines[-1] += (
+            f" {min(curve.noise_share, 1):.0%} of it is noise." if math.isfinite(curve.noise_share) else ""
+        )
     lines.append(f"Known shifts: {shifts.tested} of {len(shifts.pairs)} pairs could be tested.")
     if shifts.tested:
-        lines[-1] += f" {shifts.expected_sign:.0%} move as expected, {shifts.significant:.0%} with p < 0.05."
-    if attested and attested.relative_difference is not None:
+        lines[-1] += f" Moving as expected: {_beside(shifts.expected_sign, '.0%')}"
+    if attested and math.isfinite(attested.relative_difference.value):
         lines.append(
-            f"Attested words: changed against stable, {attested.relative_difference:+.1%} in mean distance."
+            f"Attested words, changed against stable: {_beside(attested.relative_difference, '+.1%')}"
         )
-    if findings.graded and findings.graded[0].spearman is not None:
-        lines.append(
-            f"Graded ratings: Spearman {findings.graded[0].spearman:.3f} on {findings.graded[0].words} words."
-        )
+    if graded and math.isfinite(graded.spearman.value):
+        lines.append(f"Graded ratings, Spearman on {graded.words} words: {_beside(graded.spearman, '.3f')}")
     return lines
 
 
-def as_json(findings: Findings) -> str:
-    return json.dumps(_plain(findings), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-
-
-def findings_page(findings: Findings) -> str:
-    bins = findings.bins
-    about = aside(
-        f"{len(bins)} time bins, from {bins[0]} to {bins[-1]}. Cosine distances of {findings.method}."
-    )
-    no_control = "There is no control to compare with. It takes frequent words and, for vectors, --control."
-    graded = Table("", ["Against the mean rating", "Words", "Pearson", "Spearman", "p"], findings.graded)
-    confound = (
-        "Frequency is the usual confound: a measure of change should beat it. It is known only for a corpus."
-    )
-    return page(
-        "Semantic change",
-        tag("header", tag("h1", "Semantic change"), *(tag("p", line) for line in summary(findings)), about),
-        section(
-            "Genuine against control",
-            _control(findings.control, bins) if findings.control else aside(no_control),
-        ),
-        section("Neighbours by period", _neighbours(findings)),
-        section("Known shifts", _shifts(findings.known_shifts)),
-        section(
-            "Attested words",
-            _attested(findings.attested) if findings.attested else aside("Not given; see --attested."),
-        ),
-        section(
-            "Graded ratings",
-            join(as_html(graded), aside(confound)) if graded.rows else aside("Not given; see --ratings."),
-        ),
-        signature=findings.signature,
-    )
-
-
-def _control(control: Control, bins: list[str]) -> Html:
-    curves = {"Genuine": control.genuine, "Control": control.control}
-    rows: list[list[Cell]] = [
-        [label, genuine.value, genuine, noise.value, noise, real.value, real]
-        for label, genuine, noise, real in zip(bins[1:], control.genuine, control.control, control.real)
+def model_tables(findings: Findings) -> list[Table]:
+    """The two tables of the literature."""
+    shifts: list[list[Cell]] = []
+    for found in findings.models.values():
+        known = found.known_shifts
+        shares = [*known.expected_sign[:2], *known.significant[:2], known.beyond_control]
+        shifts.append([found.method, known.tested, *map(_percent, shares), _cell(known.expected_sign.p)])
+    planted: list[list[Cell]] = [
+        [found.method, *found.planted] for found in findings.models.values() if found.planted
     ]
-    columns = ["Step to", "Genuine", "95% interval", "Control", "95% interval", "Real change", "95% interval"]
-    return join(
-        charts.curve_chart("Mean distance from the bin before, genuine and control", bins[1:], curves),
-        as_html(Table("", columns, rows)),
-        tag(
-            "p",
-            f"Trend over time: genuine {_trend(control.genuine_trend)}; "
-            f"control {_trend(control.control_trend)}.",
-        ),
-        aside(
-            f"Each point is the mean distance from the bin before, over {control.words:,} frequent words. "
-            "Real change is genuine less control. Intervals resample the words. Smaller bins are "
-            "noisier in both curves."
-        ),
+    columns = ["Model", "Pairs", "Correct", "Control", "Significant", "Control", "Beyond control", "p"]
+    legend = (
+        "Correct and significant are as in Hamilton et al. (2016), "
+        "each beside its mean in the controls. Beyond "
+        "control is the share of pairs that move as expected by more than there; p is for all pairs together."
     )
+    rule = f"By the peak of plain distances, for {PLANTED_WORDS} changed and {PLANTED_WORDS} stable words."
+    tables = [
+        Table("Known shifts", columns, shifts if any(row[1] for row in shifts) else [], legend),
+        Table(
+            "Planted change",
+            ["Model", "Accuracy", "F1"],
+            planted and [*planted, ["Calling every word changed", 0.5, 2 / 3]],
+            rule,
+        ),
+    ]
+    return [table for table in tables if table.rows]
 
 
-def _trend(trend: Trend) -> str:
-    return "not testable" if trend.rho is None else f"Spearman {trend.rho:.2f} (p = {trend.p:.3f})"
+def curve_table(curve: MeanCurve, bins: Sequence[str]) -> Table:
+    rows = [
+        [label, *map(_cell, (step.value, step.control, step.value - step.control, step.p))]
+        for label, step in zip(bins[1:], curve.steps)
+    ]
+    legend = f"The mean distance from the bin before, over {curve.words:,} frequent words."
+    if math.isfinite(curve.slope.value):
+        legend += f" Its slope for each step is {_beside(curve.slope, '+.4f')}"
+    return Table("", ["Step to", "Genuine", "Control", "Difference", "p"], rows, legend)
 
 
-def _neighbours(findings: Findings) -> Html:
-    parts = []
-    for word, by_bin in findings.neighbours.items():
-        depth = max(map(len, by_bin))
-        rows = list(zip(*(nearest + [""] * (depth - len(nearest)) for nearest in by_bin)))
-        parts += [
-            tag("h3", tag("bdi", word)),
-            as_html(Table("", findings.bins, rows)) if rows else aside("Not found."),
+def pairs_table(known: KnownShifts) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            shift.word,
+            "towards" if shift.direction > 0 else "away from",
+            shift.other,
+            shift.start,
+            trend.points,
+            *map(_cell, (trend.rho, trend.p, control, p)),
         ]
-    return join(aside("For reading, not for scoring. Choose the words with --words."), *parts)
-
-
-def _shifts(shifts: KnownShifts) -> Html:
-    rows: list[list[Cell]] = [
-        [shift.word, "towards" if shift.direction > 0 else "away from", shift.other, shift.start, *trend]
-        for shift, trend in shifts.pairs
+        for shift, trend, control, p in known.pairs
+        if math.isfinite(trend.rho)
     ]
-    method = (
-        "Spearman of the pair's cosine against time, from the shift's start on. A test takes "
-        f"{MIN_POINTS} dated bins with both words, and a cosine that varies."
-    )
-    return join(
-        aside(method),
-        as_html(Table("", ["Word", "Expected", "Other", "From", "Points", "Spearman", "p"], rows)),
-    )
-
-
-def _attested(attested: Attested) -> Html:
-    groups = (("Changed", attested.changed), ("Stable", attested.stable))
-    table = Table(
-        "", ["Words", "Mean distance", "95% interval"], [[name, m and m.value, m] for name, m in groups]
-    )
-    return join(
-        as_html(table), aside(f"Not found: {some(attested.missing, 30)}.") if attested.missing else ""
+    untested = [
+        f"{shift.word} and {shift.other}" for shift, trend, _, _ in known.pairs if math.isnan(trend.rho)
+    ]
+    legend = "Spearman of the pair's cosine against time, from the shift's start on."
+    if untested:
+        legend += (
+            f" Not tested, for lack of {MIN_POINTS} dated bins with both words and a cosine that varies: "
+            f"{some(untested, 50)}."
+        )
+    return Table(
+        "",
+        ["Word", "Expected", "Other", "From", "Points", "Spearman", "Its p", "Control", "p against it"],
+        rows,
+        legend,
     )
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "_asdict"):
-        return {name: _plain(field) for name, field in value._asdict().items()}
-    return [_plain(entry) for entry in value] if isinstance(value, (list, tuple)) else value
+def attested_table(attested: Attested) -> Table:
+    figures = {
+        "Changed words": attested.changed,
+        "Stable words": attested.stable,
+        "Relative difference": attested.relative_difference,
+    }
+    rows = [[name, _cell(figure.value), _cell(figure.control)] for name, figure in figures.items()]
+    return Table("", ["Mean distance", "Genuine", "Control"], rows, _not_found(attested.missing))
+
+
+def graded_table(graded: Graded) -> Table:
+    figures = [
+        ("Mean distance", graded.pearson, graded.spearman.value),
+        ("Mean distance in the controls", math.nan, graded.spearman.control),
+        ("Change, corrected for noise", math.nan, graded.corrected),
+        *graded.frequency,
+    ]
+    rows = [[name, _cell(r), _cell(rho)] for name, r, rho in figures if math.isfinite(rho)]
+    legend = (
+        "Frequency is the usual confound, which a measure of change should beat. "
+        f"{_not_found(graded.missing)}"
+    )
+    return Table("", ["Against the mean rating", "Pearson", "Spearman"], rows, legend)
+
+
+def _beside(figure: Tested, form: str) -> str:
+    if math.isnan(figure.control):
+        return f"{figure.value:{form}}, with no control and so no verdict."
+    verdict = (
+        "no verdict"
+        if math.isnan(figure.p)
+        else f"{'beyond' if figure.p <= LEVEL else 'within'} noise (p = {max(figure.p, 0.001):.3f})"
+    )
+    return f"{figure.value:{form}}, against {figure.control:{form}} in the controls: {verdict}."
+
+
+def _cell(value: float) -> Cell:
+    return value if math.isfinite(value) else None
+
+
+def _percent(value: float) -> Cell:
+    return f"{value:.0%}" if math.isfinite(value) else None
+
+
+def _not_found(words: Sequence[str]) -> str:
+    return f"Not in two consecutive bins, so not tested: {some(words, 50)}." if words else ""

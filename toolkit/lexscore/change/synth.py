@@ -1,32 +1,26 @@
-"""Synthetic change (Dubossarsky et al. 2019), planted so that counting words cannot find it."""
+"""Synthetic change (Dubossarsky et al. 2019) in whole sentences, which counting words cannot find."""
 
 from __future__ import annotations
 
-import bisect
 import random
-import re
-from collections import Counter
 from pathlib import Path
-from typing import Mapping, NamedTuple, Sequence
+from typing import Sequence
 
 import numpy as np
 
-from lexscore.change.control import write_bins
-from lexscore.change.corpus import Corpus, Sentences, normalise
+from lexscore.change.corpus import END, Corpus, Tokens
+from lexscore.change.dealing import write_bins
+from lexscore.change.periods import Bin
+from lexscore.change.plants import Plant, choose_plants
 from lexscore.organise.design import Material, design_reference, design_task
 from lexscore.organise.generate import Plan, competition_files
 from lexscore.output import write_files
-from lexscore.ratings.tables import slug
-from lexscore_scorer.problems import LexscoreError, plural, some
+from lexscore.packing import tab_separated
+from lexscore_scorer.kinds import Array
 from lexscore_scorer.tasks import Item
 
-DONOR_SHARES = (0, 0, 0.25, 0.5, 0.75, 1, 1)
-BINS = len(DONOR_SHARES)
-MIN_COUNT = 20 * BINS  # With fewer occurrences, a bin's vector for a word is mostly noise.
-FUNCTION_WORDS = 100  # The most frequent words are never chosen.
-MIN_PAIRS = 2
-BAND = 6  # Pairs are drawn from this many words for each one wanted.
-HEADROOM = 1.15  # A stable word must reach its twin's count in every bin, not only in total.
+DONOR_SHARES = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
+BINS = [Bin(f"bin{n + 1}", None) for n in range(len(DONOR_SHARES))]
 SECRECY = (
     "Anyone who has the source corpus can find the planted words by comparing sentences. "
     "A secret competition needs an unpublished corpus."
@@ -35,148 +29,107 @@ _ABOUT = (
     "Some of the listed words take on a new sense over the seven time bins of the corpus, which is "
     "in the public data. For each word, give its six distances between consecutive bins."
 )
+_DROPPED = -1
 
 
-class Plant(NamedTuple):
-    donor: str
-    recipient: str
-    stable: str  # Thinned to the recipient's counts.
-
-
-def synthesise(
-    corpus: Corpus, folder: Path, draft: Path, pairs: int | Sequence[Item], seed: int
+def write_competition(
+    corpus: Corpus, name: str, draft: Path, pairs: int | Sequence[Item], seed: int
 ) -> list[int]:
-    """`pairs` is how many words to change, or (donor, recipient) pairs. Returns the bins' sizes."""
-    if (pairs if isinstance(pairs, int) else len(pairs)) < MIN_PAIRS:
-        raise LexscoreError(f"At least {MIN_PAIRS} words must change.")
-    counts: list[Counter[str]] = [Counter() for _ in range(BINS)]
-    for index, words in _dealt(corpus, "Counting", seed):
-        counts[index].update(words)
-    total = sum(counts, Counter())
-    chance = random.Random(f"{seed} words")
-    plants = _by_frequency(total, pairs, chance) if isinstance(pairs, int) else _given(total, pairs, chance)
-
-    planted = _plant(_dealt(corpus, "Planting", seed), plants, counts, chance)
-    sizes = write_bins(planted, draft / "corpus", [f"bin{n}" for n in range(1, BINS + 1)])
-    targets = [(plant.recipient,) for plant in plants] + [(plant.stable,) for plant in plants]
-    material = Material(targets, np.repeat([1.0, 0.0], len(plants)))
-    name = slug(folder.resolve().name, 40) or "change"
-    task = design_task(name, "Synthetic semantic change", {"test": {"change": material}}, {"change": "peak"})
+    """Returns the bins' sizes."""
+    planted, plants = plant(corpus, pairs, seed)
+    words, labels = targets(plants)
+    given = {"change": Material([(word,) for word in words], labels)}
+    task = design_task(name, "Synthetic semantic change", {"test": given}, {"change": "peak"})
     write_files(
-        draft,
-        competition_files(
-            [design_reference(task, "test", {"change": material})], Plan(_ABOUT, public_data="corpus")
-        ),
+        draft, competition_files([design_reference(task, "test", given)], Plan(_ABOUT, public_data="corpus"))
     )
-    write_files(draft, {"reference_data/seed.txt": f"{seed}\n"})
-    table = "".join("\t".join(row) + "\n" for row in [Plant._fields, *plants])
-    write_files(draft, {"reference_data/planted.tsv": table.encode()})
-    return sizes
-
-
-def _dealt(corpus: Corpus, purpose: str, seed: int) -> Sentences:
-    """Random bins, so that no real change remains; the same ones on every pass."""
-    chance = random.Random(f"{seed} bins")
-    return ((chance.randrange(BINS), words) for _, words in corpus.sentences(purpose))
-
-
-def _by_frequency(total: Counter[str], wanted: int, chance: random.Random) -> list[Plant]:
-    candidates = _candidates(total)
-    plants = _choose(candidates, wanted, chance)
-    if plants:
-        return plants
-    size = sum(total.values())
-    needed = f"over {3 * wanted + FUNCTION_WORDS:,} different words of {MIN_COUNT} occurrences or more"
-    for growth in (1.25**step for step in range(1, 40)):
-        if _choose({word: count * growth for word, count in candidates.items()}, wanted, chance):
-            needed = f"about {float(f'{size * growth:.2g}'):,.0f}"
-            break
-    raise LexscoreError(
-        f"The corpus is too small: it has {size:,} words, and to change {plural(wanted, 'word')} it needs "
-        f"{needed}. Add text, or ask for fewer with --changed."
+    write_files(
+        draft / "reference_data",
+        {"seed.txt": f"{seed}\n", "planted.tsv": tab_separated([Plant._fields, *plants])},
     )
+    return write_bins(planted, planted.deal, draft / "corpus", [period.label for period in BINS])
 
 
-def _candidates(total: Counter[str]) -> dict[str, float]:
-    """Counts of the words that may be chosen, the most frequent first."""
-    ranked = total.most_common()[FUNCTION_WORDS:]
-    return {word: count for word, count in ranked if len(word) > 1 and not re.search(r"[\d']", word)}
+def targets(plants: Sequence[Plant]) -> tuple[list[str], Array]:
+    """The words to judge, and whether each changes."""
+    return [p.recipient for p in plants] + [p.stable for p in plants], np.repeat([1.0, 0.0], len(plants))
 
 
-def _choose(candidates: Mapping[str, float], wanted: int, chance: random.Random) -> list[Plant]:
-    """Pairs from the most frequent band of words that leaves still more frequent ones as controls."""
-    eligible = {word: count for word, count in candidates.items() if count >= MIN_COUNT}
-    words = list(eligible)
-    last = len(words) - 2 * wanted
-    for start in range(last % wanted, last + 1, wanted):
-        drawn = chance.sample(words[start : start + BAND * wanted], 2 * wanted)
-        plants = _with_controls(list(zip(drawn[::2], drawn[1::2])), eligible, eligible)
-        if len(plants) == wanted:
-            return plants
-    return []
+def plant(corpus: Corpus, pairs: int | Sequence[Item], seed: int) -> tuple[Corpus, list[Plant]]:
+    """Sentences are dealt at random, so that no real change remains. Each is kept whole or dropped."""
+    plants = choose_plants(corpus, pairs, random.Random(seed))
+    chance = np.random.default_rng(seed)
+    donors, recipients, stables = (corpus.ids(words) for words in zip(*plants))
+    ends = corpus.tokens.sentence_ends()
+    sentences, ids = _occurrences(corpus, ends, np.concatenate([donors, recipients, stables]))
+    bin_of = _deal(np.diff(ends, prepend=0), sentences[np.isin(ids, donors)], chance)
+
+    # Twins share a number. A stable word counts for it, and its recipient and donor count against it.
+    twin, sign = np.zeros((2, len(corpus.words)), int)
+    for own, weight in ((donors, -1), (recipients, -1), (stables, 1)):
+        twin[own], sign[own] = np.arange(len(plants)), weight
+    for number in range(len(BINS)):
+        here = bin_of[sentences] == number
+        bin_of[_to_drop(sentences[here], twin[ids[here]], sign[ids[here]], chance)] = _DROPPED
+
+    written_as = np.arange(len(corpus.words))
+    written_as[donors] = recipients
+    return _rewritten(corpus, ends, bin_of, written_as), plants
 
 
-def _given(total: Counter[str], listed: Sequence[Item], chance: random.Random) -> list[Plant]:
-    pairs = [tuple(map(normalise, pair)) for pair in listed]
-    uses = Counter(word for pair in pairs for word in pair)
-    repeated = [word for word, count in uses.items() if count > 1]
-    rare = [f"{word} ({total[word]})" for word in uses if total[word] < MIN_COUNT]
-    if repeated:
-        raise LexscoreError(f"A word may stand in one pair only, but these are repeated: {some(repeated)}.")
-    if rare:
-        raise LexscoreError(
-            f"The corpus is too small for {some(rare, 20)}: each word needs {MIN_COUNT} occurrences."
-        )
-    plants = _with_controls(chance.sample(pairs, len(pairs)), total, _candidates(total))
-    alone = sorted(" and ".join(pair) for pair in set(pairs) - {plant[:2] for plant in plants})
-    if alone:
-        raise LexscoreError(
-            f"No word is frequent enough to be the control for {some(alone)}. Choose rarer words."
-        )
-    return plants
+def _occurrences(corpus: Corpus, ends: Array, special: Array) -> tuple[Array, Array]:
+    """The sentence and the id of each occurrence of these words."""
+    is_special = np.isin(np.arange(len(corpus.words)), special)
+    found = [
+        (offset + at, ids[at])
+        for offset, ids in corpus.tokens.blocks()
+        for at in [np.flatnonzero(is_special[ids])]
+    ]
+    offsets, words = map(np.concatenate, zip(*found))
+    return np.searchsorted(ends, offsets, "right"), words
 
 
-def _with_controls(
-    pairs: Sequence[Item], total: Mapping[str, float], candidates: Mapping[str, float]
-) -> list[Plant]:
-    """Each pair with the rarest unused word that is frequent enough, if there is one."""
-    used = {word for pair in pairs for word in pair}
-    free = sorted((count, word) for word, count in candidates.items() if word not in used)
-    plants = []
-    for donor, recipient in pairs:
-        place = bisect.bisect(free, (HEADROOM * (total[donor] + total[recipient]), ""))
-        if place < len(free):
-            plants.append(Plant(donor, recipient, free.pop(place)[1]))
-    return plants
+def _deal(lengths: Array, with_donor: Array, chance: np.random.Generator) -> Array:
+    """A bin keeps its share of the donors' sentences that fall to it. Others make the bins equally large."""
+    has_donor = np.isin(np.arange(len(lengths)), with_donor)
+    drawn = chance.integers(len(BINS), size=len(lengths))
+    drawn[chance.random(len(lengths)) >= DONOR_SHARES[drawn]] = _DROPPED
+    taken = DONOR_SHARES * lengths[has_donor].sum() / len(BINS)
+    room = np.maximum((taken.sum() + lengths[~has_donor].sum()) / len(BINS) - taken, 1)
+    return np.where(has_donor, drawn, chance.choice(len(BINS), len(lengths), p=room / room.sum()))
 
 
-def _plant(
-    sentences: Sentences, plants: list[Plant], counts: list[Counter[str]], chance: random.Random
-) -> Sentences:
-    """Keep an exact quota of each special word's occurrences. Uses up `counts`."""
-    written_as = {word: word for plant in plants for word in plant}
-    written_as.update({plant.donor: plant.recipient for plant in plants})
-    quotas: list[dict[str, int]] = [{} for _ in counts]
-    for quota, count, share in zip(quotas, counts, DONOR_SHARES):
-        for donor, recipient, stable in plants:
-            # If chance left the stable word short in this bin, its twin gives way.
-            quota[stable] = min(count[stable], count[recipient] + round(share * count[donor]))
-            quota[recipient] = min(count[recipient], quota[stable])
-            quota[donor] = quota[stable] - quota[recipient]
+def _to_drop(sentences: Array, twins: Array, signs: Array, chance: np.random.Generator) -> list[int]:
+    """Sentences of one bin without which all twins are equally frequent, sparing those that others need."""
+    surplus = np.bincount(twins, signs).astype(int).tolist()
+    held: dict[int, dict[int, int]] = {}
+    for sentence, twin, sign in zip(sentences.tolist(), twins.tolist(), signs.tolist()):
+        own = held.setdefault(sentence, {})
+        own[twin] = own.get(twin, 0) + sign
+    left, dropped = chance.permutation(list(held)).tolist(), []
+    tolerated = 0  # How far one drop may take the counts further apart. It rises only while nothing helps.
+    while any(surplus):
+        kept = []
+        for sentence in left:
+            gains = [
+                abs(surplus[twin]) - abs(surplus[twin] - count) for twin, count in held[sentence].items()
+            ]
+            helps = any(surplus[twin] * count > 0 for twin, count in held[sentence].items())
+            if helps and sum(abs(count) for count in held[sentence].values()) - sum(gains) <= tolerated:
+                dropped.append(sentence)
+                for twin, count in held[sentence].items():
+                    surplus[twin] -= count
+            else:
+                kept.append(sentence)
+        left, tolerated = kept, tolerated + 2 if len(kept) == len(left) else 0
+    return dropped
 
-    def keeps(index: int, word: str) -> bool:
-        kept = chance.randrange(counts[index][word]) < quotas[index][word]
-        counts[index][word] -= 1
-        quotas[index][word] -= kept
-        return kept
 
-    for index, words in sentences:
-        if written_as.keys().isdisjoint(words):
-            yield index, words
-            continue
-        edited = [
-            written_as.get(word, word) for word in words if word not in written_as or keeps(index, word)
-        ]
-        # A sentence goes with its unwanted word, unless another target needs it: then only the word goes.
-        if not written_as.keys().isdisjoint(edited):
-            yield index, edited
+def _rewritten(corpus: Corpus, ends: Array, bin_of: Array, written_as: Array) -> Corpus:
+    tokens, starts = Tokens(corpus.words), []
+    for number in range(len(BINS)):
+        starts.append(tokens.length)
+        for offset, ids in corpus.tokens.blocks():
+            sentence = np.searchsorted(ends, offset, "right") + np.append(0, (ids[:-1] == END).cumsum())
+            tokens.append(written_as[ids[bin_of[sentence] == number]])
+    return Corpus(tokens, BINS, np.array(starts), np.arange(len(BINS)), documents=False)

@@ -38,6 +38,9 @@ def find_roles(grid: Grid, chosen: Sequence[str], statement: Statement) -> Roles
     texts = [c for c in range(len(grid.header)) if c not in numeric and c != rater and not grid.is_empty(c)]
     texts = [c for c in texts if not _NO_WORDS.fullmatch(grid.header[c])]
     words = [c for c in named if c not in numeric and not grid.is_empty(c)]
+    words = (
+        named[:-1] if rater is not None and len(named) > 1 and not statement.separate else words
+    )  # They may be IDs.
     ratings = [c for c in named if c not in words]
     if len(words) > 2 or (words and ratings and named.index(ratings[0]) < len(words)):
         refuse(

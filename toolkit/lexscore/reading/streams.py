@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any, Callable, Iterator
 
 from lexscore_scorer.problems import refuse, some
-from lexscore_scorer.reading.archive import CLUTTER, ZIP_ERRORS, other_archive
+from lexscore_scorer.reading.archive import CLUTTER, ZIP_ERRORS, other_archive, walk
 from lexscore_scorer.reading.names import may_be_answer
 
 BUFFER_BYTES = 1 << 20
@@ -30,17 +30,19 @@ def streamed(path: Path) -> Iterator[tuple[io.BufferedReader[Any], Callable[[], 
 
     with ExitStack() as stack:
         raw = stack.enter_context(io.BufferedReader(io.FileIO(holder(path))))
-        start = raw.peek(8)
+        stream: Any = raw
         try:
-            inner: Any = _zip_member(raw, path) if start.startswith(b"PK\3\4") else None
-            if other_archive(start) in _MODULES:
-                inner = import_module(_MODULES[other_archive(start)]).open(raw)
-            yield io.BufferedReader(inner) if inner else raw, raw.tell if raw.seekable() else int
+            if raw.peek(4).startswith(b"PK\3\4"):
+                stream = io.BufferedReader(_zip_member(raw, path))
+            packing = _MODULES.get(other_archive(stream.peek(8)))
+            if packing:
+                stream = io.BufferedReader(import_module(packing).open(stream))
+            yield stream, raw.tell if raw.seekable() else int
         except (*ZIP_ERRORS, OSError, lzma.LZMAError):
             refuse(str(path), "this archive is damaged or cut short", "Get it again.")
 
 
-def _zip_member(raw: IO[bytes], path: Path) -> IO[bytes]:
+def _zip_member(raw: IO[bytes], path: Path) -> Any:
     archive, outer = zipfile.ZipFile(raw), holder(path)
     members = {m.filename: m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename)}
     names = [path.relative_to(outer).as_posix()] if outer != path else list(filter(may_be_answer, members))
@@ -50,7 +52,27 @@ def _zip_member(raw: IO[bytes], path: Path) -> IO[bytes]:
     return archive.open(names[0])
 
 
+def files_in(path: Path) -> dict[Path, int]:
+    """The files of a folder or a zip at any depth, or the file itself, each with its size."""
+    if path.is_dir():
+        return {file: file.stat().st_size for file in walk(path) if file.is_file()}
+    outer = holder(path)
+    if outer.suffix.lower() != ".zip":
+        return {path: path.stat().st_size}
+    try:
+        with zipfile.ZipFile(outer) as archive:
+            members = [m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename)]
+    except ZIP_ERRORS:
+        refuse(str(outer), "this archive is damaged or cut short", "Get it again.")
+    sizes = {outer / m.filename: m.compress_size for m in members if not re.search(r"^/|\.\./", m.filename)}
+    return {file: size for file, size in sizes.items() if path in (file, *file.parents)}
+
+
+def natural(name: str) -> str:
+    """Sorts run2 before run10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
 def children(folder: Path) -> list[Path]:
-    """What a folder shows its user, with run2 before run10."""
     shown = (path for path in folder.iterdir() if not CLUTTER.search(path.name))
-    return sorted(shown, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
+    return sorted(shown, key=lambda path: natural(path.name))

@@ -26,7 +26,7 @@ class Marked(float):
     best: bool
     tied: bool
 
-    def __new__(cls, value: float, best: bool, tied: bool) -> Marked:
+    def __new__(cls, value: float, best: bool = False, tied: bool = False) -> Marked:
         marked = super().__new__(cls, value)
         marked.best, marked.tied = best, tied and not best
         return marked
@@ -51,7 +51,7 @@ def as_figure(table: Table) -> Html:
 
     if not any(table.holds(Marked)):
         return join(as_html(table), aside(table.legend) if table.legend else "")
-    rows = [[content(Marked(c, False, False) if type(c) is float else c) for c in row] for row in table.rows]
+    rows = [[content(Marked(c) if type(c) is float else c) for c in row] for row in table.rows]
     return tag("div", as_html(table._replace(rows=rows)), aside(table.legend), class_="marked")
 
 

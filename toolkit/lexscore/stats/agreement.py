@@ -108,11 +108,15 @@ def _mean_correlation(first: Array, second: Array) -> float:
 
 def _pairwise(ratings: Array) -> float:
     rated = np.isfinite(ratings)
+    if rated.all():  # Then the sum over all pairs is that of the raters' standard scores, squared.
+        varied = ratings[:, np.ptp(ratings, axis=0) > 0]
+        raters, total = varied.shape[1], ((varied - varied.mean(axis=0)) / varied.std(axis=0)).sum(axis=1)
+        return float(ratio(np.mean(total**2) - raters, np.array(raters * (raters - 1))))
     x, mask = np.where(rated, ratings, 0), rated.astype(float)
     sums, squares = x.T @ mask, (x * x).T @ mask
-    first, second = np.triu_indices(len(sums), 1)
-    moments = (mask.T @ mask, sums, sums.T, squares, squares.T, x.T @ x)
-    return _mean(_pearson(*(moment[first, second] for moment in moments)))
+    correlations = _pearson(mask.T @ mask, sums, sums.T, squares, squares.T, x.T @ x)
+    np.fill_diagonal(correlations, np.nan)
+    return _mean(correlations)
 
 
 def _pairwise_spearman(ratings: Array) -> float:

@@ -1,0 +1,103 @@
+"""From measured change to a run."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import NamedTuple, Sequence
+
+import numpy as np
+
+from lexscore.change.controls import LEVEL, mean
+from lexscore.change.layout import LAYERS, Options
+from lexscore.change.words import Change
+from lexscore.reading.streams import files_in, streamed
+from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, Array, Kind
+from lexscore_scorer.problems import LexscoreError, refuse
+from lexscore_scorer.reading.archive import MAX_FILE_BYTES
+from lexscore_scorer.reading.public import Public
+from lexscore_scorer.reading.sheet import decode
+from lexscore_scorer.tasks import Dataset
+
+SEMEVAL = "semeval2020"
+
+
+class Job(NamedTuple):
+    """One corpus, and the datasets that it answers."""
+
+    paths: Sequence[Path]
+    options: Options
+    words: Sequence[str] | None
+    datasets: Sequence[Dataset] = ()
+
+
+def semeval_folders(paths: Sequence[Path]) -> list[Path]:
+    """Those within these that hold targets.txt, corpus1 and corpus2."""
+    files = [file for path in paths for file in files_in(path)]
+    roots = [file.parent for file in files if file.name == "targets.txt"]
+    folders = {folder for file in files for folder in file.parents} if roots else set()
+    return [root for root in roots if {root / "corpus1", root / "corpus2"} <= folders]
+
+
+def semeval_job(root: Path, public: Public, options: Options) -> Job:
+    """The targets are lemmas, so the tokens are skipped unless the user skips the lemmas."""
+    language = re.findall(
+        r"(?<![a-z])(eng|ger|lat|swe)(?:lish|man|in|dish)?(?![a-z])", str(root.resolve()).lower()
+    )
+    datasets = [d for d in public.datasets.values() if language and d.title.lower().startswith(language[-1])]
+    if not datasets:
+        refuse(str(root), "its name tells no language of the task", "End it in eng, ger, lat or swe.")
+    with streamed(root / "targets.txt") as (stream, _):
+        words = decode("targets.txt", stream.read(MAX_FILE_BYTES)).split()
+    skip = [*options.skip, *([] if set(LAYERS) & set(options.skip) else ["token"])]
+    return Job(
+        [root / "corpus1", root / "corpus2"], options._replace(skip=skip, order="given"), words, datasets
+    )
+
+
+def task_job(paths: Sequence[Path], public: Public, code: str | None, options: Options) -> Job:
+    """One corpus answers one list of words, in every dataset that has it, or in the one named."""
+    lists = {name: sorted(public.lists[name]) for name in public.datasets if name in public.lists}
+    if public.task.item_width != 1 or not lists:
+        raise LexscoreError("Name a task of single words with --ref, or a list of words with --words.")
+    first = lists.get(code or next(iter(lists)))
+    if not first or (not code and any(listed != first for listed in lists.values())):
+        raise LexscoreError(f"Say with --dataset which one this corpus is for: {', '.join(lists)}.")
+    return Job(
+        paths,
+        options,
+        [word for (word,) in first],
+        [public.datasets[name] for name in ([code] if code else lists)],
+    )
+
+
+def answer(change: Change, kind: Kind) -> Array:
+    """A value for each of its words. No word is dropped."""
+    if kind.shape:
+        return complete_curves(change.distance)
+    if not kind.classifies:
+        graded = change.graded
+        return np.nan_to_num(graded, nan=(np.nanmin(graded) + np.nanmax(graded)) / 2).round(10)
+    if np.isnan(change.changed).all():
+        raise LexscoreError(
+            "Labels take two or more controls. For graded change alone, name its --dataset or --subtask."
+        )
+    # With several steps, each gets its share of the level.
+    return 1.0 * ((change.changed == 1) & (np.nan_to_num(change.p, nan=1) * len(change.steps) <= LEVEL)).any(
+        axis=1
+    )
+
+
+def require_bins(datasets: Sequence[Dataset], bins: int) -> None:
+    if bins != CURVE_LENGTH + 1 and any(dataset.metric.kind is CURVE for dataset in datasets):
+        raise LexscoreError(
+            f"This task takes curves over {CURVE_LENGTH + 1} time bins, but there are {bins}."
+        )
+
+
+def complete_curves(curves: Array) -> Array:
+    """A gap gets the word's mean distance, so it makes no peak. An unknown word gets the midpoint."""
+    midpoint = (np.nanmin(curves) + np.nanmax(curves)) / 2
+    return np.where(
+        np.isnan(curves), np.nan_to_num(mean(curves, axis=1), nan=midpoint)[:, None], curves
+    ).round(10)

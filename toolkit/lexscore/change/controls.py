@@ -1,0 +1,85 @@
+"""The permutation engine. A control deals the corpus's units to the bins at random, so nothing changes in it.
+
+A figure is computed for the genuine deal, in row 0 of an array, and for each control in the rows below.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lexscore.change.corpus import Corpus
+from lexscore.stats import ratio
+from lexscore_scorer.kinds import Array
+from lexscore_scorer.problems import LexscoreError
+
+LEVEL = 0.05
+EXACT_CONTROLS = 19  # The fewest whose ranks can give p = 0.05.
+_ROUNDING = 1e-6
+
+
+class Tested(NamedTuple):
+    """A figure beside its controls. What they cannot give is NaN."""
+
+    value: float
+    control: float  # Their mean,
+    low: float  # and the middle 95% of them.
+    high: float
+    p: float
+
+
+def shuffled(sizes: Array, shares: Array, random: np.random.RandomState) -> Array:
+    """A bin for each unit, so that the bins keep their shares of the words to within a unit."""
+    if len(sizes) < len(shares):
+        raise LexscoreError(f"There is too little text to deal into {len(shares)} bins.")
+    order, steps = random.permutation(len(sizes)), np.arange(1, len(shares))
+    middles = (sizes[order].cumsum() - sizes[order] / 2) / sizes.sum()
+    edges = np.searchsorted(middles, shares.cumsum()[:-1] / shares.sum()) - steps
+    edges = np.maximum.accumulate(edges.clip(0, len(sizes) - len(shares))) + steps  # No bin is left empty.
+    return np.searchsorted(edges, np.argsort(order), "right")
+
+
+def deals(corpus: Corpus, controls: int, seed: int) -> Array:
+    random, shares = np.random.RandomState(seed), np.bincount(corpus.deal, corpus.sizes)
+    return np.array([corpus.deal, *(shuffled(corpus.sizes, shares, random) for _ in range(controls))])
+
+
+def mean(values: Array, axis: int = 0) -> Array:
+    """Of those that are defined."""
+    return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis))
+
+
+def corrected(distances: Array, noise: Array) -> Array:
+    """The share of the room above the noise that a distance takes."""
+    return ratio(distances - noise, 1 - noise)
+
+
+def p_values(values: Array) -> Array:
+    """How often a control is as high as the genuine value. With few controls, by Student's t."""
+    controls = values[1:]
+    count = np.isfinite(controls).sum(axis=0)
+    if len(controls) >= EXACT_CONTROLS:
+        as_high = (np.nan_to_num(controls - values[0], nan=-1) >= -_ROUNDING).sum(axis=0)
+        return np.where(np.isfinite(values[0]), (1 + as_high) / (1 + count), np.nan)
+    from scipy.special import stdtr
+
+    spread = np.sqrt(ratio(mean((controls - mean(controls)) ** 2) * (count + 1), count - 1))
+    return stdtr(
+        np.maximum(count - 1, 1), ratio(mean(controls) - values[0], np.where(spread < _ROUNDING, 0, spread))
+    )
+
+
+def tested(values: Array, statistic: Array | None = None) -> Tested:
+    """The verdict comes from `statistic`, if that is not the figure that is shown."""
+    controls = values[1:][np.isfinite(values[1:])]
+    low, high = np.quantile(controls, [0.025, 0.975]) if len(controls) else (np.nan, np.nan)
+    p = p_values(values if statistic is None else statistic)
+    return Tested(*map(float, (values[0], mean(controls), low, high, p)))
+
+
+def discoveries(p: Array) -> Array:
+    """Benjamini and Hochberg: of those chosen, 5% are expected to be false."""
+    ordered = np.sort(p[np.isfinite(p)])
+    passing = ordered[ordered <= LEVEL * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)]
+    return np.nan_to_num(p, nan=1) <= (passing[-1] if len(passing) else -1)
