@@ -32,7 +32,7 @@ RELATED = (
     "army navy; war peace; tax taxes; house senate; gold silver; men women; exports imports; "
     "revenue expenditures; court courts; laws law; france spain; land lands; labor capital; debt treasury"
 )
-SEEDS = 8
+SEEDS = 10
 Random = np.random.RandomState
 
 
@@ -71,7 +71,8 @@ def verdicts(source: Source, random: Random) -> dict[str, float]:
         "a word": np.mean(p[np.isfinite(p)] <= LEVEL),
         "mean distance": curve.overall.p <= LEVEL,
         "13 rare words against 19 frequent": attested.relative_difference.p <= LEVEL,
-        "ratings that are only rarity": evaluations.graded(words, -counts, distances, None).spearman.p <= LEVEL,
+        "ratings that are only rarity": evaluations.graded(words, -counts, distances, None).spearman.p
+        <= LEVEL,
     }
     if shifts:
         known = evaluations.known_shifts(source.bins, shifts, cosines)
@@ -79,17 +80,20 @@ def verdicts(source: Source, random: Random) -> dict[str, float]:
         found["a related pair"] = known.beyond_control
         found["all related pairs"] = known.expected_sign.p <= LEVEL
         found["(a pair, by its paper's test)"] = known.significant.value
-    for name, scores in (("distance", distances[0]), ("change", corrected(distances[0], mean(distances[1:])))):
+    for name, scores in (
+        ("distance", distances[0]),
+        ("change", corrected(distances[0], mean(distances[1:]))),
+    ):
         found[f"(Spearman of {name} with frequency)"] = stats.spearmanr(
             counts, mean(scores, 1), nan_policy="omit"
         )[0]
     return found
 
 
-def replacement(corpus: Corpus, speeches: Sequence[Array], random: Random) -> dict[str, float]:
+def replacement(corpus: Corpus, speeches: Sequence[Array], least: int, random: Random) -> dict[str, float]:
     """In the later bin, 0 to 100% of the uses of each of 100 words are another word's."""
     earlier, later = dealt(speeches, np.ones(2), random)
-    pool = corpus.ranked[100:][corpus.counts[corpus.ranked[100:]] >= 100]
+    pool = corpus.ranked[100:][corpus.counts[corpus.ranked[100:]] >= least]
     chosen = np.sort(random.choice(len(pool) // 2, 100, replace=False)) * 2
     targets, donors, shares = pool[chosen + 1], pool[chosen], random.permutation(np.linspace(0, 1, 100))
     ids = np.concatenate(later)
@@ -146,8 +150,10 @@ def main(scratch: Path, first: int = 1000, trials: int = 400) -> None:
     ids = all_ids(corpus)
     speeches, sentences = np.split(ids, corpus.starts[1:]), np.split(ids, np.flatnonzero(ids == END)[:-1] + 1)
     few = range(first, first + SEEDS)
-    show("Spearman with the share replaced", lambda seed: replacement(corpus, speeches, Random(seed)), few)
-    show("Planted change", lambda seed: planted(corpus, seed, ), few)
+    for least in (100, 300):
+        title = f"Spearman with the share replaced, in words of {least} occurrences or more"
+        show(title, lambda seed, least=least: replacement(corpus, speeches, least, Random(seed)), few)
+    show("Planted change", lambda seed: planted(corpus, seed), few)
 
     def unchanged(title: str, texts: Sequence[Array], shares: Array, documents: bool) -> None:
         def trial(seed: int) -> dict[str, float]:

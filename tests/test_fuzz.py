@@ -10,7 +10,8 @@ import pytest
 
 import lexscore
 from lexscore.change import lists
-from lexscore.change.corpus import open_corpus
+from lexscore.change.layout import Options
+from lexscore.change.source import open_source
 from lexscore.organise.competition import read_competition
 from lexscore.ranking.entries import gather
 from lexscore.ranking.rules import admit
@@ -79,7 +80,17 @@ READERS = {
     "text vectors": ("v", text_vectors(VECTORS), predict),
     "binary vectors": ("v", binary_vectors(VECTORS), predict),
     "gzipped vectors": ("v", gzip.compress(text_vectors(VECTORS), mtime=0), predict),
-    "corpus": ("c.gz", gzip.compress(TABLE, mtime=0), lambda path: list(open_corpus([path]).sentences(""))),
+    "corpus": ("c.gz", gzip.compress(TABLE, mtime=0), lambda path: open_source([path, path], Options())),
+    "dated table": (
+        "c.csv",
+        b'year,text\n1900,"a b, c"\n1950,b c\n',
+        lambda path: open_source([path], Options()),
+    ),
+    "dated objects": (
+        "c.jsonl",
+        b'{"year": 1900, "text": "a b"}\n{"year": 1950, "text": "b"}\n',
+        lambda path: open_source([path], Options()),
+    ),
 }
 
 

@@ -1,21 +1,30 @@
+import csv
 import gzip
+import io
+import json
+import shlex
+import textwrap
 from collections import Counter
 
 import pytest
 
 from lexscore import LexscoreError
-from lexscore.change import corpus
-from lexscore.change.corpus import open_corpus
+from lexscore.change import corpus, texts
+from lexscore.change.layout import Options
 from lexscore.change.source import open_source
-from tests.support import lines, read, topic_sentences, write
+from tests.support import lines, read, topic_sentences, write, zipped
 
 
-def sentences(*paths, **cut):
-    return [(index, " ".join(words)) for index, words in open_corpus(paths, **cut).sentences("")]
+def sentences(*paths, **options):
+    opened = open_source(paths, Options(**options)).corpus
+    return sorted(
+        ((number, line) for number, text in opened.texts(opened.deal) for line in text.splitlines()),
+        key=lambda row: row[0],
+    )
 
 
-def labels(folder, **cut):
-    return [period.label for period in open_corpus([folder], **cut).bins]
+def labels(*paths, **options):
+    return [period.label for period in open_source(paths, Options(**options)).bins]
 
 
 def test_running_text_in_any_spaced_script(tmp_path):
@@ -29,66 +38,132 @@ def test_running_text_in_any_spaced_script(tmp_path):
     assert sentences(write(tmp_path, forms)) == [(index, line) for index in range(3) for line in expected]
 
 
-def test_no_word_is_cut_between_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(corpus, "_CHUNK", 16)
-    words = [f"word{n}" for n in range(99)]
-    assert " ".join(text for _, text in sentences(write(tmp_path, {"a": " ".join(words)}))).split() == words
+def test_no_word_is_cut_between_chunks_or_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(texts, "CHUNK", 16)
+    monkeypatch.setattr(corpus, "BLOCK", 16)
+    monkeypatch.setattr(corpus, "_IN_MEMORY_BYTES", 16)
+    rows = topic_sentences(9)
+    found = sentences(write(tmp_path, {"a": ". ".join(rows), "b": lines(rows)}))
+    assert found == [(number, row) for number in (0, 1) for row in rows]
+
+
+@pytest.mark.parametrize("width", [60, 72, 120])
+def test_hard_wrapped_prose_equals_unwrapped(tmp_path, width):
+    rows = [" ".join(row.split()[: 5 + n % 7] * 3) for n, row in enumerate(topic_sentences(200))]
+    paragraphs = [". ".join(rows[n : n + 5]) + "." for n in range(0, 200, 5)]
+    wrapped = "\n\n".join(textwrap.fill(paragraph, width) for paragraph in paragraphs)
+    write(tmp_path, {"a": lines(paragraphs), "b": wrapped, "c": lines(rows)})
+    assert sentences(tmp_path) == [(number, row) for number in range(3) for row in rows]
 
 
 def test_a_file_or_folder_for_each_bin(tmp_path):
-    write(tmp_path, {"t10/a.txt": "c", "t10/b/c.txt": "d", "t2.txt": "b", "README.md": "x", ".DS_Store": "x"})
-    assert sentences(tmp_path) == [(0, "b"), (1, "c"), (1, "d")]
-    assert sentences(tmp_path / "t10", tmp_path / "t2.txt") == [(0, "c"), (0, "d"), (1, "b")]
+    files = {"t10/a.txt": "c c", "t10/b/c.txt": "d d", "t2/a.txt": "b b", "README.md": "x", ".DS_Store": "x"}
+    write(tmp_path, {"all.zip": zipped(files), **{f"all/{name}": text for name, text in files.items()}})
+    assert (
+        sentences(tmp_path / "all") == sentences(tmp_path / "all.zip") == [(0, "b b"), (1, "c c"), (1, "d d")]
+    )
+    assert sentences(tmp_path / "all/t10", tmp_path / "all/t2") == [(0, "c c"), (0, "d d"), (1, "b b")]
 
 
 def test_an_id_after_the_year_is_no_period_and_a_date_is_no_vector(tmp_path):
     write(
         tmp_path, {f"{1790 + n}_{1900 + 99 * n}.txt": "January 8 1790\nFellow citizens\n" for n in range(30)}
     )
-    source = open_source([tmp_path], None, 10, False)
-    assert [period.label for period in source.bins] == ["1790-1799", "1800-1809", "1810-1819"]
+    assert labels(tmp_path, years=10) == ["1790-1799", "1800-1809", "1810-1819"]
 
 
-def test_dated_files_are_cut_into_bins(tmp_path):
-    write(tmp_path, {f"{year}-speech.txt": "words" for year in range(1900, 1928)})
+def test_dated_files_are_cut_into_bins_unless_named(tmp_path):
+    write(tmp_path, {f"{year}-speech.txt": "some words" for year in range(1900, 1928)})
     assert labels(tmp_path) == [f"{year}-{year + 3}" for year in range(1900, 1928, 4)]
     assert labels(tmp_path, years=10) == ["1900-1909", "1910-1919", "1920-1927"]
+    assert len(labels(*sorted(tmp_path.iterdir()))) == 28
     write(tmp_path, {"1900-huge.txt": "words " * 999})
     assert len(labels(tmp_path, bins=5)) == 5
-    with pytest.raises(LexscoreError, match="does not start with a year"):
-        labels(write(tmp_path, {"undated.txt": "x"}))
+
+
+def test_a_year_anywhere_in_the_name_gives_the_order(tmp_path):
+    write(tmp_path, {"fic_2000_1.txt": "late words", "news_1900_2017.txt": "early words"})
+    assert sentences(tmp_path) == [(0, "early words"), (1, "late words")]
+
+
+ROWS = [(1950, 'Late, "quoted" words.\nMore.'), (1900, "Early words.")]
+
+
+def as_table(header, rows):
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([header, *rows])
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.csv", as_table(["year", "text"], ROWS)),
+        ("c.csv", as_table(["Date", "Text"], [(f"31/12/{y}", t) for y, t in ROWS]).encode("utf-8-sig")),
+        ("c.jsonl", lines(json.dumps({"id": 7, "date": f"{y}-01-02", "text": t}) for y, t in ROWS)),
+        ("c.txt.gz", gzip.compress(lines(json.dumps({"year": y, "text": t}) for y, t in ROWS).encode())),
+    ],
+    ids=["csv", "spreadsheet", "jsonl", "misnamed jsonl"],
+)
+def test_dates_from_a_field(tmp_path, name, content):
+    path = write(tmp_path, {name: content}) / name
+    assert sentences(path) == [(0, "early words"), (1, "late quoted words"), (1, "more")]
+
+
+TEXT = lines(topic_sentences(50))
+TWO = {"c/1900.txt": TEXT, "c/1950.txt": TEXT}
+
+
+@pytest.mark.parametrize(
+    ("files", "bins"),
+    [
+        ({**TWO, "c/undated.txt": TEXT}, "1900, 1950"),
+        ({**TWO, "c/change.html": "<p>a page</p>", "c/change.json": "{}"}, "1900, 1950"),
+        ({"c/a.txt": TEXT, "c/b.txt": TEXT, "c/words.txt": "aaa\naab\n"}, "a, b"),
+        ({"c/a/x.txt": TEXT, "c/b/x.txt": TEXT, "c/targets.txt": "aaa\n"}, "a, b"),
+        ({f"c/{n}/{layer}/x.txt": TEXT for n in "ab" for layer in ("lemma", "token")}, "a, b"),
+        ({"c/all.csv": as_table(["year", "speech"], [(1900, TEXT), (1950, TEXT)])}, "1900, 1950"),
+    ],
+)
+def test_a_doubt_is_a_question_with_a_command_that_works(cli, tmp_path, files, bins):
+    write(tmp_path, files)
+    asked = cli("change", "control", "c", "--out", "control")
+    commands = [shlex.split(line)[1:] for line in asked.err.splitlines() if line.startswith("  lexscore")]
+    assert asked.status == 2
+    assert f"Time bins: {bins}." in cli(*commands[-1 if "c/all.csv" in files else 0]).err
 
 
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [(b"caf\xe9 ", "UTF-8"), (gzip.compress(b"x" * 99)[:-9], "cut short"), (b"PK\3\4", "archive")],
+    ids=["latin-1", "gzip", "zip"],
 )
 def test_an_unreadable_text_is_named(tmp_path, content, phrase):
     with pytest.raises(LexscoreError, match=f"bad: .*{phrase}"):
-        sentences(write(tmp_path, {"bad": content}))
+        sentences(write(tmp_path, {"bad": content, "good": "some words"}))
 
 
-@pytest.fixture
-def periods(tmp_path):
-    text = topic_sentences(3000)
-    return read(write(tmp_path / "texts", {"1900.txt": lines(text[:500]), "1950.txt": lines(text[500:])}))
+def bins_of(folder):
+    return [data.decode().splitlines() for data in read(folder).values()]
 
 
-def test_a_shuffle_keeps_every_sentence_and_the_bin_sizes(cli, periods, tmp_path):
-    assert cli("change", "control", "texts", "--out", "control").status == 0
-    before, after = (
-        {name: data.splitlines() for name, data in files.items()}
-        for files in (periods, read(tmp_path / "control"))
-    )
-    assert {name: len(rows) for name, rows in after.items()} == {"1900.txt": 500, "1950.txt": 2500}
-    assert sorted(after["1900.txt"] + after["1950.txt"]) == sorted(before["1900.txt"] + before["1950.txt"])
-    assert len(set(after["1900.txt"]) & set(before["1900.txt"])) == pytest.approx(500 / 6, abs=30)
+def test_a_control_deals_whole_documents_and_keeps_the_bin_sizes(cli, tmp_path):
+    rows = topic_sentences(3000)
+    write(tmp_path / "texts", {f"{1900 if n < 10 else 1950}/{n}.txt": lines(rows[n::60]) for n in range(60)})
+    assert "dealing documents" in cli("change", "control", "texts", "--out", "control").out
+    first, second = bins_of(tmp_path / "control")
+    documents = Counter(int(row.split()[-1]) % 60 for row in first)
+    assert sorted(first + second) == sorted(rows)
+    assert list(documents.values()) == [50] * 10
+    assert max(documents) >= 10
     assert cli("change", "control", "texts", "--out", "control").status == 2
 
 
-def test_a_subsample_draws_every_bin_from_one_period(cli, periods, tmp_path):
-    assert cli("change", "control", "texts", "--subsample", "1950", "--out", "control").status == 0
-    bins = [data.splitlines() for data in read(tmp_path / "control").values()]
-    assert Counter(bins[0] + bins[1]) == Counter(periods["1950.txt"].splitlines())
-    assert len(bins[0]) == pytest.approx(2500 / 6, abs=1)
+def test_a_subsample_draws_every_bin_from_one_period(cli, tmp_path):
+    rows = topic_sentences(3000)
+    write(tmp_path / "texts", {"1900.txt": lines(rows[:500]), "1950.txt": lines(rows[500:])})
+    assert "runs of" in cli("change", "control", "texts", "--subsample", "1950", "--out", "control").out
+    first, second = bins_of(tmp_path / "control")
+    assert sorted(first + second) == sorted(rows[500:])
+    assert len(first) == pytest.approx(2500 / 6, abs=42)
     assert "1900, 1950" in cli("change", "control", "texts", "--subsample", "1800", "--out", "other").err

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 
 import numpy as np
@@ -6,58 +7,14 @@ import pytest
 from scipy import stats
 from scipy.spatial import distance
 
-from lexscore.change import evaluations, lists
-from lexscore.change.source import open_source
-from tests.support import lines, spelled, text_vectors, topic_sentences, unzipped, write
-
-YEARS = range(1900, 1980, 10)
-
-
-def dense_ppmi(text, word, vocabulary):
-    """The textbook definition, by loops: window 5, context counts to the power 0.75."""
-    together, frequency = np.zeros((2, len(vocabulary)))
-    for words in map(str.split, text.splitlines()):
-        for i, centre in enumerate(words):
-            frequency[vocabulary.index(centre)] += 1
-            for other in words[max(0, i - 5) : i] + words[i + 1 : i + 6] if centre == word else []:
-                together[vocabulary.index(other)] += 1
-    share = frequency**0.75 / (frequency**0.75).sum()
-    return np.array([max(0, np.log(n / together.sum() / p)) if n else 0 for n, p in zip(together, share)])
-
-
-def curves(path):
-    rows = [
-        line.split("\t") for line in unzipped(path.read_bytes())["change.output.txt"].decode().splitlines()
-    ]
-    return {row[0]: [float(value) for value in row[1:]] for row in rows}
+from lexscore.change import alignment, evaluations, lists
+from tests.change.support import YEARS, dense_ppmi, write_drifting
+from tests.support import lines, spelled, text_vectors, topic_sentences, write
 
 
 @pytest.fixture
 def drifting(tmp_path):
-    """`drifter` moves from the topic of `aaa` to that of `aab`; `stayer` keeps to the first."""
-    texts = {}
-    for step, year in enumerate(YEARS):
-        rows = [row.rsplit(" ", 1)[0] for row in topic_sentences(1500, year)]
-        more = [row.rsplit(" ", 1)[0] for row in topic_sentences(3000, step)]
-        old, new = ([row for row in more if row[2] == topic] for topic in "ab")
-        rows += [f"drifter {row}" for row in old[: 105 - 15 * step] + new[: 15 * step]]
-        texts[f"{year}.txt"] = lines(rows + [f"stayer {row}" for row in old[105:210]])
-    write(tmp_path / "texts", texts)
-    return texts
-
-
-def test_ppmi_curves_follow_the_definition(cli, drifting, tmp_path):
-    write(tmp_path, {"words.txt": "Drifter\nabsent\n"})
-    assert (
-        "midpoint of the run: absent"
-        in cli("change", "measure", "texts", "--words", "words.txt", "--out", "run.zip").err
-    )
-    vocabulary = sorted(set(" ".join(drifting.values()).split()))
-    vectors = [dense_ppmi(text, "drifter", vocabulary) for text in drifting.values()]
-    expected = [distance.cosine(a, b) for a, b in zip(vectors, vectors[1:])]
-    measured = curves(tmp_path / "run.zip")
-    assert measured["Drifter"] == pytest.approx(expected)
-    assert measured["absent"] == pytest.approx([(min(expected) + max(expected)) / 2] * 7)
+    return write_drifting(tmp_path / "texts")
 
 
 def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
@@ -66,7 +23,9 @@ def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
         "shifts.csv": "drifter,aab,towards,1920\ndrifter,aaa,away\n"
         "drifter,aab,towards,1940\ndrifter,<b>,away\n",
         "attested.tsv": "drifter\tchanged\naaa\tstable\naab\tstable\nabsent\tstable\n",
-        "ratings.csv": lines(["word,a,b", *(f"{word},{n % 3},{n % 4}" for n, word in enumerate(rated))]),
+        "ratings.csv": lines(
+            ["word,r1,r2", *(f"{word},{n % 3 + n // 5},{n % 4 + n // 5}" for n, word in enumerate(rated))]
+        ),
         "words.txt": "drifter\n",
     }
     write(tmp_path, files)
@@ -75,95 +34,94 @@ def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
     report = json.loads((tmp_path / "report.json").read_text())
     assert "<b>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
-    shifts = report["known_shifts"]
-    assert (shifts["tested"], shifts["expected_sign"], shifts["significant"]) == (2, 1, 1)
+    found = report["models"]["ppmi"]
+    shifts = found["known_shifts"]
+    assert (shifts["tested"], shifts["expected_sign"]["value"], shifts["significant"]["value"]) == (2, 1, 1)
+    assert shifts["expected_sign"]["p"] <= 0.05
     vocabulary = sorted(set(" ".join(drifting.values()).split()))
-    for (_, trend), other, start in zip(shifts["pairs"], ("aab", "aaa"), (2, 0)):
+    for pair, other, start in zip(shifts["pairs"], ("aab", "aaa"), (2, 0)):
         similarity = [
             1 - distance.cosine(*(dense_ppmi(text, w, vocabulary) for w in ("drifter", other)))
             for text in drifting.values()
         ]
-        assert (trend["rho"], trend["p"]) == pytest.approx(
-            tuple(stats.spearmanr(YEARS[start:], similarity[start:]))
-        )
+        assert pair["trend"]["rho"] == pytest.approx(stats.spearmanr(YEARS[start:], similarity[start:])[0])
 
-    first, *_, last = report["neighbours"]["drifter"]
-    assert all(word == "stayer" or word.endswith("a") for word in first)
-    assert all(word.endswith("b") for word in last)
-    assert report["attested"]["relative_difference"] > 0
-    assert report["attested"]["missing"] == ["absent"]
+    first, *_, last = report["views"]["periods"]["drifter"]
+    for view in ("neighbours", "nodes"):
+        assert {word[-1] for word in first[view] if word != "stayer"} == {"a"}
+        assert {word[-1] for word in last[view]} == {"b"}
+    assert last["examples"]
+    assert set(last["examples"]) < set(drifting["1970.txt"].splitlines())
+    assert report["views"]["across"][0]["noise_aware"] != "drifter"
+    assert found["attested"]["relative_difference"]["value"] > 0
+    assert found["attested"]["missing"] == ["absent"]
     before, after = (drifting[f"{year}.txt"].split() for year in (1900, 1970))
     growth = [np.log((after.count(word) + 1) / (before.count(word) + 1)) for word in rated]
-    assert report["graded"][1]["pearson"] == pytest.approx(
-        stats.pearsonr([n % 3 + n % 4 for n in range(10)], growth)[0]
-    )
+    gold = [n % 3 + n % 4 + 2 * (n // 5) for n in range(10)]
+    assert found["graded"]["frequency"][0][1] == pytest.approx(stats.pearsonr(gold, growth)[0])
     # Only one word drifts, so nearly all change is noise.
-    assert report["control"]["noise_share"] == pytest.approx(1, abs=0.03)
+    assert found["curve"]["noise_share"] == pytest.approx(1, abs=0.03)
 
 
-def test_real_change_stands_out_from_the_control(tmp_path):
+def test_real_change_is_beyond_noise_and_rarity_is_not(cli, tmp_path):
     rows = topic_sentences(4000)
     rename = str.maketrans("abcdefghij", "bcdefghija")
     mixed = [
         " ".join(w.translate(rename) if w[1:2] in "aceg" else w for w in row.split()) for row in rows[2000:]
     ]
-    source = open_source([write(tmp_path, {"a": lines(rows[:2000]), "b": lines(mixed)})], None, None, False)
-    spaces = source.spaces([], 100)
-    [real] = evaluations.against_control(spaces, source.shuffled_spaces(spaces.common)).real
-    assert real.low > 0.05
+    classes = [f"{spelled(n)},changed" for n in range(580, 593)] + [f"{spelled(n)},stable" for n in range(19)]
+    write(tmp_path, {"a": lines(rows[:2000]), "same": lines(rows[2000:]), "other": lines(mixed)})
+    write(tmp_path, {"attested.csv": lines(classes)})
+
+    def found(later):
+        cli("change", "report", "a", later, "--attested", "attested.csv", "--html", f"{later}.html")
+        return json.loads((tmp_path / f"{later}.json").read_text())["models"]["ppmi"]
+
+    assert found("other")["curve"]["overall"]["p"] <= 0.01
+    unchanged = found("same")
+    assert unchanged["curve"]["overall"]["p"] > 0.05
+    assert unchanged["attested"]["relative_difference"]["value"] > 0.05
+    assert unchanged["attested"]["relative_difference"]["p"] > 0.05
 
 
-def test_own_vectors_are_aligned_by_procrustes(cli, tmp_path):
-    base = np.random.RandomState(0).normal(size=(300, 6))
-    moved = np.vstack([-base[:1], base[1:]])
-    rotated = moved @ stats.ortho_group.rvs(6, random_state=1)
-    words = [spelled(number) for number in range(300)]
-    spaces = {"a.vec": base, "b.vec": rotated, "same-space.vec": moved}
-    write(
-        tmp_path,
-        {"words.txt": "aaa\naab\n", **{n: text_vectors(dict(zip(words, m))) for n, m in spaces.items()}},
+def test_vectors_get_a_verdict_only_from_controls(cli, tmp_path):
+    random, words = np.random.RandomState(0), list(map(spelled, range(300)))
+    base = random.normal(size=(300, 6))
+    for name, noise in zip("abcde", (0, 1, 0.1, 0.1, 0.1)):
+        write(tmp_path, {f"{name}.vec": text_vectors(dict(zip(words, random.normal(base, noise))))})
+    command = ["change", "report", "a.vec", "b.vec", "--html", "r.html"]
+    assert "no control and so no verdict" in cli(*command).out
+    given = [part for name in "cde" for part in ("--control", "a.vec", f"{name}.vec")]
+    assert "beyond noise" in cli(*command, *given).out
+
+
+def test_several_models_share_the_two_tables(cli, tmp_path):
+    rows = topic_sentences(21_000)
+    write(tmp_path, {"shifts.csv": "aaa,aba,towards\n"})
+    write(tmp_path / "texts", {f"{1900 + n}.txt": lines(rows[n::5]) for n in range(5)})
+    options = ["--shifts", "shifts.csv", "--model", "ppmi", "svd-tr", "--controls", 2, "--format", "markdown"]
+    printed = cli("change", "report", "texts", "--html", "r.html", *options).out
+    assert printed.count("| SVD, temporally referenced") == printed.count("| PPMI") == 2
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3, 4, 5], [2, 1, 4, 3, 6, 5], [7, 5, 6, 1, 3, 4, 2]])
+def test_a_short_trend_has_its_exact_p(values):
+    times = np.arange(len(values))
+    rho = np.corrcoef(times, values)[0, 1]
+    null = [abs(np.corrcoef(times, order)[0, 1]) for order in itertools.permutations(values)]
+    assert evaluations.trend(times, np.array(values, float))[1:] == pytest.approx(
+        (rho, np.mean(np.array(null) > abs(rho) - 1e-9))
     )
 
-    def measured(*arguments):
-        assert cli("change", "measure", *arguments, "--words", "words.txt", "--out", "run.zip").status == 0
-        return [value for (value,) in curves(tmp_path / "run.zip").values()]
 
-    assert measured("a.vec", "b.vec") == pytest.approx([2, 0], abs=1e-3)
-    assert measured("a.vec", "same-space.vec", "--aligned") == pytest.approx([2, 0], abs=1e-6)
-    assert measured("a.vec", "b.vec", "--aligned")[1] == pytest.approx(
-        distance.cosine(base[1], rotated[1]), abs=1e-6
-    )
-    assert (
-        cli("change", "report", "a.vec", "b.vec", "--control", "a.vec", "a.vec", "--html", "r.html").status
-        == 0
-    )
-    assert json.loads((tmp_path / "r.json").read_text())["control"]["noise_share"] == pytest.approx(
-        0, abs=1e-3
-    )
-
-
-def test_graded_change_for_one_language_of_semeval2020(cli, drifting, tmp_path):
-    words = ["drifter", *map(spelled, range(36))]
-    write(
-        tmp_path / "ref",
-        {"task2-english.test.data.txt": lines(words), "task2-swedish.test.data.txt": lines(words[:31])},
-    )
-    command = [
-        "change",
-        "measure",
-        "texts/1900.txt",
-        "texts/1970.txt",
-        "--ref",
-        "ref",
-        "--task",
-        "semeval2020",
-        "--out",
-        "run.zip",
-    ]
-    assert "--dataset" in cli(*command).err
-    assert cli(*command, "--dataset", "task2-english").status == 0
-    rows = unzipped((tmp_path / "run.zip").read_bytes())["answer/task2/english.txt"].decode().splitlines()
-    assert max(rows, key=lambda row: float(row.split("\t")[1])).startswith("drifter")
+def test_noise_aware_alignment_finds_the_rotation_and_the_noise():
+    random = np.random.RandomState(0)
+    source, turn = alignment.unit_rows(random.normal(size=(400, 8))), stats.ortho_group.rvs(8, random_state=1)
+    target = random.normal(source @ turn, 0.01)
+    target[:160] = alignment.unit_rows(random.normal(size=(160, 8)))
+    found, aligned = alignment.noise_aware_rotation(source, target)
+    assert np.abs(found - turn).max() < 0.01 < np.abs(alignment.rotation(source, target) - turn).max()
+    assert (aligned > 0.5).tolist() == [False] * 160 + [True] * 240
 
 
 def test_there_are_28_known_shifts():
@@ -179,6 +137,7 @@ def test_there_are_28_known_shifts():
 def test_the_published_attested_word_figures(data, model, percent):
     table = (data / "change" / "attested-distances.tsv").read_text().splitlines()
     rows = [row for row in csv.DictReader(table, delimiter="\t") if row["model"] == model]
-    classes = {row["word"]: row["class"] == "changed" for row in rows}
-    result = evaluations.attested(classes, np.array([float(row["acd"]) for row in rows]))
-    assert round(100 * result.relative_difference, 1) == percent
+    changed = np.array([row["class"] == "changed" for row in rows])
+    distances = np.array([[[float(row["acd"])] for row in rows]])
+    result = evaluations.attested([row["word"] for row in rows], changed, distances)
+    assert round(100 * result.relative_difference.value, 1) == percent

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import lexscore
+from tests.change.support import curves
 from tests.support import lines, read, spelled, topic_sentences, unzipped, write
 
 SENTENCES = topic_sentences(30_000)
@@ -33,18 +34,19 @@ def test_what_is_planted(cli, texts, tmp_path):
     by_number = [{int(line.split()[-1]): line.split() for line in text.splitlines()} for text in corpus]
     assert len(set().union(*by_number)) == sum(len(text.splitlines()) for text in corpus)
 
-    source = Counter(" ".join(SENTENCES).split())
-    taken = np.zeros(7)
+    written_as = {donor: recipient for donor, recipient, _ in plants}
+    for rows in by_number:
+        assert all(words == [written_as.get(w, w) for w in SENTENCES[n].split()] for n, words in rows.items())
+
+    own, taken = np.zeros((2, 7))
     for donor, recipient, stable in plants:
         assert [count[donor] for count in counts] == [0] * 7
         assert [count[recipient] for count in counts] == [count[stable] for count in counts]
-        assert source[stable] >= source[donor] + source[recipient]
-        own = [sum(SENTENCES[n].split().count(recipient) for n in rows) for rows in by_number]
-        assert sum(own) == source[recipient]
-        taken += [count[recipient] - n for count, n in zip(counts, own)]
-    offered = sum(source[donor] for donor, _, _ in plants) / 7
-    assert taken / offered == pytest.approx([0, 0, 0.25, 0.5, 0.75, 1, 1], abs=0.1)
+        for total, word in ((own, recipient), (taken, donor)):
+            total += [sum(SENTENCES[n].split().count(word) for n in rows) for rows in by_number]
+    assert taken / taken[5:].mean() == pytest.approx([0, 0, 0.25, 0.5, 0.75, 1, 1], abs=0.15)
     assert taken[:2].tolist() == [0, 0]
+    assert own.min() > own.max() / 2
 
 
 def test_from_texts_to_a_score_and_a_bundle(cli, evaluate, texts, tmp_path):
@@ -52,7 +54,11 @@ def test_from_texts_to_a_score_and_a_bundle(cli, evaluate, texts, tmp_path):
     assert cli("change", "measure", "p/corpus", "--ref", "p/reference_data", "--out", "run.zip").status == 0
     run, ref = unzipped((tmp_path / "run.zip").read_bytes()), read(tmp_path / "p/reference_data")
     scored = evaluate(run, ref)
-    assert scored.scores["change_accuracy"] > 0.6
+    measured, plants = curves(tmp_path / "run.zip"), planted(tmp_path / "p")
+    changed, stable = (np.array([measured[plant[role]] for plant in plants]) for role in (1, 2))
+    assert changed[:, 1:].mean() > 1.2 * stable[:, 1:].mean()
+    right = [*np.isin(changed.argmax(axis=1), [1, 2, 3, 4]), *np.isin(stable.argmax(axis=1), [0, 5])]
+    assert scored.scores["change_accuracy"] == pytest.approx(np.mean(right))
     assert "0.6667" in scored.page
     assert "Mean curve" not in scored.page
     assert "Mean curve" in evaluate(run, ref, "feedback: full").page

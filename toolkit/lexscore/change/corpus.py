@@ -16,8 +16,7 @@ from lexscore_scorer.problems import LexscoreError
 END = 0  # The id that follows each sentence, and that of any unknown word.
 BLOCK = 1 << 20
 MIN_DOCUMENTS = 10
-RUN_SENTENCES = 400  # About a long speech. Shorter runs take a text's own topic for change.
-RUNS_PER_BIN = 20
+RUNS_PER_BIN = 12  # Few and long, since runs within one text take its own topic for change.
 MAX_UNITS = 500  # Beyond this, neighbours are dealt together, which only errs on the cautious side.
 FUNCTION_WORDS = 100
 LEAST_FOR_EACH_BIN = 5
@@ -83,8 +82,7 @@ class Corpus:
             raise LexscoreError(f"The time bin {bins[int(held.argmin())].label} holds no word.")
         self.unit = "documents"
         if not documents or held.min() < 2 or len(starts) < MIN_DOCUMENTS:
-            run = int(np.clip(np.bincount(bin_of, sentences).min() // RUNS_PER_BIN, 1, RUN_SENTENCES))
-            run = max(run, len(ends) // MAX_UNITS)
+            run = max(int(np.bincount(bin_of, sentences).min()) // RUNS_PER_BIN, len(ends) // MAX_UNITS, 1)
             self.unit = f"runs of about {run:,} sentences" if run > 1 else "sentences"
             firsts = np.union1d(starts, ends[run - 1 : -1 : run])
             starts, bin_of = firsts, bin_of[np.searchsorted(starts, firsts, "right") - 1]

@@ -8,14 +8,14 @@ import re
 from collections import Counter
 from typing import Mapping, NamedTuple, Sequence
 
-from lexscore.change.corpus import FUNCTION_WORDS, Corpus, normalise
+from lexscore.change.corpus import END, FUNCTION_WORDS, Corpus, normalise
 from lexscore_scorer.problems import LexscoreError, plural, some
 from lexscore_scorer.tasks import Item
 
 MIN_COUNT = 140  # Twenty for each bin. With fewer, a word's vectors are mostly noise.
 MIN_PAIRS = 2
 BAND = 6  # Pairs are drawn from this many words for each one wanted.
-HEADROOM = 1.15  # A stable word must reach its twin's count in every bin, not only in total.
+CROWDING = 0.85  # The most occurrences that all stable words may have in an average sentence.
 
 
 class Plant(NamedTuple):
@@ -29,16 +29,20 @@ def choose_plants(corpus: Corpus, pairs: int | Sequence[Item], chance: random.Ra
     if (pairs if isinstance(pairs, int) else len(pairs)) < MIN_PAIRS:
         raise LexscoreError(f"At least {MIN_PAIRS} words must change.")
     total = Counter(dict(zip(corpus.words[1:], corpus.counts[1:].tolist())))
-    return _by_frequency(total, pairs, chance) if isinstance(pairs, int) else _given(total, pairs, chance)
+    if not isinstance(pairs, int):
+        return _given(total, pairs, chance)
+    # With more, evening out the counts drops so many sentences that the stable words do change.
+    return _by_frequency(total, pairs, CROWDING * corpus.counts[END] / pairs, chance)
 
 
-def _by_frequency(total: Counter[str], wanted: int, chance: random.Random) -> list[Plant]:
-    candidates = _candidates(total)
+def _by_frequency(total: Counter[str], wanted: int, most: float, chance: random.Random) -> list[Plant]:
+    candidates = {word: count for word, count in _candidates(total).items() if count <= most}
     plants = _choose(candidates, wanted, chance)
     if plants:
         return plants
     size = sum(total.values())
     needed = f"over {3 * wanted + FUNCTION_WORDS:,} different words of {MIN_COUNT} occurrences or more"
+    needed += ", in sentences that a full stop or a line break ends"
     for growth in (1.25**step for step in range(1, 40)):
         if _choose({word: count * growth for word, count in candidates.items()}, wanted, chance):
             needed = f"about {float(f'{size * growth:.2g}'):,.0f}"
@@ -56,13 +60,17 @@ def _candidates(total: Counter[str]) -> dict[str, float]:
 
 
 def _choose(candidates: Mapping[str, float], wanted: int, chance: random.Random) -> list[Plant]:
-    """Pairs from the most frequent band of words that leaves still more frequent ones as controls."""
+    """Pairs from the most frequent band of words that leaves still more frequent ones as controls.
+
+    The more frequent of two is the donor, so that the new sense comes to outweigh the old.
+    """
     eligible = {word: count for word, count in candidates.items() if count >= MIN_COUNT}
     words = list(eligible)
     last = len(words) - 2 * wanted
     for start in range(last % wanted, last + 1, wanted):
         drawn = chance.sample(words[start : start + BAND * wanted], 2 * wanted)
-        plants = _with_controls(list(zip(drawn[::2], drawn[1::2])), eligible, eligible)
+        pairs = [(a, b) if eligible[a] > eligible[b] else (b, a) for a, b in zip(drawn[::2], drawn[1::2])]
+        plants = _with_controls(pairs, eligible, eligible)
         if len(plants) == wanted:
             return plants
     return []
@@ -96,7 +104,7 @@ def _with_controls(
     free = sorted((count, word) for word, count in candidates.items() if word not in used)
     plants = []
     for donor, recipient in pairs:
-        place = bisect.bisect(free, (HEADROOM * (total[donor] + total[recipient]), ""))
+        place = bisect.bisect(free, (total[donor] + total[recipient], ""))
         if place < len(free):
             plants.append(Plant(donor, recipient, free.pop(place)[1]))
     return plants

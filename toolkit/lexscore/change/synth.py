@@ -17,6 +17,7 @@ from lexscore.organise.generate import Plan, competition_files
 from lexscore.output import write_files
 from lexscore.packing import tab_separated
 from lexscore_scorer.kinds import Array
+from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.tasks import Item
 
 DONOR_SHARES = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
@@ -71,6 +72,10 @@ def plant(corpus: Corpus, pairs: int | Sequence[Item], seed: int) -> tuple[Corpu
     for number in range(len(BINS)):
         here = bin_of[sentences] == number
         bin_of[_to_drop(sentences[here], twin[ids[here]], sign[ids[here]], chance)] = _DROPPED
+        kept = np.bincount(twin[ids[bin_of[sentences] == number]], minlength=len(plants))
+        if not kept.all():
+            lost = some([plant.recipient for plant, count in zip(plants, kept) if not count])
+            raise LexscoreError(f"Too many chosen words share sentences with {lost}. Choose fewer or rarer.")
 
     written_as = np.arange(len(corpus.words))
     written_as[donors] = recipients
@@ -90,7 +95,7 @@ def _occurrences(corpus: Corpus, ends: Array, special: Array) -> tuple[Array, Ar
 
 
 def _deal(lengths: Array, with_donor: Array, chance: np.random.Generator) -> Array:
-    """A bin keeps its share of the donors' sentences that fall to it. Others make the bins equally large."""
+    """A bin keeps its share of the donors' sentences that fall to it. Others make up for the rest."""
     has_donor = np.isin(np.arange(len(lengths)), with_donor)
     drawn = chance.integers(len(BINS), size=len(lengths))
     drawn[chance.random(len(lengths)) >= DONOR_SHARES[drawn]] = _DROPPED

@@ -1,28 +1,24 @@
-"""The `change` commands."""
+"""The `change` commands that measure."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Sequence
+from typing import TYPE_CHECKING, Any
 
 from lexscore.checker import Arguments, Parser, add_command, add_reference, folder_of
-from lexscore.cli import options
+from lexscore.cli import corpora, options
 from lexscore.locating import locate
 from lexscore.output import Outputs, zip_bytes
 from lexscore.packing import run_zip, value_lines
 from lexscore.reading.streams import holder
 from lexscore.reports.formats import as_csv, as_json, as_text
 from lexscore.terminal import as_terminal, tell
-from lexscore_scorer.intervals.bootstrap import SEED
 from lexscore_scorer.kinds import CURVE, NUMBER
-from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import Public, read_public
 
 if TYPE_CHECKING:
     from lexscore.change.answers import Job
-    from lexscore.change.layout import Options
-    from lexscore.change.source import Source
 
 MODELS = ("ppmi", "ppmi-tr", "svd", "svd-tr", "sgns", "sgns-tr")
 
@@ -36,35 +32,7 @@ def add_commands(commands: Any) -> None:
         epilog="example: lexscore change report texts --html change.html",
     )
     commands = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    parser = add_command(
-        commands,
-        synth,
-        "change synth texts --out planted",
-        "change synth texts --pairs pairs.tsv --out planted",
-    )
-    _add_corpus(parser, dated=False)
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to create")
-    which = parser.add_mutually_exclusive_group()
-    which.add_argument(
-        "--changed", metavar="N", type=options.positive, default=50, help="words to change (default: 50)"
-    )
-    which.add_argument("--pairs", metavar="FILE", type=Path, help="a donor and its recipient on each line")
-    parser.add_argument(
-        "--seed", type=options.natural, help="for experiments only (default: secret and random)"
-    )
-
-    examples = [
-        "change control texts --out shuffled",
-        "change control texts --years 50 --subsample 1900-1949 --out one",
-    ]
-    parser = add_command(commands, control, *examples)
-    _add_corpus(parser)
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to create")
-    parser.add_argument(
-        "--subsample", metavar="BIN", help="draw every bin from this one (default: shuffle all)"
-    )
-    parser.add_argument("--seed", type=options.natural, default=SEED, help=f"default: {SEED}")
+    corpora.add_commands(commands)
 
     examples = [
         "change measure texts --bins 2 --table change.csv",
@@ -72,7 +40,7 @@ def add_commands(commands: Any) -> None:
         "change measure semeval2020_ulscd_eng.zip semeval2020_ulscd_ger.zip --out answer.zip",
     ]
     parser = add_command(commands, measure, *examples)
-    _add_corpus(parser)
+    corpora.add_corpus(parser)
     _add_controls(parser)
     parser.add_argument("--out", metavar="RUN.zip", type=Path, help="write a run")
     parser.add_argument("--table", metavar="FILE.csv", type=Path, help="write a row for each word and step")
@@ -89,7 +57,7 @@ def add_commands(commands: Any) -> None:
     parser = add_command(
         commands, report, "change report texts --years 20 --model ppmi svd-tr --html change.html"
     )
-    _add_corpus(parser)
+    corpora.add_corpus(parser)
     _add_controls(parser)
     parser.add_argument("--html", metavar="FILE", type=Path, required=True, help="the page to write")
     parser.add_argument(
@@ -109,39 +77,6 @@ def add_commands(commands: Any) -> None:
     ):
         parser.add_argument(f"--{name}", metavar="FILE", type=Path, help=meaning)
     options.add_table_options(parser)
-
-
-def _add_corpus(parser: Parser, dated: bool = True) -> None:
-    parser.add_argument(
-        "corpus",
-        metavar="CORPUS",
-        nargs="+",
-        type=Path,
-        help="a folder, zip or table of texts, or one for each bin",
-    )
-    group = parser.add_argument_group("reading the corpus")
-    group.add_argument(
-        "--skip",
-        metavar="NAME",
-        nargs="+",
-        action="append",
-        default=[],
-        help="files or folders to leave out; * matches any text",
-    )
-    group.add_argument("--text-field", metavar="NAME", help="of a CSV or JSONL file (default: text)")
-    if dated:
-        group.add_argument("--date-field", metavar="NAME", help="likewise (default: year or date)")
-        cut = group.add_mutually_exclusive_group()
-        cut.add_argument(
-            "--bins",
-            metavar="N",
-            type=options.positive,
-            help="cut dated texts into N bins of about equal size",
-        )
-        cut.add_argument("--years", metavar="N", type=options.positive, help="cut them into bins of N years")
-        cut.add_argument(
-            "--order", choices=("dates", "given"), help="each file or folder is a bin, in this order"
-        )
 
 
 def _add_controls(parser: Parser) -> None:
@@ -165,49 +100,6 @@ def _add_controls(parser: Parser) -> None:
     )
 
 
-def synth(arguments: Arguments) -> None:
-    """Plant changes in a corpus, and write a whole competition.
-
-    Anyone who has the source corpus can find the planted words by comparing sentences,
-    so a secret competition needs an unpublished corpus.
-    """
-    import secrets
-
-    from lexscore.change import layout, lists, reading, synth
-    from lexscore.ratings.tables import slug
-
-    pairs = lists.read_pairs(arguments.pairs) if arguments.pairs else arguments.changed
-    seed = secrets.randbits(128) if arguments.seed is None else arguments.seed
-    folder, stated = arguments.out, _options(arguments)
-    with Outputs(*map(holder, arguments.corpus)) as outputs:
-        draft = outputs.folder(folder)
-        corpus = reading.read_corpus(
-            layout.find_parts(arguments.corpus, stated), stated, named=False, timeless=True
-        )
-        sizes = synth.write_competition(
-            corpus, slug(folder.resolve().name, 40) or "change", draft, pairs, seed
-        )
-    print(f"Wrote a competition in {folder}, with a corpus of {sum(sizes):,} words in {len(sizes)} bins.")
-    print(f"The gold and the seed are in {folder / 'reference_data'}; keep that private.")
-    tell([synth.SECRECY])
-
-
-def control(arguments: Arguments) -> None:
-    """Write a control corpus, in which nothing changes over time."""
-    from lexscore.change.dealing import write_control
-
-    with Outputs(*map(holder, arguments.corpus)) as outputs:
-        draft = outputs.folder(arguments.out)
-        corpus = _open(arguments.corpus, _options(arguments), []).corpus
-        if not corpus:
-            raise LexscoreError("A control is dealt from texts, not from vectors.")
-        sizes = write_control(corpus, draft, arguments.subsample, arguments.seed % 2**32)
-    print(
-        f"Wrote {arguments.out}, dealing {corpus.unit}. Words in each bin: "
-        f"{'; '.join(f'{n:,}' for n in sizes)}."
-    )
-
-
 def measure(arguments: Arguments) -> None:
     """Measure each word's change against its noise, for a table or a run."""
     from lexscore.change import answers, words
@@ -218,7 +110,7 @@ def measure(arguments: Arguments) -> None:
         jobs, public = _jobs(arguments)
         changes, run, lists = [], {}, {}
         for paths, stated, listed, datasets in jobs:
-            source = _open(paths, stated, arguments.control)
+            source = corpora.opened(paths, stated, arguments.control)
             answers.require_bins(datasets, len(source.bins))
             kinds = [dataset.metric.kind for dataset in datasets] or [
                 NUMBER if len(source.bins) == 2 else CURVE
@@ -277,7 +169,7 @@ def report(arguments: Arguments) -> None:
             lists.read_attested(arguments.attested) if arguments.attested else {},
             ratings,
         )
-        source = _open(arguments.corpus, _options(arguments), arguments.control)
+        source = corpora.opened(arguments.corpus, corpora.reading_options(arguments), arguments.control)
         found = findings.investigate(source, arguments.model, arguments.controls, material)
         outputs.write(arguments.html, page_or_notice(lambda: page.findings_page(found)))
         outputs.write(json_path, as_json(found))
@@ -298,7 +190,7 @@ def report(arguments: Arguments) -> None:
 def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
     from lexscore.change import answers, lists
 
-    stated = _options(arguments)
+    stated = corpora.reading_options(arguments)
     roots = [] if arguments.words else answers.semeval_folders(arguments.corpus)
     if roots:
         public = read_public(Folder(None, answers.SEMEVAL, subtask=arguments.subtask))
@@ -313,18 +205,3 @@ def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
 
 def _inputs(arguments: Arguments) -> list[Path]:
     return [holder(path) for paths in (arguments.corpus, *arguments.control) for path in paths]
-
-
-def _options(arguments: Arguments) -> Options:
-    from lexscore.change.layout import Options
-
-    given = {name: getattr(arguments, name) for name in Options._fields if hasattr(arguments, name)}
-    return Options(**{**given, "skip": [pattern for group in arguments.skip for pattern in group]})
-
-
-def _open(paths: Sequence[Path], stated: Options, controls: Sequence[Sequence[Path]]) -> Source:
-    from lexscore.change.source import open_source
-
-    source = open_source(paths, stated, controls)
-    tell([f"Time bins: {', '.join(period.label for period in source.bins)}."])
-    return source

@@ -1,0 +1,40 @@
+"""A corpus in which one word drifts, and PPMI by its definition."""
+
+import numpy as np
+
+from tests.support import lines, topic_sentences, unzipped, write
+
+YEARS = range(1900, 1980, 10)
+
+
+def dense_ppmi(text, word, vocabulary):
+    """The textbook definition, by loops: window 5, context counts to the power 0.75."""
+    together, frequency = np.zeros((2, len(vocabulary)))
+    for words in map(str.split, text.splitlines()):
+        for i, centre in enumerate(words):
+            frequency[vocabulary.index(centre)] += 1
+            for other in words[max(0, i - 5) : i] + words[i + 1 : i + 6] if centre == word else []:
+                together[vocabulary.index(other)] += 1
+    share = frequency**0.75 / (frequency**0.75).sum()
+    return np.array([max(0, np.log(n / together.sum() / p)) if n else 0 for n, p in zip(together, share)])
+
+
+def curves(path):
+    rows = [
+        line.split("\t") for line in unzipped(path.read_bytes())["change.output.txt"].decode().splitlines()
+    ]
+    return {row[0]: [float(value) for value in row[1:]] for row in rows}
+
+
+def write_drifting(folder):
+    """`drifter` moves from the topic of `aaa` to that of `aab`; `stayer` keeps to the first."""
+    texts = {}
+    for step, year in enumerate(YEARS):
+        rows = [row.rsplit(" ", 1)[0] for row in topic_sentences(1500, year)]
+        more = [row.rsplit(" ", 1)[0] for row in topic_sentences(3000, step)]
+        old, new = ([row for row in more if row[2] == topic] for topic in "ab")
+        rows += [f"drifter {row}" for row in old[: 105 - 15 * step] + new[: 15 * step]]
+        rows += [f"stayer {row}" for row in old[105:210]]
+        texts[f"{year}.txt"] = lines(np.random.RandomState(step).permutation(rows))
+    write(folder, texts)
+    return texts

@@ -1,0 +1,154 @@
+import csv
+import gzip
+import itertools
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.spatial import distance
+
+import lexscore
+from lexscore.change import controls, models
+from lexscore.change.layout import Options
+from lexscore.change.source import open_source
+from lexscore.cli.change import MODELS
+from lexscore_scorer.intervals.bootstrap import SEED
+from tests.change.support import curves, dense_ppmi, write_drifting
+from tests.support import lines, spelled, text_vectors, topic_sentences, unzipped, write, zipped
+
+
+@pytest.fixture
+def drifting(tmp_path):
+    return write_drifting(tmp_path / "texts")
+
+
+def test_ppmi_curves_follow_the_definition(cli, drifting, tmp_path):
+    write(tmp_path, {"words.txt": "Drifter\nabsent\n"})
+    assert "bins: absent" in cli("change", "measure", "texts", "--words", "words.txt", "--out", "run.zip").err
+    vocabulary = sorted(set(" ".join(drifting.values()).split()))
+    vectors = [dense_ppmi(text, "drifter", vocabulary) for text in drifting.values()]
+    expected = [distance.cosine(a, b) for a, b in zip(vectors, vectors[1:])]
+    measured = curves(tmp_path / "run.zip")
+    assert measured["Drifter"] == pytest.approx(expected)
+    assert measured["absent"] == pytest.approx([(min(expected) + max(expected)) / 2] * 7)
+    with_controls = lexscore.measure_change(tmp_path / "texts", ["drifter"], controls=2)
+    assert with_controls.distance[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_noise_and_p_are_those_of_corpora_dealt_anew(tmp_path):
+    rows = topic_sentences(1200)
+    documents = [lines(row.rsplit(" ", 1)[0] for row in rows[n::12]) for n in range(12)]
+    write(tmp_path, {f"{'ab'[n // 6]}/{n:02}.txt": text for n, text in enumerate(documents)})
+    vocabulary, expected = sorted(set("".join(documents).split())), []
+    for deal in controls.deals(open_source([tmp_path], Options()).corpus, 19, SEED):
+        halves = ["".join(itertools.compress(documents, deal == number)) for number in (0, 1)]
+        expected.append(distance.cosine(*(dense_ppmi(half, "aaa", vocabulary) for half in halves)))
+    genuine, noise = expected[0], np.mean(expected[1:])
+    [row] = lexscore.measure_change(tmp_path, ["aaa"], controls=19).rows()
+    assert [row["distance"], row["noise"], row["change"], row["p"]] == pytest.approx(
+        [genuine, noise, (genuine - noise) / (1 - noise), np.mean(np.array(expected) >= genuine)], abs=1e-5
+    )
+
+
+def test_the_vocabulary_is_ranked_with_few_false_discoveries(cli, drifting, tmp_path):
+    assert cli("change", "measure", "texts/1900.txt", "texts/1970.txt", "--table", "t.csv").status == 0
+    rows = list(csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert len(rows) > 100
+    assert (rows[0]["word"], rows[0]["changed"]) == ("drifter", "1")
+    assert sum(row["changed"] == "1" for row in rows) <= 3
+
+
+def test_false_discoveries_are_controlled_as_in_scipy():
+    p = np.random.RandomState(0).beta(0.3, 2, 200)
+    assert controls.discoveries(p).tolist() == (stats.false_discovery_control(p) <= 0.05).tolist()
+
+
+def test_few_controls_give_students_p():
+    values = np.array([0.9, 0.5, 0.7, 0.55])
+    expected = stats.ttest_ind(values[:1], values[1:], alternative="greater").pvalue
+    assert controls.p_values(values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_finds_the_word_that_drifts(package, drifting, tmp_path, model):
+    if "sgns" in model:
+        package("gensim")
+    ends = [tmp_path / "texts" / name for name in ("1900.txt", "1970.txt")]
+    drifter, *others = lexscore.measure_change(
+        ends, ["drifter", "stayer", "aaa"], model=model, raw=True
+    ).distance
+    assert drifter > 1.5 * max(others)
+    assert list(models.MODELS) == list(MODELS)
+
+
+def test_a_run_that_misses_most_targets_is_refused(cli, drifting, tmp_path):
+    write(tmp_path, {"words.txt": "aaa\naab_nn\naac_nn\n"})
+    outcome = cli("change", "measure", "texts", "--words", "words.txt", "--out", "run.zip")
+    assert "2 of the 3 words" in outcome.err
+    assert not (tmp_path / "run.zip").exists()
+
+
+def test_own_vectors_are_aligned_by_procrustes(cli, tmp_path):
+    base = np.random.RandomState(0).normal(size=(300, 6))
+    moved = np.vstack([-base[:1], base[1:]])
+    rotated = moved @ stats.ortho_group.rvs(6, random_state=1)
+    words = [spelled(number) for number in range(300)]
+    spaces = {"a.vec": base, "b.vec": rotated, "same-space.vec": moved}
+    write(
+        tmp_path,
+        {"words.txt": "aaa\naab\n", **{n: text_vectors(dict(zip(words, m))) for n, m in spaces.items()}},
+    )
+
+    def measured(*arguments):
+        assert cli("change", "measure", *arguments, "--words", "words.txt", "--out", "run.zip").status == 0
+        return [value for (value,) in curves(tmp_path / "run.zip").values()]
+
+    assert measured("a.vec", "b.vec") == pytest.approx([2, 0], abs=1e-3)
+    assert measured("a.vec", "same-space.vec", "--aligned") == pytest.approx([2, 0], abs=1e-6)
+    assert measured("a.vec", "b.vec", "--aligned")[1] == pytest.approx(
+        distance.cosine(base[1], rotated[1]), abs=1e-6
+    )
+    [row] = lexscore.measure_change([tmp_path / "a.vec", tmp_path / "b.vec"], ["aaa"]).rows()
+    assert (row["noise"], row["p"], row["changed"]) == (None, None, None)
+
+
+def test_graded_change_for_one_language_of_semeval2020(cli, drifting, tmp_path):
+    words = ["drifter", *map(spelled, range(36))]
+    write(
+        tmp_path / "ref",
+        {"task2-english.test.data.txt": lines(words), "task2-swedish.test.data.txt": lines(words[:31])},
+    )
+    command = [
+        "change",
+        "measure",
+        "texts/1900.txt",
+        "texts/1970.txt",
+        "--ref",
+        "ref",
+        "--task",
+        "semeval2020",
+        "--out",
+        "run.zip",
+    ]
+    assert "--dataset" in cli(*command).err
+    assert cli(*command, "--dataset", "task2-english").status == 0
+    rows = unzipped((tmp_path / "run.zip").read_bytes())["answer/task2/english.txt"].decode().splitlines()
+    assert max(rows, key=lambda row: float(row.split("\t")[1])).startswith("drifter")
+
+
+def test_semeval2020s_zips_give_a_whole_entry(cli, drifting, tmp_path):
+    sizes = {"english": 37, "german": 48, "latin": 40, "swedish": 31}
+    for language, size in sizes.items():
+        root, words = f"semeval2020_ulscd_{language[:3]}", ["drifter", *map(spelled, range(size - 1))]
+        files = {"targets.txt": lines(words), "README.md": "About", "truth/binary.txt": "drifter\t1\n"}
+        for number, year in enumerate((1900, 1970), 1):
+            files[f"corpus{number}/lemma/c.txt.gz"] = gzip.compress(drifting[f"{year}.txt"].encode())
+            files[f"corpus{number}/token/c.txt.gz"] = gzip.compress(b"drifter is always the same\n" * 9999)
+        write(tmp_path, {f"{root}.zip": zipped({f"{root}/{name}": data for name, data in files.items()})})
+    assert cli("change", "measure", *tmp_path.glob("*.zip"), "--out", "answer.zip").status == 0
+    entry = unzipped((tmp_path / "answer.zip").read_bytes())
+    assert set(entry) == {f"answer/task{n}/{language}.txt" for n in (1, 2) for language in sizes}
+    for name, data in entry.items():
+        values = {word: float(value) for word, value in map(str.split, data.decode().splitlines())}
+        assert len(values) == sizes[name[13:-4]]
+        assert values["drifter"] == max(values.values()) > 3 * np.mean(list(values.values()))
