@@ -1,102 +1,96 @@
-"""Synthetic change on the State of the Union corpus. Run: python benchmarks/change.py"""
+"""The speed of the `change` commands. Run: python benchmarks/change.py [LSCDETECTION PYTHON]
+
+The arguments are a checkout of Garrafao/LSCDetection and an interpreter that runs it.
+"""
 
 from __future__ import annotations
 
-import json
 import re
-import shutil
+import shlex
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import timing
-from scipy import stats
-from timing import cost, interleaved, ratio
+from timing import interleaved, ratio
 
-import lexscore
-from lexscore_scorer.kinds import Array
-
-SEEDS = range(1, 6)
+from lexscore.change.layout import Options
+from lexscore.change.source import open_source
 
 
-def accuracies(texts: Path, folder: Path, seed: int) -> dict[str, float]:
-    ref, run = folder / "reference_data", folder / "run.zip"
-    cost(timing.lexscore("change", "synth", texts, "--out", folder, "--seed", seed))
-    cost(timing.lexscore("change", "measure", folder / "corpus", "--ref", ref, "--out", run))
-    words = (ref / "change.test.data.txt").read_text(encoding="utf-8").split()
-    bins = [
-        Counter(path.read_text(encoding="utf-8").split()) for path in sorted((folder / "corpus").iterdir())
+def two_bins(texts: Path, scratch: Path) -> tuple[list[Path], list[str]]:
+    """A folder for each half, in the form that all tools read, and 500 frequent words that both have."""
+    corpus = open_source([texts], Options(bins=2)).corpus
+    assert corpus
+    halves, counts = [scratch / "early", scratch / "late"], [Counter(), Counter()]
+    for number, text in corpus.texts(corpus.deal):
+        halves[number].mkdir(exist_ok=True)
+        with (halves[number] / "all.txt").open("a", encoding="utf-8") as file:
+            file.write(text)
+        counts[number].update(text.split())
+    return halves, [word for word in corpus.frequent(2500) if all(own[word] for own in counts)][::4][:500]
+
+
+def peer_command(
+    checkout: str, python: str, halves: list[Path], words: list[str], scratch: Path
+) -> list[str]:
+    (scratch / "pairs.tsv").write_text("".join(f"{word}\t{word}\n" for word in words), encoding="utf-8")
+    a, b = scratch / "a", scratch / "b"
+    steps = [
+        *(["representations/count.py", half, f"{name}.count", 5] for half, name in zip(halves, (a, b))),
+        *(["representations/ppmi.py", f"{name}.count", f"{name}.ppmi", 1, 0.75] for name in (a, b)),
+        ["alignment/ci_align.py", f"{a}.ppmi", f"{b}.ppmi", a, b],
+        ["measures/cd.py", "-s", scratch / "pairs.tsv", a, b, scratch / "distances"],
     ]
-    counts = np.array([[count[word] for count in bins] for word in words])
+    commands = [["cd", checkout], *([python, *step] for step in steps)]
+    return ["sh", "-c", " && ".join(shlex.join(map(str, command)) for command in commands)]
 
-    def upper_half(values: Array) -> Array:
-        return np.eye(6)[np.where(values > np.median(values), 2, 0)]
 
-    runs = {
-        "PPMI": run,
-        "total count": {"change": upper_half(counts.sum(axis=1))},
-        "last bin over first": {"change": upper_half(counts[:, -1] / counts[:, 0])},
-        "peak of the count's change": {"change": np.abs(np.diff(counts))},
+def against_others(texts: Path, scratch: Path) -> None:
+    halves, words = two_bins(texts, scratch)
+    (scratch / "words.txt").write_text("\n".join(words), encoding="utf-8")
+    old = [*timing.released(scratch), "-m", "lexscore"]
+    measure = ["change", "measure", *halves, "--words", scratch / "words.txt", "--out", scratch / "run.zip"]
+    commands = {
+        "measure --raw": timing.lexscore(*measure, "--raw"),
+        "measure": timing.lexscore(*measure, "--table", scratch / "table.csv"),
+        "1.0.0's measure": [*old, *measure],
+        "report": timing.lexscore("change", "report", texts, "--html", scratch / "new.html"),
+        "1.0.0's report": [*old, "change", "report", texts, "--html", scratch / "old.html"],
     }
-    return {name: lexscore.score(given, ref).scores["change_accuracy"] for name, given in runs.items()}
-
-
-def control_trends(texts: Path, scratch: Path) -> None:
-    for seed in SEEDS:
-        control, page = scratch / f"control{seed}", scratch / "report.html"
-        cost(timing.lexscore("change", "control", texts, "--out", control, "--seed", seed))
-        cost(timing.lexscore("change", "report", texts, "--control", control, "--html", page))
-        found = json.loads(page.with_suffix(".json").read_text(encoding="utf-8"))["control"]
-        for name in ("genuine", "control") if seed == SEEDS[0] else ("control",):
-            curve, trend = [point["value"] for point in found[name]], found[f"{name}_trend"]
-            slope = stats.linregress(range(len(curve)), curve).slope
-            print(
-                f"{name}, seed {seed}: {min(curve):.3f} to {max(curve):.3f}, slope {slope:+.4f} a step, "
-                f"Spearman {trend['rho']:.2f} (p = {trend['p']:.2f}); noise share {found['noise_share']:.1%}"
-            )
+    if sys.argv[1:]:
+        commands["LSCDetection"] = peer_command(sys.argv[1], sys.argv[2], halves, words, scratch)
+    costs = interleaved(commands, rounds=5)
+    ratio(costs, "1.0.0's measure", "measure --raw", "3")
+    ratio(costs, "1.0.0's measure", "measure", "1")
+    ratio(costs, "1.0.0's report", "report", "2")
+    if sys.argv[1:]:
+        ratio(costs, "LSCDetection", "measure --raw", "30")
 
 
 def scaling(texts: Path, scratch: Path) -> None:
-    larger = scratch / "tenfold"
-    larger.mkdir()
-    for path in texts.iterdir():
-        text = path.read_text(encoding="utf-8")
-        for copy in range(10):  # Each copy respells the long words, so that the vocabulary grows too.
-            respelled = re.sub(r"\w{10,}", rf"\g<0>{'x' * copy}", text)
-            (larger / f"{path.stem}-{copy}.txt").write_text(respelled, encoding="utf-8")
     commands = {}
-    for size, corpus in (("1x", texts), ("10x", larger)):
-        planted = scratch / f"synth{size}"
+    for copies in (5, 50):  # Of two million words.
+        larger = scratch / f"copies{copies}"
+        larger.mkdir()
+        for path in texts.iterdir():
+            text = path.read_text(encoding="utf-8")
+            for copy in range(copies):  # Each respells the long words, so that the vocabulary grows too.
+                respelled = re.sub(r"\w{10,}", rf"\g<0>{'x' * copy}", text)
+                (larger / f"{path.stem}-{copy}.txt").write_text(respelled, encoding="utf-8")
         for name, arguments in {
-            "control": [corpus, "--out", scratch / f"shuffled{size}"],
-            "synth": [corpus, "--out", planted],
-            "measure": [
-                planted / "corpus",
-                "--ref",
-                planted / "reference_data",
-                "--out",
-                scratch / "run.zip",
-            ],
-            "report": [corpus, "--html", scratch / "report.html"],
+            "measure": ["--bins", 2, "--words", scratch / "words.txt", "--table", scratch / "table.csv"],
+            "report": ["--html", scratch / "new.html"],
         }.items():
-            commands[f"{name} {size}"] = timing.lexscore("change", name, *arguments)
+            commands[f"{name}, {2 * copies} million"] = timing.lexscore("change", name, larger, *arguments)
     costs = interleaved(commands, rounds=1)
-    for name in ("control", "synth", "measure", "report"):
-        ratio(costs, f"{name} 10x", f"{name} 1x")
-
-
-def main(scratch: Path) -> None:
-    shutil.unpack_archive(timing.data() / "change" / "sotu.tar.xz", scratch, filter="data")
-    texts = scratch / "sotu"
-    results = [accuracies(texts, scratch / f"seed{seed}", seed) for seed in SEEDS]
-    for name in results[0]:
-        values = [round(result[name], 2) for result in results]
-        print(f"{name}: mean accuracy {np.mean(values):.3f}, by seed {values}", flush=True)
-    control_trends(texts, scratch)
-    scaling(texts, scratch)
+    ratio(costs, "measure, 100 million", "measure, 10 million", "10 at most, in 2,048 MiB")
+    ratio(costs, "report, 100 million", "report, 10 million")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary))
+        speeches = timing.speeches(Path(temporary))
+        against_others(speeches, Path(temporary))
+        scaling(speeches, Path(temporary))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import os
 import shutil
 import statistics
@@ -44,6 +45,16 @@ def lexscore(*arguments: object) -> list[object]:
     return [sys.executable, "-m", "lexscore", *arguments]
 
 
+def released(scratch: Path) -> list[object]:
+    """The start of a command that runs Python on version 1.0.0, taken from this clone's history."""
+    subprocess.run(
+        ["git", "archive", "-o", scratch / "1.0.0.zip", "2dd2168", "scoring_program"], cwd=ROOT, check=True
+    )
+    shutil.unpack_archive(scratch / "1.0.0.zip", scratch / "1.0.0")
+    compileall.compile_dir(scratch / "1.0.0", quiet=1)
+    return ["env", f"PYTHONPATH={scratch / '1.0.0' / 'scoring_program'}", sys.executable]
+
+
 def cost(command: Sequence[object]) -> Cost:
     done = subprocess.run(
         [sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True
@@ -55,6 +66,8 @@ def cost(command: Sequence[object]) -> Cost:
 
 def interleaved(commands: Mapping[str, Sequence[object]], rounds: int) -> dict[str, Cost]:
     """The median time and the highest memory of each command, run in turns."""
+    for folder in ("scoring_program", "toolkit"):  # As installing does.
+        compileall.compile_dir(ROOT / folder, quiet=1)
     runs = [{name: cost(command) for name, command in commands.items()} for _ in range(rounds)]
     costs = {
         name: Cost(statistics.median(run[name].seconds for run in runs), max(run[name].mib for run in runs))
@@ -65,5 +78,6 @@ def interleaved(commands: Mapping[str, Sequence[object]], rounds: int) -> dict[s
     return costs
 
 
-def ratio(costs: Mapping[str, Cost], first: str, second: str) -> None:
-    print(f"  {first} / {second} = {costs[first].seconds / costs[second].seconds:.2f}", flush=True)
+def ratio(costs: Mapping[str, Cost], first: str, second: str, target: str = "") -> None:
+    measured = costs[first].seconds / costs[second].seconds
+    print(f"  {first} / {second} = {measured:.2f}", f"(target: {target})" if target else "", flush=True)

@@ -189,3 +189,46 @@ def test_a_word_is_withdrawn_from_a_task_that_has_only_gold_tables(cli, data, tm
     run = {word: int(label) for word, label in map(str.split, truth)}
     run[truth[0].split()[0]] ^= 1
     assert lexscore.score({"task1-latin": run}, task="semeval2020").scores["task1_latin_score"] == 1
+
+
+def test_one_correction_updates_the_figures_and_keeps_the_agreement(cli, tmp_path):
+    write(tmp_path, {"en.csv": sheet(RATINGS), "fix.csv": "left0,right0,1009\n"})
+    cli("new", "task", "en.csv")
+    before = json.loads(read(tmp_path)["task/reference_data/statistics.json"])["en"]
+    assert cli("revise", "task", "fix.csv", "--absent", "keep").status == 0
+    after = json.loads(read(tmp_path)["task/reference_data/statistics.json"])["en"]
+    assert [after["figures"][name] for name in ("Items", "Raters", "Highest")] == [80, 2, 1009]
+    assert after["agreement"] == before["agreement"]
+
+
+def test_bare_values_in_the_tables_own_order_are_refused(cli, tmp_path):
+    write(tmp_path, {"en.csv": sheet(RATINGS), "bare.txt": lines(v.mean() for v in RATINGS.values())})
+    cli("new", "task", "en.csv")
+    assert "order of the public list" in cli("revise", "task", "bare.txt").err
+
+
+def test_revising_the_trial_table_spares_what_the_test_data_awaits(cli, tmp_path):
+    trial = "left0,right0,1\n" + lines(f"t{n},u{n},{n}" for n in range(9))
+    write(tmp_path, {"en.csv": sheet(RATINGS), "trial.csv": trial, "fix.csv": "left1,right1,1009\n"})
+    cli("new", "task", "en.csv", "--trial", "trial.csv", "--live", 0.3)
+    cli("revise", "task", "fix.csv", "--absent", "keep")
+    write(tmp_path, {"trial.csv": trial.replace(",8", ",7.5")})
+    assert "1 item changed" in cli("revise", "task", "trial.csv", "--split", "trial").out
+    assert "task-subtask1-test-live.zip" in read(tmp_path / "task" / "dist")
+
+
+def test_one_dataset_of_a_table_of_several_is_revised(cli, tmp_path):
+    header = "lemma,change_binary,change_binary_gain,change_binary_loss,change_graded,EARLIER,LATER,COMPARE"
+    table = lines([header, *(f"w{n},{n % 2},0,0,0.{n},1,1,1" for n in range(9))])
+    write(tmp_path, {"no.csv": table, "fixed.csv": table.replace("0.8", "0.9")})
+    cli("new", "task", "no.csv")
+    assert "no_graded: 1 item changed" in cli("revise", "task", "no_graded=fixed.csv").out
+
+
+def test_revealed_gold_does_not_stay_beside_a_secret_build(cli, tmp_path):
+    write(tmp_path, {"en.csv": sheet(RATINGS)})
+    cli("new", "task", "en.csv")
+    cli("bundle", "task", "--reveal")
+    assert shown(RATINGS, tmp_path / "task" / "dist")
+    assert "Removed" in cli("bundle", "task").err
+    assert not shown(RATINGS, tmp_path / "task" / "dist")

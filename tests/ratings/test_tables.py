@@ -290,3 +290,34 @@ def test_a_table_with_colons(cli, case, tmp_path):
     case("colon-table")
     assert cli("new", "out", "de=t.txt").status == 0
     assert gold_of(tmp_path / "out", "de")["torch\triver"] == 6.23
+
+
+@pytest.mark.parametrize(
+    "content", ["w1,w2,score\nsky,sea,tbd\n" + MEANS, ("sky,sea,\n" + MEANS).replace(",", "\t")]
+)
+def test_a_first_row_without_a_rating_is_no_header(ratings, content):
+    with pytest.raises(lexscore.LexscoreError, match=r"sky.*a header or a row without a rating"):
+        ratings(content)
+
+
+def test_a_rater_who_mostly_gave_a_missing_code_still_counts(ratings):
+    content = lines(["w1,w2,r1,r2,r3", *(f"a{n},b{n},{n},{n},{'X' if n else 3}" for n in range(6))])
+    assert ratings(content, missing="X").gold.tolist() == [1, 1, 2, 3, 4, 5]
+    with pytest.raises(lexscore.LexscoreError, match="--missing"):
+        ratings(content)
+
+
+def test_a_missing_code_with_decimals_is_a_question(ratings):
+    content = lines(["w1,w2,r1,r2", *(f"a{n},b{n},{n},{n or -99.9}" for n in range(6))])
+    with pytest.raises(lexscore.LexscoreError, match=r"--missing -99\.9"):
+        ratings(content)
+
+
+def test_a_pair_rated_in_both_orders_is_a_question(cli, tmp_path):
+    rows = [f"b{n},a{n},ann,{n}\na{n},b{n},bo,{n + 1}" for n in range(4)]
+    write(tmp_path, {"t.csv": lines(["w1,w2,rater,score", *rows])})
+    same, _ = commands(cli("new", "same", "t.csv"))
+    _, different = commands(cli("new", "different", "t.csv"))
+    assert cli(*same).status == cli(*different).status == 0
+    assert gold_of(tmp_path / "same", "t") == {f"b{n}\ta{n}": n + 0.5 for n in range(4)}
+    assert len(gold_of(tmp_path / "different", "t")) == 8

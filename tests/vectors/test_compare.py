@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from scipy.spatial import distance
 
 import lexscore
@@ -128,3 +128,26 @@ def test_a_table_in_doubt_is_a_question_here_too(cli, tmp_path):
         in cli("compare", "v.vec", "--on", "t.txt").err
     )
     assert lexscore.compare(vectors, "t.txt", columns=[1, 2, 3]).rows()[0]["score"] == 1
+
+
+PLANE = np.array([[1, 0], [1, 0.2], [1, 1], [0.1, 1], [-1, 1]])
+WORDS = ["x", "b", "c", "d", "e"]
+FALLING = "x,b,4\nx,c,3\nx,d,2\nx,e,1\n"
+
+
+def test_other_forms_of_words_and_matrix(tmp_path):
+    write(tmp_path, {"t.csv": FALLING, "m.vocab": lines(f"{word} 7" for word in WORDS)})
+    np.save(tmp_path / "m.npy", PLANE)
+    forms = {
+        "rows by word": ({word: WORDS.index(word) for word in "edcbx"}, PLANE),
+        "sparse": (WORDS, sparse.coo_matrix(PLANE)),
+        "counted": tmp_path / "m.npy",
+    }
+    assert [row["score"] for row in lexscore.compare(forms, tmp_path / "t.csv").rows()] == [1, 1, 1]
+
+
+def test_a_benchmark_that_nothing_covers_is_refused(tmp_path):
+    model, table = {f"/c/it/{w}": v for w, v in zip(WORDS, PLANE)}, write(tmp_path, {"t": FALLING}) / "t"
+    assert lexscore.compare(model, {"simlex_it": table}).rows()[0]["score"] == 1
+    with pytest.raises(lexscore.LexscoreError, match="covers no pair of other"):
+        lexscore.compare(model, {"it": table, "other": table})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Iterable, Mapping
 from lexscore.locating import open_folder
 from lexscore.reading.objects import load_run
 from lexscore.reports.scores import Result
+from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.gold import read_reference
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.scoring import score_run
@@ -94,6 +95,8 @@ def compare(
     from lexscore.vectors.models import named
     from lexscore.vectors.predict import is_by_name
 
+    if hasattr(on, "to_csv"):
+        raise LexscoreError("Benchmarks are files. Save the DataFrame with .to_csv(), and pass its path.")
     listed = (
         list(models.items())
         if is_by_name(models)

@@ -62,6 +62,8 @@ def p_values(values: Array) -> Array:
     if len(controls) >= EXACT_CONTROLS:
         as_high = (np.nan_to_num(controls - values[0], nan=-1) >= -_ROUNDING).sum(axis=0)
         return np.where(np.isfinite(values[0]), (1 + as_high) / (1 + count), np.nan)
+    if len(controls) < 2:
+        return np.full(values.shape[1:], np.nan)
     from scipy.special import stdtr
 
     spread = np.sqrt(ratio(mean((controls - mean(controls)) ** 2) * (count + 1), count - 1))

@@ -17,9 +17,13 @@ def summary(found: ModelFindings) -> list[str]:
     lines = []
     if curve:
         lines.append(f"Mean distance: {_beside(curve.overall, '.3f')}")
-        lines[-1] += (
-            f" {min(curve.noise_share, 1):.0%} of it is noise." if math.isfinite(curve.noise_share) else ""
-        )
+        if curve.noise_share > 1 and curve.overall.p > 1 - LEVEL:
+            lines[-1] += (
+                " Neighbouring bins are more alike than mixtures of all periods are, which hides slow drift."
+                " Use fewer bins."
+            )
+        elif math.isfinite(curve.noise_share):
+            lines[-1] += f" {min(curve.noise_share, 1):.0%} of it is noise."
     lines.append(f"Known shifts: {shifts.tested} of {len(shifts.pairs)} pairs could be tested.")
     if shifts.tested:
         lines[-1] += f" Moving as expected: {_beside(shifts.expected_sign, '.0%')}"

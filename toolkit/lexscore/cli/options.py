@@ -49,6 +49,7 @@ def add_table_options(parser: Parser) -> None:
         ("missing", "+", "VALUE", "codes for no rating"),
         ("scale", 2, ("LOW", "HIGH"), "refuse ratings outside this"),
         ("reverse", "+", "RATER", "raters who used the scale in reverse, or none"),
+        ("swapped", 1, "same|different", "whether, with --rater, a pair in the other order is the same item"),
     ):
         group.add_argument(
             f"--{name}", nargs=count, metavar=metavar, action="append", default=[], help=meaning
@@ -56,7 +57,7 @@ def add_table_options(parser: Parser) -> None:
 
 
 def table_options(arguments: Arguments) -> dict[str, list[list[str]]]:
-    names = ("columns", "separate", "rater", "missing", "scale", "reverse")
+    names = ("columns", "separate", "rater", "missing", "scale", "reverse", "swapped")
     return {name: getattr(arguments, name) for name in names}
 
 

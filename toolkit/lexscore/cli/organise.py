@@ -129,10 +129,13 @@ def bundle(arguments: Arguments) -> None:
         competition = open_competition(path)
         files = build_revealed(competition) if arguments.reveal else build_bundles(competition)
         outputs.inputs += competition.sources
-        outputs.unnamed(*(folder / name for name in files))
+        is_secret = not arguments.reveal and any(phase.is_secret for phase in competition.phases)
+        stale = outputs.recorded(folder, f"{competition.task.name}-subtask*-revealed.zip") * is_secret
+        outputs.unnamed(*(folder / name for name in files), *stale)
         for name, data in files.items():
             outputs.write(folder / name, data)
     print(*(folder / name for name in files), sep="\n")
+    tell(f"Removed {path}, whose gold is secret until the deadline." for path in stale)
     tell(advice(competition, arguments.reveal))
 
 

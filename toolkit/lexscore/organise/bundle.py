@@ -75,7 +75,8 @@ def advice(competition: Competition, revealing: bool) -> list[str]:
     """What the organiser must know about what was built."""
     phases, official = competition.phases, competition.task.stands_in_for
     running = [phase for phase in phases if phase.is_secret]
-    lines = [] if revealing else ["Every bundle passed its dry run. Blind phases carry no gold."]
+    blind = " Blind phases carry no gold." * any(p.hides_gold and p.feedback != "live" for p in phases)
+    lines = [] if revealing else [f"Every bundle passed its dry run.{blind}"]
     if official:
         lines.append(
             f"Built from the demo data, whose gold is public. For the real data: lexscore data {official}"
@@ -86,6 +87,8 @@ def advice(competition: Competition, revealing: bool) -> list[str]:
         )
     if revealing and running:
         lines.append("The evaluation has not ended. Do not upload these files before its deadline.")
+    if revealing and any(phase.feedback == "live" for phase in phases):
+        lines.append("A re-run leaves the live rows on the board beside the final ones: remove them from it.")
     if not revealing:
         lines += [
             f"{p.settings.content['name']} carries the gold of the live part alone."

@@ -15,7 +15,7 @@ from lexscore_scorer.metrics import METRICS
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.gold import Gold, Reference
 from lexscore_scorer.reading.public import Public
-from lexscore_scorer.reading.task import read_task
+from lexscore_scorer.reading.task import MIN_LINES, read_task
 from lexscore_scorer.tasks import Item, Task
 
 
@@ -96,6 +96,8 @@ def digest(items: Sequence[Item]) -> bytes:
 
 
 def _check_gold(code: str, gold: Array, metric: str) -> None:
+    if len(gold) < MIN_LINES:
+        raise LexscoreError(f"{code}: expected at least {MIN_LINES} rows of words and ratings.")
     if gold.min() == gold.max():
         raise LexscoreError(f"{code}: the gold is constant, so nothing can be scored.")
     if not METRICS[metric].kind.gold.accepts(gold).all():

@@ -57,6 +57,18 @@ def choose(task: Task, datasets: Mapping[str, Material], share: float) -> dict[s
     )
 
 
+def unlinked(datasets: Mapping[str, Material]) -> list[str]:
+    """Translations that differ by a row or two look like this, and nothing says which rows correspond."""
+    return [
+        f"{first} and {second} differ a little in length, so their rows are not kept on one side. "
+        "If they are translations, give both the same rows."
+        for first, second in itertools.combinations(datasets, 2)
+        if 0
+        < 20 * abs(len(datasets[first].items) - len(datasets[second].items))
+        <= len(datasets[first].items)
+    ]
+
+
 def as_file(chosen: Mapping[str, Sequence[Item]]) -> bytes:
     return tab_separated(sorted({(code, *item) for code, items in chosen.items() for item in items}))
 
@@ -75,9 +87,11 @@ def parts(reference: Reference, folder: Path | None) -> tuple[Reference | None, 
             if not _can_be_scored(values[kept]):
                 refuse(FILE, f"it leaves {code} with under {MIN_LINES} items, or constant gold, on one side")
             side[code] = Gold(values[kept], places[kept])
-    return with_gold(reference, sides[0], title=f"{public.task.title}, live part"), with_gold(
-        reference, sides[1]
+    live, final = (
+        with_gold(reference, side, title=f"{public.task.title}, {name} part")
+        for name, side in zip(("live", "final"), sides)
     )
+    return live, final
 
 
 def _can_be_scored(gold: np.ndarray) -> bool:

@@ -79,6 +79,7 @@ def create(folder: Path, request: Request, options: Options) -> tuple[list[Table
             notes += [
                 f"{code}: {len(chosen[code])} of {len(rated[code].items)} items are live." for code in rated
             ]
+            notes += live.unlinked(splits["test"])
         return statistics.tables(described), list(dict.fromkeys(notes))
 
 

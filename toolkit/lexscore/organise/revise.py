@@ -5,25 +5,22 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
-import numpy as np
-
-from lexscore.asking import Choice, Question
 from lexscore.organise import live
 from lexscore.organise.bundle import Refused, open_competition, reference_zips
 from lexscore.organise.competition import Competition
+from lexscore.organise.corrections import corrected, read_corrections
+from lexscore.organise.design import identity
 from lexscore.organise.facts import find_competition
 from lexscore.organise.reference_files import data_files, dump_yaml, with_gold
 from lexscore.output import Outputs, write_files
 from lexscore.ratings import statistics
-from lexscore.ratings.tables import NamedTable, Options, read_datasets, with_codes
+from lexscore.ratings.tables import NamedTable, Options
 from lexscore.ratings.values import Ratings
-from lexscore_scorer.problems import LexscoreError, abridged, plural, quote, refuse, some
-from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.problems import LexscoreError, plural, quote, some
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Gold, Reference, read_reference
-from lexscore_scorer.reading.sheet import read_sheet
-from lexscore_scorer.reading.task import MIN_LINES
-from lexscore_scorer.reading.values import PANDAS_NAMES, Layout, Values, match_rows, read_values
+from lexscore_scorer.reading.public import read_public
+from lexscore_scorer.tasks import Item
 
 
 class Request(NamedTuple):
@@ -39,10 +36,10 @@ def revise(place: Path, request: Request, options: Options) -> list[str]:
     folder = Folder(source, split=request.split)
     folder.subtasks = list(folder.task.subtasks)
     old = read_reference(folder)
-    tables = _read(request.tables, old, options)
+    tables = read_corrections(request.tables, old, options, _tested(source, request.split))
     gold = {
         **old.gold,
-        **{code: _corrected(code, ratings, old, request.absent) for code, ratings in tables.items()},
+        **{code: corrected(code, ratings, old, request.absent) for code, ratings in tables.items()},
     }
     lines = [note for ratings in tables.values() for note in ratings.notes]
     changes = list(_changes(old, gold))
@@ -62,9 +59,13 @@ def revise(place: Path, request: Request, options: Options) -> list[str]:
         for path, content in _files(folder, new, tables, whole=request.absent != "keep").items():
             outputs.named(path, path.suffix.lower())
             outputs.write(path, content)
+        outputs.earlier.clear()  # If this fails, the gold is simply unchanged.
         outputs.inputs.append(source)
         # Zips with the old gold must not be uploaded by mistake.
-        stale = outputs.recorded(out, f"{new.public.task.name}-subtask*.zip")
+        endings = ("coda*", f"{request.split}-*")
+        stale = [
+            p for end in endings for p in outputs.recorded(out, f"{new.public.task.name}-subtask*-{end}.zip")
+        ]
         outputs.unnamed(*dict.fromkeys([*stale, *(out / name for name in uploads)]))
         for name, data in uploads.items():
             outputs.write(out / name, data)
@@ -111,60 +112,13 @@ def _locate(place: Path, split: str) -> tuple[Path, Competition | None]:
     return sources[0], competition
 
 
-def _read(tables: Sequence[NamedTable], old: Reference, options: Options) -> dict[str, Ratings]:
-    """Tables of ratings, or gold files of one value a line."""
-    codes, public = list(old.gold), old.public
-    if len(codes) == len(tables) == 1:
-        tables = [(tables[0][0] or codes[0], tables[0][1])]
-    by_file = {public.datasets[code].gold_file(public.split): code for code in codes}
-    paths = with_codes([(code or by_file.get(path.name, ""), path) for code, path in tables])
-    read = {}
-    for code, path in paths.items():
-        sheet = read_sheet(path.name, read_file(path), PANDAS_NAMES, separators="\t;,:| ", max_columns=10_000)
-        if sheet.width == 1 and code in codes:
-            given = read_values(sheet, Layout(public.task.unit, public.datasets[code].metric.kind.gold))
-            items = list(public.lists.get(code, ()))
-            if given.problems:
-                raise LexscoreError(*given.problems)
-            if len(given.values) != len(items):
-                refuse(path.name, f"expected a value for each of the {len(items):,} lines of the public list")
-            read[code] = Ratings(items, given.values[:, None], given.values, [])
-    read.update(read_datasets({code: path for code, path in paths.items() if code not in read}, options))
-    unknown = [code for code in read if code not in codes or code not in public.lists]
-    if unknown:
-        raise LexscoreError(
-            f"{some(unknown)}: expected a dataset with a list, as in {codes[0]}=FILE. "
-            f"There are {some(codes, 20)}."
-        )
-    return read
-
-
-def _corrected(code: str, ratings: Ratings, old: Reference, absent: str | None) -> Gold:
-    public, (values, places) = old.public, old.gold[code]
-    kind = public.datasets[code].metric.kind.gold
-    given = Values(code, [0] * len(ratings.items), ratings.items, ratings.gold, [], [])
-    rows, problems = match_rows(given, Layout(public.task.unit, kind, public.lists[code]), whole=False)
-    if problems:
-        raise LexscoreError(
-            *abridged(problems), "No item can be added or respelled, since runs answer the list as it is."
-        )
-    lacking = places[rows[places] < 0]
-    if not absent and 2 * len(lacking) > len(places):
-        raise Question(
-            [f"{code}: the table lacks {len(lacking):,} of the {len(places):,} items that have gold."],
-            [
-                Choice("it holds only the corrections", ["--absent", "keep"]),
-                Choice("those are withdrawn", ["--absent", "withdraw"]),
-            ],
-        )
-    merged = np.full(len(rows), np.nan)
-    if absent == "keep":
-        merged[places] = values
-    merged[rows >= 0] = ratings.gold[rows[rows >= 0]]
-    gold = Gold(merged[np.isfinite(merged)], np.flatnonzero(np.isfinite(merged)))
-    if len(gold.values) < MIN_LINES or not np.ptp(gold.values) or not kind.accepts(gold.values).all():
-        refuse(code, f"expected at least {MIN_LINES} gold values that vary, each {kind.cell}")
-    return gold
+def _tested(source: Path, split: str) -> set[Item]:
+    """The items that `new` leaves out of trial data."""
+    if split != "trial" or not any(source.rglob("*.test.data.txt")):
+        return set()
+    return {
+        identity(item) for items in read_public(Folder(source, split="test")).lists.values() for item in items
+    }
 
 
 def _changes(old: Reference, gold: Mapping[str, Gold]) -> Iterator[str]:
@@ -193,12 +147,15 @@ def _files(folder: Folder, new: Reference, tables: Mapping[str, Ratings], whole:
     }
     files["task.yaml"] = dump_yaml(public.task.definition)
     described = statistics.read_statistics(source)
-    if described and whole and public.split == "test":
-        files.update(
-            statistics.statistics_files(
-                {**described, **{c: statistics.describe(r) for c, r in tables.items()}}
-            )
-        )
+    if described and public.split == "test":
+        for code, ratings in tables.items():
+            gold, places = new.gold[code]
+            if code in described and not (whole and ratings.ratings.shape[1] > 1):
+                bare = Ratings([public.lists[code][place] for place in places], gold[:, None], gold, [])
+                described[code] = statistics.with_other_gold(described[code], bare)
+            elif whole:
+                described[code] = statistics.describe(ratings)
+        files.update(statistics.statistics_files(described))
     return {path: data for name, data in files.items() for path in folder.find(name) or [source / name]}
 
 

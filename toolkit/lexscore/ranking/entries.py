@@ -182,9 +182,7 @@ def _platform_entry(name: str, read: Callable[[], bytes]) -> Entry | None:
 
 
 def _zip_entry(name: str, read: Callable[[], bytes], account: str) -> Entry:
-    return Entry(
-        printable(name), lambda: File("submission.zip", "submission.zip", read()), printable(account)
-    )
+    return Entry(printable(name), lambda: File(f"{name}.zip", "upload.zip", read()), printable(account))
 
 
 def _fail() -> bytes:

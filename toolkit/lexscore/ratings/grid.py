@@ -12,7 +12,6 @@ from lexscore.reading.cells import open_sheet, padded
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import clip, quote, refuse, some
 from lexscore_scorer.reading.sheet import is_number, numbers
-from lexscore_scorer.reading.task import MIN_LINES
 
 MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
 # A header that holds numbers: `word, 1, 2, 3`, `word, 1900, 1950`, or `word 1, word 2, 104, 17`.
@@ -32,6 +31,7 @@ class Statement(NamedTuple):
     missing: Sequence[str] = ()
     scale: Sequence[Any] = ()
     reverse: Sequence[str] = ()
+    swapped: Sequence[str] = ()  # Whether a pair in the other order is the `same` item or a `different` one.
 
 
 class Grid(NamedTuple):
@@ -51,10 +51,11 @@ class Grid(NamedTuple):
         return some([self.title(column) for column in columns], 20)
 
     def is_numeric(self, column: int) -> bool:
+        """More numbers than text or, as with a code for no rating, at least as many kinds of them."""
+        known = self.values[column][np.isfinite(self.values[column])]
         others = (self.cells[column][row] for row in np.flatnonzero(np.isnan(self.values[column])).tolist())
-        return bool(
-            np.isfinite(self.values[column]).sum() > sum(not MISSING.fullmatch(cell) for cell in others)
-        )
+        texts = [cell for cell in others if not MISSING.fullmatch(cell)]
+        return len(known) > len(texts) or 0 < len(set(texts)) <= len(np.unique(known))
 
     def is_empty(self, column: int) -> bool:
         return all(map(MISSING.fullmatch, self.cells[column]))
@@ -101,13 +102,19 @@ class Grid(NamedTuple):
 def read_grid(path: Path, prefix: str = "") -> Grid:
     name, heading, rows, width = open_sheet(path, _NUMBERED_RATERS, numeric=True, separators="\t;,:| ")
     header = heading[-1][1] if heading and 2 * len(heading[-1][1]) > width else []
-    if len(rows) < MIN_LINES or width < 2:
+    if not rows or width < 2:
         remedy = "Separate the columns by tabs, commas or semicolons."
-        refuse(name, f"expected at least {MIN_LINES} rows of words and ratings", remedy)
+        refuse(name, "expected rows of words and ratings", remedy)
     counted = [cell for cell in rows[0][1] if is_number(cell)]
     if not header and len(counted) > 2 and counted == [str(n + 1) for n in range(len(counted))]:
         remedy = "Give the table a header such as: word1, word2, rater1, rater2."
         refuse(name, "which may be a header or ratings", remedy, rows[0][0], quote(*rows[0][1]))
+    first_number = next((column for column, cell in enumerate(rows[0][1]) if is_number(cell)), 0)
+    if header and (len(header) <= first_number or any(len(above) >= width for _, above in heading[:-1])):
+        remedy = "Keep one row of column names, and give every other row a number."
+        refuse(
+            name, "which may be a header or a row without a rating", remedy, heading[-1][0], quote(*header)
+        )
     # With tabs, a cell past the header is a column without a name. With commas, it may be half of a number.
     count = max(len(cells) for _, cells in rows) if not header or b"\t" in path.read_bytes()[:9999] else 0
     count = max(count, len(header))

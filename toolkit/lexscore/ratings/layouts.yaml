@@ -47,7 +47,7 @@
   rater: annotator
   missing: ['0']
   scale: [1, 4]
-  unordered: true
+  swapped: same
 
 - name: DURel or SURel change scores
   header: Lexeme|POS|LSC|frequency Dta18|frequency Dta19

@@ -41,6 +41,12 @@ def describe(ratings: Ratings) -> dict[str, Any]:
     }
 
 
+def with_other_gold(earlier: Mapping[str, Any], gold: Ratings) -> dict[str, Any]:
+    """Where the ratings behind new gold are not known, what is said of the raters stays."""
+    kept = {name: earlier["figures"].get(name) for name in ("Raters", "Ratings")}
+    return {**earlier, "figures": {**describe(gold)["figures"], **kept}}
+
+
 def tables(statistics: Statistics) -> list[Table]:
     names = list(next(iter(statistics.values()))["figures"])
     figures: list[list[Cell]] = [[code, *entry["figures"].values()] for code, entry in statistics.items()]

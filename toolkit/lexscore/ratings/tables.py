@@ -135,7 +135,8 @@ def _layout_of(grid: Grid) -> dict[str, Any] | None:
 
 
 def _read_layout(path: Path, grid: Grid, layout: dict[str, Any], given: Statement) -> dict[str, Ratings]:
-    stated = {"rater": [layout["rater"]] if "rater" in layout else (), "scale": layout.get("scale", ())}
+    stated = {name: [layout[name]] if name in layout else () for name in ("rater", "swapped")}
+    stated["scale"] = layout.get("scale", ())
     statement = given._replace(
         missing=[*given.missing, *layout.get("missing", ())],
         **{k: getattr(given, k) or v for k, v in stated.items()},
@@ -164,7 +165,7 @@ def _read_layout(path: Path, grid: Grid, layout: dict[str, Any], given: Statemen
             )
             lacking = len(grid.lines) - len(own.lines)
             told += [f"left out for want of a translation: {plural(lacking, 'pair')}"] if lacking else []
-        ratings = read_values(own, roles, statement, layout.get("unordered", False))
+        ratings = read_values(own, roles, statement)
         gold = (
             read_values(own, roles._replace(ratings=own.find([layout["gold"]])), statement).gold
             if "gold" in layout

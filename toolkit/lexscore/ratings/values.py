@@ -29,7 +29,7 @@ class Ratings(NamedTuple):
     notes: list[str]
 
 
-def read_values(grid: Grid, roles: Roles, statement: Statement, unordered: bool = False) -> Ratings:
+def read_values(grid: Grid, roles: Roles, statement: Statement) -> Ratings:
     items: list[Item] = list(zip(*(grid.cells[column] for column in roles.words)))
     values = _values(grid, roles.ratings, statement)
     problems = abridged(_row_problems(grid, items, values, may_be_unrated=roles.rater is not None))
@@ -44,7 +44,7 @@ def read_values(grid: Grid, roles: Roles, statement: Statement, unordered: bool 
     notes = ["; ".join(f"{role} {grid.titles(columns)}" for role, columns in told.items() if columns)]
     raters = [grid.title(column) for column in roles.ratings]
     if roles.rater is not None:
-        items = [tuple(sorted(item)) for item in items] if unordered else items
+        items = _in_one_order(grid, items, statement)
         items, raters, values, unrated = _by_rater(grid, items, grid.cells[roles.rater], values[:, 0])
         notes.append(f"{plural(len(raters), 'rater')} from {grid.title(roles.rater)}")
         notes += [f"left out for want of any rating: {plural(unrated, 'item')}"] if unrated else []
@@ -114,19 +114,16 @@ def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: 
 
 
 def _ask_about_outliers(grid: Grid, values: Array, statement: Statement) -> None:
-    """One or two whole numbers that stand apart from all others may be codes for a missing rating."""
+    """One or two numbers that stand apart from all others may be codes for a missing rating."""
     levels = np.unique(values[np.isfinite(values)])
     splits = [(levels[:n], levels[n:]) for n in (2, 1)] + [(levels[-n:], levels[:-n]) for n in (2, 1)]
     for odd, rest in splits if np.isfinite(values).sum() >= 9 else []:
-        if len(rest) < 3 or (odd % 1).any():
+        if len(rest) < 3:
             continue
         gap = np.abs(odd[:, None] - rest).min()
         skips_a_step = gap > 1 and len(odd) == 1 and values.shape[1] > 1 and (np.diff(rest) == 1).all()
-        if (
-            gap > np.ptp(rest)
-            or skips_a_step
-            or (len(odd) == 1 and odd[0] < 0 <= rest[0] and rest[-1] > -odd[0])
-        ):
+        below_zero = len(odd) == 1 and odd[0] < 0 <= rest[0] and rest[-1] > -odd[0]
+        if gap > np.ptp(rest) or ((skips_a_step or below_zero) and not (odd % 1).any()):
             codes = [f"{code:g}" for code in odd]
             line = grid.lines[np.flatnonzero(np.isin(values, odd).any(axis=1))[0]]
             message = f"apart from the other ratings, which run from {rest[0]:g} to {rest[-1]:g}"
@@ -135,6 +132,20 @@ def _ask_about_outliers(grid: Grid, values: Array, statement: Statement) -> None
                 Choice("it is a rating", grid.option("scale", f"{levels[0]:g}", f"{levels[-1]:g}")),
             ]
             raise Question([Problem(grid.name, message, line, " and ".join(codes))], choices)
+
+
+def _in_one_order(grid: Grid, items: list[Item], statement: Statement) -> list[Item]:
+    """Surveys often show a pair both ways round, but in some tasks the order matters."""
+    first: dict[Item, Item] = {}
+    same = [first.setdefault(tuple(sorted(item)), item) for item in items]
+    if same != items and list(statement.swapped) not in (["same"], ["different"]):
+        row = next(row for row, item in enumerate(items) if item != same[row])
+        found = Problem(
+            grid.name, "which is also rated in the other order", grid.lines[row], quote(*items[row])
+        )
+        meanings = {"same": "both orders are one item", "different": "each order is an item of its own"}
+        raise Question([found], [Choice(text, grid.option("swapped", way)) for way, text in meanings.items()])
+    return items if "different" in statement.swapped else same
 
 
 def _by_rater(
@@ -177,12 +188,9 @@ def _with_raters_aligned(
         return values
     opposed = opposed[:1] if len(opposed) == len(raters) else opposed
     names = spans([roles.ratings[n] for n in opposed]) if by_column else [raters[n] for n in opposed]
-    scale = statement.scale or [f"{np.nanmin(values):g}", f"{np.nanmax(values):g}"]
-    choices = [
-        Choice(
-            "the scale was used in reverse", [*grid.option("reverse", *names), *grid.option("scale", *scale)]
-        )
-    ]
+    low, high = statement.scale or [f"{np.floor(np.nanmin(values)):g}", f"{np.ceil(np.nanmax(values)):g}"]
+    meaning = f"the scale runs from {low} to {high} (otherwise correct --scale), and was used in reverse"
+    choices = [Choice(meaning, [*grid.option("reverse", *names), *grid.option("scale", low, high)])]
     if by_column:
         kept = np.delete(roles.ratings, opposed).tolist()
         choices.append(Choice("that is no rater", grid.option("columns", *spans(roles.words), *spans(kept))))

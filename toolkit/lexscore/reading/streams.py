@@ -46,9 +46,11 @@ def _zip_member(raw: IO[bytes], path: Path) -> Any:
     archive, outer = zipfile.ZipFile(raw), holder(path)
     members = {m.filename: m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename)}
     names = [path.relative_to(outer).as_posix()] if outer != path else list(filter(may_be_answer, members))
-    if len(names) != 1 or names[0] not in members or members[names[0]].flag_bits & 1:
-        remedy = f"Name one that is not encrypted, as in {outer}/{next(iter(members), 'FILE')}"
+    if len(names) != 1 or names[0] not in members:
+        remedy = f"Name one, as in {outer}/{next(iter(members), 'FILE')}"
         refuse(str(outer), f"this archive holds {some(list(members))}", remedy)
+    if members[names[0]].flag_bits & 1:
+        refuse(str(outer), "this archive is encrypted", "Unpack it.")
     return archive.open(names[0])
 
 

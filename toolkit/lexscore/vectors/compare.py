@@ -21,10 +21,10 @@ from lexscore.reading.streams import holder
 from lexscore.reports.formats import ENDINGS, as_csv, as_figure, as_json, as_text, preview
 from lexscore.reports.pages import folded, page_or_notice, report_page
 from lexscore.reports.shown import Shown
-from lexscore.vectors.predict import Prediction, predict_run
+from lexscore.vectors.predict import BY_LANGUAGE, Prediction, predict_run
 from lexscore_scorer.intervals.rows import caveats
 from lexscore_scorer.metrics import METRICS
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.gold import Gold, Reference
 from lexscore_scorer.reading.run import Answer, Run
 from lexscore_scorer.reading.task import MIN_LINES
@@ -96,6 +96,8 @@ def compare_models(
     task = design_task(
         "comparison", "Comparison", {"test": given}, dict.fromkeys(given, metric), typed=dict(tables)
     )
+    if task.item_width != 2:
+        raise LexscoreError("Models are compared on tables of pairs, but these hold single words.")
     reference = design_reference(task, "test", given)
     predictions = {name: _predict(name, model, reference, limit) for name, model in models.items()}
     if covered:
@@ -186,6 +188,9 @@ def _predict(name: str, model: Any, reference: Reference, limit: int | None) -> 
         ) from None
     if len(prediction.run) < len(reference.gold):
         raise LexscoreError(f"{name} has no vectors for the language of some benchmark.")
+    unknown = [code for code, routes in prediction.routes.items() if set(routes) == {"unknown"}]
+    if unknown:
+        raise LexscoreError(f"{name} covers no pair of {some(unknown)}. {BY_LANGUAGE}")
     return prediction
 
 

@@ -115,7 +115,13 @@ class Lexicon:
         for form in dict.fromkeys([text, _POS_TAG.sub("", text)]):
             spellings = _spellings(language, form)
             keys = dict.fromkeys(
-                (owner, fold(spelling)) for owner in (language, "") for spelling in spellings
+                (owner, fold(spelling))
+                for owner in (
+                    language,
+                    *re.split("[-_]", language),
+                    "",
+                )  # A code such as simlex_it names one.
+                for spelling in spellings
             )
             found = [entry for key in keys for entry in self.tokens.get(key, ())]
             if found:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import re
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, Callable, Mapping, NoReturn, Sequence
@@ -87,13 +88,21 @@ def _keys(model: Any) -> tuple[Sequence[Any], Callable[[int], Any]]:
     if isinstance(model, Mapping):
         keys = list(model)
         return keys, lambda index: model[keys[index]]
-    if isinstance(model, tuple) and len(model) == 2 and len(model[0]) == len(model[1]):
+    if isinstance(model, tuple) and len(model) == 2:
         words, matrix = model if isinstance(next(iter(model[0]), ""), str) else model[::-1]
-        return words, matrix.__getitem__
+        if isinstance(words, Mapping):  # Of words to their rows.
+            row_of = sorted(words.items(), key=lambda entry: entry[1])
+            return [word for word, _ in row_of], lambda index: _row(matrix, row_of[index][1])
+        if len(words) == (matrix.shape[0] if hasattr(matrix, "shape") else len(matrix)):
+            return words, partial(_row, matrix)
     raise LexscoreError(
         "A model is a path, gensim vectors, a mapping or DataFrame of words to vectors, "
         "equally many words and vectors as a tuple, or a function of a list of terms."
     )
+
+
+def _row(matrix: Any, index: int) -> Any:
+    return matrix.tocsr()[[index]].toarray()[0] if hasattr(matrix, "tocsr") else matrix[index]
 
 
 def _matrix(path: Path) -> tuple[Sequence[str], np.ndarray]:
@@ -134,10 +143,10 @@ def _word_list(matrix: Path) -> list[str]:
             found=beside,
         )
     if found[0].suffix != ".pkl":
-        return [
-            line.strip(" \t\r")
-            for line in decode(found[0].name, read_file(found[0])).rstrip("\r\n").split("\n")
-        ]
+        text = decode(found[0].name, read_file(found[0])).rstrip("\r\n")
+        lines = [line.strip(" \t\r") for line in text.split("\n")]
+        counted = [re.fullmatch(r"(.*)[ \t]\d+", line) for line in lines]  # As word2vec and GloVe save them.
+        return [match[1] for match in counted if match] if all(counted) else lines
     try:
         with found[0].open("rb") as stream:
             words = _PlainUnpickler(stream, encoding="utf-8").load()

@@ -17,6 +17,10 @@ from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reports.tables import Cell, Table
 
+BY_LANGUAGE = (
+    "Are they for its language? For keys like /c/it/casa, its code must name that, as simlex_it does."
+)
+
 
 @dataclass(frozen=True, repr=False)
 class Prediction(Shown):
@@ -67,7 +71,7 @@ def predict_run(model: Any, public: Public, limit: int | None) -> Prediction:
     }
     everything = np.concatenate(list(cosines.values()))
     if np.isnan(everything).all():
-        raise LexscoreError("The vectors cover no pair of this task. Are they for its languages?")
+        raise LexscoreError(f"The vectors cover no pair. {BY_LANGUAGE}")
 
     difficulty = {term: ROUTES.index(route) for term, (route, _) in found.items()}
     routes = {
@@ -87,7 +91,7 @@ def is_by_name(given: Any) -> bool:
     if not isinstance(given, Mapping):
         return False
     first = next(iter(given.values()), None)
-    is_pair = isinstance(first, tuple) and len(first) == 2 and np.ndim(first[0]) > 0
+    is_pair = isinstance(first, tuple) and len(first) == 2 and hasattr(first[0], "__len__")
     is_table = getattr(first, "ndim", 1) == 2 or hasattr(first, "index_to_key") or hasattr(first, "wv")
     return isinstance(first, (str, Path, Mapping)) or callable(first) or is_pair or is_table
 
