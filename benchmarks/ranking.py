@@ -1,4 +1,4 @@
-"""`rank` against scipy.stats.bootstrap, and as runs are added. Run: python benchmarks/ranking.py"""
+"""`rank` against scipy.stats.bootstrap, and against 1.0.0. Run: python benchmarks/ranking.py"""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from scipy import stats
 
 import lexscore
 from lexscore_scorer.kinds import Array
+
+ROUNDS = 3
 
 
 def scipy_intervals(gold: Array, systems: Array, batch: int) -> Array:
@@ -47,11 +49,11 @@ def against_scipy(ref: Path) -> None:
         "rank": ours,
         **{f"SciPy, batch {n}": partial(scipy_intervals, gold, systems, n) for n in (16, 64, 512)},
     }
-    rounds = [{name: timeit.timeit(call, number=1) for name, call in calls.items()} for _ in range(3)]
+    rounds = [{name: timeit.timeit(call, number=1) for name, call in calls.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(times[name] for times in rounds) for name in calls}
     print(*(f"{name}: {value:.3f} s" for name, value in seconds.items()), sep="\n")
     own = seconds.pop("rank")
-    print(f"  fastest SciPy / rank = {min(seconds.values()) / own:.1f}")
+    print(f"  fastest SciPy / rank = {min(seconds.values()) / own:.1f} (target: 40)")
 
 
 def many_runs(ref: Path, scratch: Path) -> None:
@@ -64,10 +66,14 @@ def many_runs(ref: Path, scratch: Path) -> None:
         for code, gold in golds.items():
             np.savetxt(run / f"{code}.output.txt", gold + random.normal(0, noise, len(gold)), "%.6f")
     commands = {
-        f"{n} runs": timing.lexscore("rank", *runs[:n], "--ref", ref, "--out", scratch / "out")
-        for n in (15, 30, 60)
+        f"{n} runs": timing.lexscore("rank", *runs[:n], "--ref", ref, "--out", scratch / f"out{n}")
+        for n in (15, 60)
     }
-    timing.ratio(timing.interleaved(commands, rounds=1), "60 runs", "15 runs")
+    old = [*timing.released(scratch), "-m", "lexscore", "rank"]
+    commands["1.0.0, 60 runs"] = [*old, *runs, "--ref", ref, "--out", scratch / "old"]
+    costs = timing.interleaved(commands, rounds=ROUNDS)
+    timing.ratio(costs, "60 runs", "15 runs")
+    timing.ratio(costs, "1.0.0, 60 runs", "60 runs", "3")
 
 
 if __name__ == "__main__":

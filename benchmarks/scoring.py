@@ -1,4 +1,4 @@
-"""evaluate.py against a plain SciPy script. Run: python benchmarks/scoring.py"""
+"""evaluate.py against its floor, and against 1.0.0. Run: python benchmarks/scoring.py"""
 
 from __future__ import annotations
 
@@ -8,17 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from timing import ROOT, data, interleaved, ratio
-
-PLAIN = """
-import pathlib, sys
-import numpy as np
-from scipy.stats import pearsonr, spearmanr
-for path in pathlib.Path(sys.argv[1], "ref").rglob("*.test.gold.txt"):
-    gold = np.loadtxt(path)
-    system = np.loadtxt(pathlib.Path(sys.argv[1], "res", path.name.split(".")[0] + ".output.txt"))
-    print(pearsonr(gold, system)[0], spearmanr(gold, system)[0])
-"""
+from timing import ROOT, data, interleaved, ratio, released
 
 
 def one_dataset(folder: Path, lines: int) -> Path:
@@ -46,17 +36,22 @@ def main(scratch: Path) -> None:
     evaluate = [sys.executable, ROOT / "scoring_program" / "evaluate.py"]
     commands = {
         "floor": [sys.executable, "-c", "import numpy, yaml"],
-        "plain SciPy": [sys.executable, "-c", PLAIN, real],
         "evaluate.py": [*evaluate, real, scratch / "out"],
         "evaluate.py uncompiled": [sys.executable, "-B", fresh / "evaluate.py", real, scratch / "out"],
         "10,000 lines": [*evaluate, one_dataset(scratch / "small", 10_000), scratch / "out"],
         "100,000 lines": [*evaluate, one_dataset(scratch / "large", 100_000), scratch / "out"],
+        "1.0.0, 100,000 lines": [
+            *released(scratch),
+            scratch / "1.0.0/scoring_program/evaluate.py",
+            scratch / "large",
+            scratch / "out",
+        ],
     }
     costs = interleaved(commands, rounds=11)
-    ratio(costs, "evaluate.py", "plain SciPy")
-    ratio(costs, "evaluate.py uncompiled", "plain SciPy")
-    ratio(costs, "evaluate.py", "floor")
-    ratio(costs, "100,000 lines", "10,000 lines")
+    ratio(costs, "evaluate.py", "floor", "2.5 at most")
+    ratio(costs, "evaluate.py uncompiled", "floor")
+    ratio(costs, "100,000 lines", "10,000 lines", "10 at most")
+    ratio(costs, "1.0.0, 100,000 lines", "100,000 lines", "3")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,11 @@ Exit status: 0 scored, 1 submission rejected, 2 bad usage or bad reference data.
 from __future__ import annotations
 
 import html
+import os
 import sys
 from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would take the cores from ours.
 
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder

@@ -28,8 +28,9 @@ def test_the_kernel_equals_the_plain_function(name, seed):
     metric, (gold, system) = METRICS[name], vectors(seed)
     if metric.kind.classifies:
         gold, system = 1.0 * (gold > 0), 1.0 * (system > 0)
-    [(_, counts)] = bootstrap.draw_counts("", len(gold), 12)
-    [fast] = kernel.RESAMPLED[metric.function](kernel.series(gold), [kernel.series(system)], counts)
+    [(_, drawn)] = bootstrap.draws("", len(gold), 12)
+    counts = bootstrap.counted(drawn)
+    [fast] = kernel.RESAMPLED[metric.function](gold, [system], np.arange(len(gold)))(counts)
     plain = [metric.score(np.repeat(gold, times), np.repeat(system, times)) for times in counts.T]
     assert fast == pytest.approx(plain, abs=1e-12)
 
@@ -53,7 +54,7 @@ def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
     gold, system = vectors(seed)
     rows = bootstrap.Rows("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
     [scores] = bootstrap.resample_scores([bootstrap.Sample(METRICS["harmonic"], rows, gold, [system])], 30)
-    counts = np.hstack([batch for _, batch in bootstrap.draw_counts("pool", rows.size, 30)])
+    counts = np.hstack([bootstrap.counted(drawn) for _, drawn in bootstrap.draws("pool", rows.size, 30)])
     assert (counts.sum(axis=0) == rows.size).all()
     expected = [
         harmonic(np.repeat(gold, times), np.repeat(system, times)) for times in counts[rows.of_line].T
@@ -61,14 +62,28 @@ def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
     assert scores[0] == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("lines", [2**13 - 1, 2**13, 2**15])
+def test_a_score_depends_on_neither_the_other_systems_nor_the_cores(monkeypatch):
+    random = np.random.RandomState(0)
+    gold = random.normal(size=700).round(1)
+    systems = [(gold + random.normal(size=700)).round(decimals) for decimals in range(9)]
+    sample = bootstrap.Sample(METRICS["harmonic"], bootstrap.Rows("", 700, np.arange(700)), gold, systems)
+    found = []
+    for cores in (1, 5):
+        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        found += bootstrap.resample_scores([sample], 1000)
+    assert (found[0] == found[1]).all()
+    alone = bootstrap.resample_scores([sample._replace(systems=[system]) for system in systems], 1000)
+    assert np.abs(np.vstack(alone) - found[0]).max() < 1e-12
+
+
+@pytest.mark.parametrize("lines", [930, 940, 2**13 - 1, 2**13 + 99, 2**15])
 @pytest.mark.parametrize("resamples", [3, 4])
-def test_ranks_stay_exact_where_counts_outgrow_16_bits(lines, resamples):
+def test_ranks_stay_exact_where_counts_outgrow_16_and_32_bits(lines, resamples):
     random = np.random.RandomState(lines)
     gold = random.normal(size=lines).round(2)
     system = gold + random.normal(size=lines)
     counts = (2 - (random.uniform(size=(lines, resamples)) < 0.01)).astype(np.int32)
-    [rho] = kernel.spearman(kernel.series(gold), [kernel.series(system)], counts)
+    [rho] = kernel.spearman(gold, [system], np.arange(lines))(counts)
     expected = [stats.spearmanr(np.repeat(gold, times), np.repeat(system, times))[0] for times in counts.T]
     assert rho == pytest.approx(expected, abs=1e-12)
 
@@ -88,9 +103,9 @@ def test_the_score_is_zero_when_the_signs_differ():
 
 
 def test_a_constant_resample_scores_zero():
-    gold, system = kernel.series(np.arange(5.0)), kernel.series(np.array([0.1, 0.1, 0.7, 0.8, 0.9]))
+    gold, system = np.arange(5.0), np.array([0.1, 0.1, 0.7, 0.8, 0.9])
     for function in (kernel.harmonic, kernel.pearson, kernel.spearman):
-        assert function(gold, [system], np.array([[3], [2], [0], [0], [0]], np.int32)) == 0
+        assert function(gold, [system], np.arange(5))(np.array([[3], [2], [0], [0], [0]], np.int32)) == 0
 
 
 def test_a_resample_that_misses_a_huge_outlier_stays_accurate():
@@ -98,7 +113,7 @@ def test_a_resample_that_misses_a_huge_outlier_stays_accurate():
     system[0] = -3e38
     counts = np.ones((len(gold), 1), np.int32)
     counts[0] = 0
-    r = kernel.pearson(kernel.series(gold), [kernel.series(system)], counts)
+    r = kernel.pearson(gold, [system], np.arange(len(gold)))(counts)
     assert r[0, 0] == pytest.approx(stats.pearsonr(gold[1:], system[1:])[0], abs=1e-12)
 
 

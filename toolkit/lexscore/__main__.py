@@ -1,5 +1,17 @@
+"""The start of the `lexscore` command, before numpy is loaded."""
+
+import os
 import sys
 
-from lexscore.cli.main import main
 
-sys.exit(main())
+def main() -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would take the cores from ours.
+    try:
+        from lexscore.cli.main import main as run
+    except KeyboardInterrupt:
+        return 130
+    return run()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Iterable, Mapping
 
 from lexscore.locating import open_folder
 from lexscore.reading.objects import load_run
-from lexscore.reports.scores import Result
+from lexscore.reports.scores import Result as Result
+from lexscore_scorer.intervals.bootstrap import Estimate as Estimate
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.gold import read_reference
 from lexscore_scorer.reading.public import read_public

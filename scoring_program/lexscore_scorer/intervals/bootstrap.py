@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import zlib
+from functools import partial
 from typing import Callable, Iterator, NamedTuple, Optional, Sequence
 
 import numpy as np
 
 from ..kinds import Array
 from ..metrics import Metric
-from .kernel import RESAMPLED, series
+from .kernel import RESAMPLED, Scorer
+from .parallel import in_parallel
 
 SEED = 2017
 RESAMPLES = 1000
@@ -44,31 +46,42 @@ class Estimate(NamedTuple):
 def resample_scores(samples: Sequence[Sample], resamples: int, advance: Advance = None) -> list[Array]:
     """Each sample's scores, systems by resamples."""
     scores = [np.empty((len(sample.systems), resamples)) for sample in samples]
+    np.empty(1 << 24, np.uint8)  # Freeing one large block stops glibc from mapping each later one anew.
     for pool, size in sorted({sample.rows[:2] for sample in samples}):
         members = [
-            (sample, series(sample.gold), list(map(series, sample.systems)), out)
-            for sample, out in zip(samples, scores)
-            if sample.rows[:2] == (pool, size)
+            (RESAMPLED[metric.function](gold, systems, rows.of_line), out)
+            for (metric, rows, gold, systems), out in zip(samples, scores)
+            if rows[:2] == (pool, size)
         ]
-        for batch, counts in draw_counts(pool, size, resamples):
-            for sample, gold, systems, out in members:
-                line_counts = counts.take(sample.rows.of_line, 0)
-                out[:, batch] = RESAMPLED[sample.metric.function](gold, systems, line_counts)
-                if advance:
-                    advance(out[:, batch].size)
+        for count in in_parallel(partial(_score_batch, members), draws(pool, size, resamples)):
+            if advance:
+                advance(count)
     return scores
 
 
-def draw_counts(pool: str, size: int, resamples: int) -> Iterator[tuple[slice, Array]]:
-    """Batches of counts, rows by resamples, small enough to stay in the processor's cache."""
+def _score_batch(members: Sequence[tuple[Scorer, Array]], drawn: tuple[slice, Array]) -> int:
+    batch, counts = drawn[0], counted(drawn[1])
+    for scorer, out in members:
+        out[:, batch] = scorer(counts)
+    return sum(out[:, batch].size for _, out in members)
+
+
+def draws(pool: str, size: int, resamples: int) -> Iterator[tuple[slice, Array]]:
+    """Batches of resamples by drawn rows, small enough to stay in the processor's cache."""
     # RandomState's stream is frozen across numpy releases, so every platform image agrees.
     random = np.random.RandomState([SEED, zlib.crc32(pool.encode())])
-    step = 8 * min(max(3000 // size, 1), 16)
+    step = 8 * min(max(14_000 // size, 1), 63)
     for start in range(0, resamples, step):
         width = min(step, resamples - start)
-        cells = random.randint(0, size, (width, size)) * width + np.arange(width)[:, None]
-        counts = np.bincount(cells.ravel(), minlength=size * width).astype(np.int32)
-        yield slice(start, start + width), counts.reshape(size, width)
+        yield slice(start, start + width), random.randint(0, size, (width, size))
+
+
+def counted(drawn: Array) -> Array:
+    """Rows by resamples: how often each was drawn."""
+    size = drawn.shape[1]
+    cells = drawn + np.arange(0, drawn.size, size)[:, None]
+    counts = np.bincount(cells.ravel(), minlength=drawn.size).reshape(-1, size)
+    return counts.T.astype(np.int32, order="C")
 
 
 def estimate(value: float, resampled: Array) -> Estimate:
@@ -78,9 +91,9 @@ def estimate(value: float, resampled: Array) -> Estimate:
 
 def mean_curve(curves: Array) -> list[Estimate]:
     """The mean of each column, with an interval from resampling the rows."""
-    batches = draw_counts("curves", len(curves), RESAMPLES)
-    resampled = np.hstack([curves.T @ counts / len(curves) for _, counts in batches])
-    return [estimate(mean, draws) for mean, draws in zip(curves.mean(axis=0), resampled)]
+    batches = draws("curves", len(curves), RESAMPLES)
+    resampled = np.hstack([curves.T @ counted(drawn) / len(curves) for _, drawn in batches])
+    return [estimate(mean, own) for mean, own in zip(curves.mean(axis=0), resampled)]
 
 
 def resample_best_mean(scores: Array, resampled: Array, k: int) -> Array:

@@ -1,86 +1,124 @@
 """The metrics under many resamples at once. Tests hold each equal to its plain function.
 
-A resample is a column of counts: how often each line was drawn. A vector is sorted once, its
-mid-ranks in any resample follow from cumulative counts, and a correlation is a weighted dot product.
+A resample is a column of counts: how often each source row was drawn. Pearson's r then needs only
+weighted sums. For Spearman's rho a vector is sorted once, and its ranks follow from cumulative counts.
+Each function prepares what resampling does not change, and returns one from counts to scores.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from typing import Callable, Sequence
 
 import numpy as np
 
 from .. import metrics
 from ..kinds import Array
 
-
-class Series(NamedTuple):
-    """A vector with all that resampling it does not change."""
-
-    values: Array
-    scaled: Array
-    order: Array
-    below: Array  # For each line, how many lines have a smaller value,
-    through: Array  # and how many a smaller or equal one.
+Scorer = Callable[[Array], Array]  # From rows by resamples to systems by resamples; 0 where undefined.
+_LINES_AT_ONCE = 3000  # Over several systems. More would leave the processor's cache.
+_RUN = 8
 
 
-def series(values: Array) -> Series:
-    order = np.argsort(values)
-    ascending = values[order]
-    # Centring on the median keeps the moments accurate in resamples that miss an outlier.
-    scaled = np.ldexp(values, -np.frexp(np.abs(values).max())[1])
-    scaled -= scaled[order[len(order) // 2]]
-    below = np.searchsorted(ascending, values, "left")
-    return Series(values, scaled, order, below, np.searchsorted(ascending, values, "right"))
+def pearson(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
+    x, ys = _scaled(gold), list(map(_scaled, systems))
+    sums = _summing([np.ones_like(x), x, x * x, *ys, *(y * y for y in ys), *(x * y for y in ys)], rows)
+
+    def scores(counts: Array) -> Array:
+        n, sum_x, sum_xx, *others = sums(counts)
+        sum_y, sum_yy, sum_xy = np.reshape(others, (3, len(ys), -1))
+        return _correlation(n * sum_xy - sum_x * sum_y, _spread(n, sum_x, sum_xx), _spread(n, sum_y, sum_yy))
+
+    return scores
 
 
-def pearson(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
-    """Systems by resamples, from counts that are lines by resamples; 0 where undefined."""
-    weights = counts.astype(float)
-    x = gold.scaled
-    n, sum_x, sum_xx = np.array([np.ones_like(x), x, x * x]) @ weights
-    moments = [np.array([s.scaled, s.scaled**2, x * s.scaled]) @ weights for s in systems]
-    sum_y, sum_yy, sum_xy = np.swapaxes(moments, 0, 1)
-    return _correlation(n * sum_xy - sum_x * sum_y, _spread(n, sum_x, sum_xx), _spread(n, sum_y, sum_yy))
+def spearman(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
+    step = max(_LINES_AT_ONCE // len(gold), 1)
+    of_gold = _ranking([gold], rows)
+    of_systems = [_ranking(systems[start : start + step], rows) for start in range(0, len(systems), step)]
+
+    def scores(counts: Array) -> Array:
+        # Whole numbers are exact: the narrowest that hold twice a rank, and a sum of products of two.
+        weights = counts.take(rows, 0)
+        most = int(np.einsum("ij->j", weights).max())
+        weights = weights.astype(np.int32 if most**3 < 3 * 2**31 else np.int64, copy=False)
+        narrow = np.zeros((len(counts) + 1, counts.shape[1]), np.int16 if most < 2**14 else np.int32)
+        narrow[:-1] = counts
+        [x] = of_gold(narrow).astype(weights.dtype)
+        weighted_x, sum_xy, sum_yy = weights * x, [], []
+        for ranks in of_systems:
+            y = ranks(narrow).astype(weights.dtype)
+            sum_xy.append(np.einsum("ij,sij->sj", weighted_x, y))
+            sum_yy.append(np.einsum("ij,sij->sj", weights, np.square(y, out=y)))
+        return _correlation(np.vstack(sum_xy), np.einsum("ij,ij->j", weighted_x, x), np.vstack(sum_yy))
+
+    return scores
 
 
-def spearman(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
-    weights = counts.astype(float)
-    if int(counts.max()) * len(counts) < 2**14:  # Twice any rank fits in 16 bits.
-        counts = counts.astype(np.int16)
-    x = _centred_ranks(gold, counts)
-    weighted_x = weights * x
-    sum_xy, sum_yy = np.empty((2, len(systems), counts.shape[1]))
-    for index, system in enumerate(systems):
-        y = _centred_ranks(system, counts)
-        sum_xy[index] = np.einsum("ij,ij->j", weighted_x, y)
-        sum_yy[index] = np.einsum("ij,ij,ij->j", weights, y, y)
-    return _correlation(sum_xy, np.einsum("ij,ij->j", weighted_x, x), sum_yy)
+def harmonic(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
+    both = pearson(gold, systems, rows), spearman(gold, systems, rows)
+
+    def scores(counts: Array) -> Array:
+        r, rho = (np.maximum(correlation(counts), 0) for correlation in both)
+        return _ratio(2 * r * rho, r + rho)
+
+    return scores
 
 
-def harmonic(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
-    r, rho = (np.maximum(correlation(gold, systems, counts), 0) for correlation in (pearson, spearman))
-    return _ratio(2 * r * rho, r + rho)
+def accuracy(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
+    sums = _summing([np.ones_like(gold), *(system == gold for system in systems)], rows)
 
+    def scores(counts: Array) -> Array:
+        totals = sums(counts)
+        return _ratio(totals[1:], totals[0])
 
-def accuracy(gold: Series, systems: Sequence[Series], counts: Array) -> Array:
-    correct = np.array([system.values == gold.values for system in systems], float)
-    return _ratio(correct @ counts, counts.sum(0))
+    return scores
 
 
 RESAMPLED = {getattr(metrics, fast.__name__): fast for fast in (pearson, spearman, harmonic, accuracy)}
 
 
-def _centred_ranks(vector: Series, counts: Array) -> Array:
-    """Twice each line's mid-rank, less their mean: whole numbers, so sums of them are exact."""
-    cumulative = np.zeros((len(counts) + 1, counts.shape[1]), counts.dtype)
-    # numpy accumulates one number at a time. No column overflows, so several can pass as one int64.
-    packed = counts.dtype if counts[0].nbytes % 8 else np.dtype(np.int64)
-    counts.take(vector.order, 0).view(packed).cumsum(0, packed, out=cumulative[1:].view(packed))
-    ranks = cumulative.take(vector.below, 0)
-    ranks += cumulative.take(vector.through, 0)
-    ranks -= cumulative[-1]
-    return ranks.astype(float)
+def _ranking(vectors: Sequence[Array], rows: Array) -> Callable[[Array], Array]:
+    """From counts that end in a row of zeros to twice each line's mid-rank, less their mean.
+
+    numpy's cumsum is slow and holds Python's lock, so plain additions first sum within short runs of
+    the sorted lines. For that, the nth lines of all runs are stored together.
+    """
+    shape = (_RUN, len(vectors), len(rows) // _RUN + 1)
+    places = np.arange(np.prod(shape)).reshape(shape).transpose(1, 2, 0).reshape(len(vectors), -1)
+    source = np.full(places.size, -1)
+    below, through = np.empty((2, len(vectors), len(rows)), int)  # The places of the sums around each tie.
+    for index, (vector, own) in enumerate(zip(vectors, places)):
+        order = np.argsort(vector)
+        source[own[1 : len(rows) + 1]] = rows[order]
+        ascending = vector[order]
+        below[index, order] = own[np.searchsorted(ascending, ascending, "left")]
+        through[index, order] = own[np.searchsorted(ascending, ascending, "right")]
+
+    def ranks(counts: Array) -> Array:
+        sums = counts.take(source.reshape(shape), 0)
+        for earlier, later in zip(sums, sums[1:]):
+            later += earlier
+        packed = sums.dtype if counts[0].nbytes % 8 else np.dtype(np.int64)  # No column overflows.
+        sums[:, :, 1:] += sums[-1, :, :-1].view(packed).cumsum(1, packed).view(sums.dtype)
+        sums = sums.reshape(-1, counts.shape[1])
+        doubled = sums.take(below, 0)
+        doubled += sums.take(through, 0)
+        doubled -= sums[-1]
+        return doubled
+
+    return ranks
+
+
+def _summing(vectors: Sequence[Array], rows: Array) -> Scorer:
+    """Each vector's sum in each resample, by one matrix product."""
+    by_row = np.array([np.bincount(rows, vector) for vector in vectors])
+    return lambda counts: by_row @ counts[: by_row.shape[1]].astype(float)
+
+
+def _scaled(values: Array) -> Array:
+    """Centring on the median keeps the moments accurate in resamples that miss an outlier."""
+    scaled = np.ldexp(values, -np.frexp(np.abs(values).max())[1])
+    return scaled - np.sort(scaled)[len(scaled) // 2]
 
 
 def _ratio(numerator: Array, denominator: Array) -> Array:

@@ -12,8 +12,8 @@ import numpy as np
 
 from lexscore.change.corpus import Corpus
 from lexscore.change.counts import Counts, context_ids, cooccurrences, occurrences
-from lexscore.parallel import in_parallel
 from lexscore.stats import ratio
+from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
 SMOOTHING = 0.75

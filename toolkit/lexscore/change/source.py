@@ -16,10 +16,10 @@ from lexscore.change.models import MODELS
 from lexscore.change.periods import Bin
 from lexscore.change.ppmi import Dealt
 from lexscore.change.reading import read_corpus
-from lexscore.parallel import in_parallel
 from lexscore.progress import progress
 from lexscore.stats import ratio
 from lexscore_scorer.intervals.bootstrap import SEED
+from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, plural, quote
 

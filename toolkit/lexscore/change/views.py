@@ -11,7 +11,7 @@ from lexscore.change.corpus import END, Corpus
 from lexscore.change.counts import context_ids
 from lexscore.change.models import reduced
 from lexscore.change.ppmi import count_matrices, weighted
-from lexscore.parallel import in_parallel
+from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
 NEIGHBOURS = 8
