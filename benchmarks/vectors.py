@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,19 +11,10 @@ from pathlib import Path
 import numpy as np
 from timing import data, interleaved, lexscore, ratio
 
-# Each prints the seconds that its work took, without start-up and imports.
 GENSIM = """
-import sys, time
+import sys
 from gensim.models import KeyedVectors
-start = time.perf_counter()
 KeyedVectors.load_word2vec_format(sys.argv[1]).evaluate_word_pairs(sys.argv[2])
-print(time.perf_counter() - start)
-"""
-PREDICT = """
-import sys, time, lexscore, lexscore.vectors.predict
-start = time.perf_counter()
-lexscore.score(lexscore.predict(sys.argv[1], sys.argv[2]).run, sys.argv[2])
-print(time.perf_counter() - start)
 """
 
 
@@ -52,23 +42,23 @@ def main(scratch: Path) -> None:
     vectors = write_vectors(scratch / "200k.vec", words, 200_000)
     larger = write_vectors(scratch / "1m.vec", words, 1_000_000)
 
-    calls = {
-        "gensim": [sys.executable, "-c", GENSIM, vectors, table],
-        "predict": [sys.executable, "-c", PREDICT, vectors, ref],
-    }
-    rounds = [{name: float(subprocess.check_output(call)) for name, call in calls.items()} for _ in range(3)]
-    theirs, ours = (statistics.median(times[name] for times in rounds) for name in calls)
-    print(f"as calls: gensim {theirs:.2f} s, predict and score {ours:.3f} s, ratio {theirs / ours:.0f}")
+    subprocess.run(["gzip", "--keep", vectors], check=True)
+
+    def predict(path: object) -> list[object]:
+        return lexscore("predict", path, "--ref", ref, "--out", scratch / "run.zip")
 
     commands = {
-        "gensim": calls["gensim"],
-        "predict": lexscore("predict", vectors, "--ref", ref, "--out", scratch / "run.zip"),
+        "gensim": [sys.executable, "-c", GENSIM, vectors, table],
+        "predict": predict(vectors),
         "wc -l": ["wc", "-l", vectors],
-        "predict, 1,000,000 rows": lexscore("predict", larger, "--ref", ref, "--out", scratch / "run.zip"),
+        "predict, 1,000,000 rows": predict(larger),
+        "predict, gzipped": predict(f"{vectors}.gz"),
+        "gzip -dc": ["gzip", "-dc", f"{vectors}.gz"],
     }
     costs = interleaved(commands, rounds=3)
-    ratio(costs, "gensim", "predict")
+    ratio(costs, "gensim", "predict", "120")
     ratio(costs, "predict", "wc -l")
+    ratio(costs, "predict, gzipped", "gzip -dc", "1.3 at most")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ Exit status: 0 scored, 1 submission rejected, 2 bad usage or bad reference data.
 
 from __future__ import annotations
 
+import gc
 import html
 import os
 import sys
@@ -62,4 +63,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 3 or not Path(sys.argv[1]).is_dir() or Path(sys.argv[2]).is_file():
         print("usage: evaluate.py INPUT OUTPUT, two folders; INPUT holds ref/ and res/", file=sys.stderr)
         sys.exit(2)
-    sys.exit(evaluate(Path(sys.argv[1]), Path(sys.argv[2])))
+    gc.disable()  # Rows hold no cycles, and the process is short.
+    status = evaluate(Path(sys.argv[1]), Path(sys.argv[2]))
+    gc.freeze()  # Spares the search for them on exit.
+    sys.exit(status)

@@ -1,11 +1,15 @@
 """The start of the `lexscore` command, before numpy is loaded."""
 
+import gc
 import os
 import sys
 
 
 def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would take the cores from ours.
+    gc.set_threshold(
+        200_000
+    )  # Rows hold no cycles, and searching them for any would take a tenth of the time.
     try:
         from lexscore.cli.main import main as run
     except KeyboardInterrupt:

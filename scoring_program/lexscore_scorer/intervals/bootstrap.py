@@ -70,7 +70,7 @@ def draws(pool: str, size: int, resamples: int) -> Iterator[tuple[slice, Array]]
     """Batches of resamples by drawn rows, small enough to stay in the processor's cache."""
     # RandomState's stream is frozen across numpy releases, so every platform image agrees.
     random = np.random.RandomState([SEED, zlib.crc32(pool.encode())])
-    step = 8 * min(max(14_000 // size, 1), 63)
+    step = 4 * min(max(28_000 // size, 1), 125)
     for start in range(0, resamples, step):
         width = min(step, resamples - start)
         yield slice(start, start + width), random.randint(0, size, (width, size))
@@ -85,8 +85,14 @@ def counted(drawn: Array) -> Array:
 
 
 def estimate(value: float, resampled: Array) -> Estimate:
-    low, high = np.quantile(np.sort(resampled), [0.025, 0.975])
-    return Estimate(float(value), float(low), float(high))
+    return Estimate(float(value), *map(float, bounds(np.sort(resampled))))
+
+
+def bounds(ascending: Array) -> Array:
+    """The 2.5th and 97.5th percentile along the last axis, which np.quantile would search for anew."""
+    share, index = np.modf(np.array([0.025, 0.975]) * (ascending.shape[-1] - 1))
+    lower, upper = (ascending.take(index.astype(int) + step, -1) for step in (0, 1))
+    return lower + share * (upper - lower)
 
 
 def mean_curve(curves: Array) -> list[Estimate]:

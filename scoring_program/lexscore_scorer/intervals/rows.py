@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import chain, count, repeat
 from typing import Iterable
 
 import numpy as np
 
 from ..reading.gold import Reference
+from ..tasks import Item
 from .bootstrap import Rows
 
 SMALL_DATASET = 100
@@ -19,10 +21,10 @@ def source_rows(code: str, reference: Reference) -> Rows:
     if task.aligned and len(languages) == 1:
         return Rows("", datasets[code].lines[split], places)
     if task.aligned and all(name in lists for name in (code, *languages)):
-        row_of = {}
-        for row, (first, second) in enumerate(zip(*(lists[language] for language in languages))):
-            row_of[first[0], second[1]] = row_of[first[1], second[0]] = row
-        rows = np.array([row_of.get((pair[0], pair[1]), -1) for pair in lists[code]])
+        (a1, a2), (b1, b2) = (zip(*lists[language]) for language in languages)
+        crossed = chain.from_iterable(zip(zip(a1, b2), zip(a2, b1)))  # Two for each row.
+        place_of: dict[Item, int] = dict(zip(crossed, count()))
+        rows = np.fromiter(map(place_of.get, lists[code], repeat(-1)), int) // 2
         if rows.min() >= 0:
             return Rows("", len(lists[languages[0]]), rows[places])
     return Rows(code, len(places), np.arange(len(places)))

@@ -25,6 +25,7 @@ class Folder:
             raise BadReference(f"{source.name}: no such reference folder.")
         self.source = source
         self.paths = [path for path in walk(source) if path.is_file()] if source else []
+        self._names = [f"/{path.as_posix()}".lower() for path in self.paths]
         try:
             phase = read_settings("phase.yaml", self._settings("phase", default=b"{}"))
             definition = self._settings("task", default=b"")
@@ -53,7 +54,7 @@ class Folder:
 
     def find(self, official: str) -> list[Path]:
         ending = f"/{tail(official, official).lower()}"
-        return [path for path in self.paths if f"/{path.as_posix()}".lower().endswith(ending)]
+        return [path for path, name in zip(self.paths, self._names) if name.endswith(ending)]
 
     def gold_files(self, dataset: Dataset, split: str) -> list[Path]:
         named = self.find(dataset.gold_file(split))

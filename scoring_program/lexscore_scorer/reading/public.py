@@ -63,7 +63,7 @@ def read_items(name: str, data: bytes, width: int) -> list[Item]:
     _, _, rows, columns = read_sheet(name, data, names, numeric=False, separators="\t;," + " " * (width > 1))
     if not (columns == width + 1 and rows and rows[-1][1][0].isdecimal()):
         columns = width
-    faulty = [(line, cells) for line, cells in rows if len(cells) != columns or not all(cells)]
+    faulty = [(line, cells) for line, cells in rows if len(cells) != columns or "" in cells]
     if faulty:
         expected = f"expected {plural(width, 'word')}"
         raise LexscoreError(*abridged(Problem(name, expected, line, quote(*cells)) for line, cells in faulty))
@@ -91,7 +91,7 @@ def _words_of_gold_table(folder: Folder, dataset: Dataset, public: Public) -> li
     except LexscoreError:
         return []
     layout = Layout(public.task.unit, dataset.metric.kind.gold)
-    items = [layout.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width]
+    items = [layout.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width > 1]
     values = [word for item in items for word in item if is_number(word)]
     if not all(items) or 10 * len(values) > len(items) or not all(map(str.isdigit, values)):
         return []

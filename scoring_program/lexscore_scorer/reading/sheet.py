@@ -63,14 +63,16 @@ def read_sheet(
 
 
 def _heading_end(filled: list[tuple[int, list[str]]], width: int, header: str, numeric: bool) -> int:
-    sample = [cells for _, cells in filled if len(cells) == width]
-    numbered = [c for c, cells in enumerate(zip(*sample)) if 2 * sum(map(is_number, cells)) >= len(cells)]
+    sample = [cells for _, cells in filled if len(cells) == width and numeric]
+    numbered = [
+        c for c, cells in enumerate(zip(*sample)) if 2 * np.isfinite(numbers(cells)).sum() >= len(cells)
+    ]
     header_end = 0
     for count, (index, cells) in enumerate(filled[: MAX_HEADING_LINES + 1]):
         if count < MAX_HEADING_LINES and re.fullmatch(header, "|".join(cells), re.I):
             return index + 1
         values = [cells[column] for column in numbered if column < len(cells)]
-        if numeric and values and (any(map(is_number, values)) or FAILED_VALUE.fullmatch(values[-1])):
+        if values and (any(map(is_number, values)) or FAILED_VALUE.fullmatch(values[-1])):
             return header_end or (index if count else 0)
         if len(cells) >= width > 1:  # A shorter line below the header is a row that lacks its value.
             header_end = index + 1
@@ -98,6 +100,8 @@ def is_number(cell: str) -> bool:
 
 def decimal_mark_problems(name: str, lines: Sequence[int], cells: Sequence[str]) -> list[Problem]:
     """Commas are decimal marks only if nothing in the file suggests another reading."""
+    if "," not in "".join(cells):
+        return []
     commas = [(line, cell) for line, cell in zip(lines, cells) if "," in cell and _COMMA_NUMBER.match(cell)]
     if commas and any("." in cell and is_number(cell) for cell in cells):
         message = "but other lines have a decimal point"
@@ -131,12 +135,17 @@ def _lines(name: str, text: str) -> list[str]:
 def _separator(name: str, lines: list[str], separators: str) -> str:
     """The first that splits at least half of the lines, so that titles and broken lines do not decide."""
     lines = list(filter(None, map(str.strip, lines)))
-    sample = [_COMMA_NUMBER.sub("0", line) for line in lines[:: len(lines) // 100 + 1]]
-    found = next((mark for mark in separators if 2 * sum(mark in line for line in sample) >= len(sample)), "")
-    start = next((n for n, line in enumerate(lines) if _AFTER_DIGITS.match(line)), len(lines))
-    body, header = lines[start:], lines[start - 1] if start else ""
-    if found or len(body) < 2 or not all(map(_AFTER_DIGITS.match, body)):
+    sample = [
+        _COMMA_NUMBER.sub("0", line) if "," in line else line for line in lines[:: len(lines) // 100 + 1]
+    ]
+    marks = (mark for mark in separators if mark in "".join(sample) or not sample)
+    found = next((mark for mark in marks if 2 * sum(mark in line for line in sample) >= len(sample)), "")
+    if found or not _AFTER_DIGITS.match(lines[-1]):
         return found
+    start = next(n for n, line in enumerate(lines) if _AFTER_DIGITS.match(line))
+    body, header = lines[start:], lines[start - 1] if start else ""
+    if len(body) < 2 or not all(map(_AFTER_DIGITS.match, body)):
+        return ""
     # Lines like `101,3` are IDs before scores under `id,score`, and decimal commas under `score`.
     if re.fullmatch(r'"?\w*"?, ?"?\w+"?', header):
         return ","
@@ -158,6 +167,8 @@ def _split(name: str, lines: list[str], separator: str, max_columns: int) -> lis
     rows: list[Row] = []
     if separator == " ":
         rows = [(n, [cell.strip('"') for cell in line.split()]) for n, line in enumerate(lines, 1)]
+    elif '"' not in "".join(lines) and not separator:  # The usual answer file, at twice the speed.
+        rows = [(n, [cell] if cell else []) for n, cell in enumerate(map(str.strip, lines), 1)]
     else:
         ended = (f"{line}\n" for line in lines)  # A quoted cell may span lines.
         reader = csv.reader(ended, delimiter=separator or "\x1f", skipinitialspace=True)

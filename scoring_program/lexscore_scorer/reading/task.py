@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+import yaml
+
 from ..metrics import METRICS, Metric
 from ..problems import BadReference, LexscoreError, quote
 from ..tasks import BUILT_IN, ITEM_WIDTHS, Dataset, Subtask, Task
@@ -20,11 +22,16 @@ _FILE = r"(\w[\w-]*/)*[\w{][\w.{}-]*"
 def built_in_task(name: str) -> Task:
     if name not in BUILT_IN:
         raise LexscoreError(f"{quote(name)} is not a built-in task. Use one of: {', '.join(BUILT_IN)}.")
-    return read_task(f"{name}.yaml", BUILT_IN[name].read_bytes())
+    # libyaml is ten times as fast, but deep nesting can crash it, so users' files are not given to it.
+    content = yaml.load(BUILT_IN[name].read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return _task(Section(content, f"{name}.yaml", "", []))
 
 
 def read_task(file: str, data: bytes) -> Task:
-    top = read_settings(file, data)
+    return _task(read_settings(file, data))
+
+
+def _task(top: Section) -> Task:
     top.allow(*set(Task._fields) - {"fingerprints", "definition"}, "release")
     name = top.text("name", pattern=r"[a-z0-9][a-z0-9_-]{0,39}")
     released = top.section("release", optional=True).section("fingerprints", optional=True)

@@ -47,9 +47,10 @@ class Values(NamedTuple):
 
 def read_values(sheet: Sheet, layout: Layout) -> Values:
     name, heading, rows, width = sheet
-    kind, listed = layout.kind, set(layout.items or ())
     _require_shape(sheet, layout)
-    keyed = width - kind.width >= ITEM_WIDTHS[layout.unit]
+    kind, count = layout.kind, layout.kind.width
+    keyed = width - count >= ITEM_WIDTHS[layout.unit]
+    listed = set(layout.items or ()) if keyed else set()
     if keyed and heading and layout.item_of(heading[-1][1], width) in listed:
         heading, rows = heading[:-1], heading[-1:] + rows  # An item whose value is missing.
     notes = [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading]
@@ -61,13 +62,13 @@ def read_values(sheet: Sheet, layout: Layout) -> Values:
     elif keyed and layout.unit == "pair":
         notes.append("rows were matched by their words")
 
-    blank = [""] * kind.width
-    cells = [cell for _, row in rows for cell in (row[-kind.width :] if len(row) == width else blank)]
+    columns = range(-count, 0)
+    cells = [row[column] if len(row) == width > 0 else "" for _, row in rows for column in columns]
     lines, values = [line for line, _ in rows], numbers(cells)
-    valid = kind.accepts(values).reshape(-1, kind.width)
+    valid = kind.accepts(values).reshape(-1, count)
     faulty = np.flatnonzero(~valid.all(axis=1))
     problems = abridged(_row_problem(sheet, rows[n], valid[n].argmin(), kind) for n in faulty)
-    problems += decimal_mark_problems(name, np.repeat(lines, kind.width).tolist(), cells)
+    problems += decimal_mark_problems(name, np.repeat(lines, count).tolist(), cells)
     if not keyed and width == 2:
         problems += [] if problems else _row_number_problems(name, rows)
         notes.append("the first column was read as row numbers")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Mapping, Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lexscore.progress import progress
 from lexscore.ranking.entries import Entry
@@ -26,9 +27,9 @@ def rank_admitted(
     reference: Reference, admitted: Sequence[Admitted], with_global: bool = True
 ) -> dict[str, Ranking]:
     runs = [run for _, run in admitted]
-    with progress(
-        "Resampling", "score", total=RANKING_RESAMPLES * sum(len(run.answers) for run in runs)
-    ) as bar:
+    total = RANKING_RESAMPLES * sum(len(run.answers) for run in runs)
+    # The idle threads of BLAS would take the cores from ours.
+    with progress("Resampling", "score", total=total) as bar, threadpool_limits(1, "blas"):
         scored = scoring.score_datasets(reference, runs, RANKING_RESAMPLES, bar.update)
     titles = {}
     for subtask in reference.public.subtasks:

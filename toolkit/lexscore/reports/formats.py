@@ -8,7 +8,7 @@ import json
 import math
 import re
 import zlib
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Sequence
 
 from lexscore.terminal import as_terminal
 from lexscore_scorer.intervals.bootstrap import Estimate
@@ -186,19 +186,29 @@ ENDINGS = {"txt": "table", "md": "markdown", "tex": "latex", "json": "json", "cs
 
 
 def as_json(content: Any) -> str:
-    return json.dumps(plain(content), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    """Each entry of a list has one line. Indenting those too would take four times as long."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def text(value: Any, margin: str) -> str:
+        inner = f"{margin} "
+        if value and isinstance(value, dict):
+            fields = (f"{inner}{encode(str(name))}: {text(field, inner)}" for name, field in value.items())
+            return f"{{{','.join(fields)}{margin}}}"
+        if value and isinstance(value, list):
+            return f"[{','.join(inner + encode(entry) for entry in value)}{margin}]"
+        return encode(value)
+
+    return text(plain(content), "\n") + "\n"
 
 
 def plain(value: Any) -> Any:
     """Named tuples as objects, and undefined numbers as null."""
-    if hasattr(value, "_asdict") or isinstance(value, Mapping):
-        return {
-            name: plain(field)
-            for name, field in (value if isinstance(value, Mapping) else value._asdict()).items()
-        }
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
     if isinstance(value, (list, tuple)):
-        return list(map(plain, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+        entries = map(plain, value)
+        return dict(zip(value._fields, entries)) if hasattr(value, "_fields") else list(entries)
+    return {name: plain(field) for name, field in value.items()} if hasattr(value, "items") else value
 
 
 def preview(*names: str) -> str:

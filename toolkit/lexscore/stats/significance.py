@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexscore.stats import ratio
+from lexscore_scorer.intervals.bootstrap import bounds
+from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
 NOISE = 1e-12  # Smaller differences are rounding error, as between a run and its rescaled copy.
+_AT_ONCE = 12  # Pairs, whose resamples stay in the processor's cache.
 
 
 class Comparisons(NamedTuple):
@@ -27,18 +31,26 @@ def compare(scores: Array, resampled: Array) -> Comparisons:
     low, high, error = np.zeros((3, count, count))
     p = np.ones((count, count))
     largest_t = np.zeros(resamples)
-    for first in range(count - 1):  # A row at a time keeps memory linear in the systems.
-        rest = slice(first + 1, None)
-        draws = _denoised(resampled[first] - resampled[rest])
-        tail = np.minimum((draws <= 0).sum(axis=1), (draws >= 0).sum(axis=1))
+    centred = resampled - resampled.mean(axis=1, keepdims=True)
+
+    def against(first: int, rest: slice) -> Array:
+        """Fills in these pairs, and returns their largest t in each resample."""
+        draws = np.sort(resampled[first] - resampled[rest])
+        tail = np.array([np.searchsorted(row, [NOISE, -NOISE]) for row in draws])
+        tail = np.minimum(tail[:, 0], resamples - tail[:, 1])
         p[first, rest] = p[rest, first] = np.minimum(1, 2 * (1 + tail) / (resamples + 1))
-        low[first, rest], high[first, rest] = np.quantile(np.sort(draws), [0.025, 0.975], axis=1)
+        low[first, rest], high[first, rest] = _denoised(bounds(draws)).T
         low[rest, first], high[rest, first] = -high[first, rest], -low[first, rest]
 
-        draws -= draws.mean(axis=1, keepdims=True)
-        error[first, rest] = error[rest, first] = np.sqrt(np.mean(draws**2, axis=1))
-        t = np.abs(draws) / np.maximum(error[first, rest, None], NOISE)
-        largest_t = np.maximum(largest_t, t.max(axis=0))
+        sizes = np.abs(np.subtract(centred[first], centred[rest], out=draws), out=draws)
+        spread = _denoised(np.sqrt(np.einsum("ij,ij->i", sizes, sizes) / resamples))
+        error[first, rest] = error[rest, first] = spread
+        sizes *= np.nan_to_num(ratio(np.ones(1), spread))[:, None]
+        return sizes.max(axis=0)
+
+    pairs = ((i, slice(j, j + _AT_ONCE)) for i in range(count) for j in range(i + 1, count, _AT_ONCE))
+    for t in in_parallel(lambda pair: against(*pair), pairs):
+        np.maximum(largest_t, t, out=largest_t)
     # On skewed resamples max-t can pass a pair that fails its own test; require both.
     beats = (difference > np.quantile(largest_t, 0.95) * error) & (p <= 0.05)
     return Comparisons(difference, low, high, p, beats)
