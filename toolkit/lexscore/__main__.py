@@ -14,7 +14,9 @@ def main() -> int:
         from lexscore.cli.main import main as run
     except KeyboardInterrupt:
         return 130
-    return run()
+    status = run()
+    gc.freeze()  # Spares that search on exit.
+    return status
 
 
 if __name__ == "__main__":

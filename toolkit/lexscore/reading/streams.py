@@ -14,7 +14,7 @@ from lexscore_scorer.problems import refuse, some
 from lexscore_scorer.reading.archive import CLUTTER, ZIP_ERRORS, other_archive, walk
 from lexscore_scorer.reading.names import may_be_answer
 
-BUFFER_BYTES = 1 << 20
+BUFFER_BYTES = 1 << 19
 _MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import codecs
+import io
 import re
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, compress
+from itertools import chain, compress, filterfalse
 from pathlib import Path
 from typing import IO, Callable, Iterable, Iterator, NoReturn, Tuple
 
@@ -33,18 +33,13 @@ Rows = Iterator[Tuple[str, Array]]
 def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> Rows:
     """The token and vector of each row whose first word is wanted. Other rows are not parsed."""
     size = holder(path).stat().st_size
-    with streamed(path) as (stream, position), progress(
-        path.name, "B", total=size
-    ) as bar, ThreadPoolExecutor(1) as pool:
+    with streamed(path) as (stream, position), progress(path.name, "B", total=size) as bar:
         reader = _Reader(path.name, stream, wanted)
 
         def chunks() -> Iterator[bytes]:
-            """The next is read and unpacked while this one is searched."""
-            chunk = reader.first + stream.read(BUFFER_BYTES)
-            while chunk:
-                coming = pool.submit(stream.read, BUFFER_BYTES)
+            yield reader.first
+            for chunk in iter(lambda: stream.read(BUFFER_BYTES), b""):
                 yield chunk
-                chunk = coming.result()
                 bar.update(position() - bar.n)
 
         yield from (reader.binary if reader.is_binary else reader.text)(chunks(), limit)
@@ -84,39 +79,24 @@ class _Reader:
             refuse(name, f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
 
     def text(self, chunks: Iterator[bytes], limit: int | None) -> Rows:
-        first_word = re.compile(rb"[ \t]*(\S*)").match
         rest, last = b"", self.first
         for chunk in chain(chunks, [b"\n"]):
-            start = chunk.find(b"\n") + 1
-            rest += chunk[:start] if start else chunk
-            if len(rest) > MAX_RECORD_BYTES:
+            rows = io.BytesIO(chunk).readlines() or [b""]
+            rows[0] = rest + rows[0]
+            if len(rows[0]) > MAX_RECORD_BYTES:
                 refuse(self.name, _FORMATS)
-            if not start:
-                continue
-            # Rows are found in place: copying them out would cost more than the rest together.
-            words, starts, find = [first_word(rest)[1]], [-1], chunk.find  # type: ignore[index]
-            end = find(b"\n", start)
-            while end >= 0:
-                words.append(first_word(chunk, start)[1])  # type: ignore[index]
-                starts.append(start)
-                start = end + 1
-                end = find(b"\n", start)
-            words, starts = list(filter(None, words)), list(compress(starts, words))  # Without empty lines.
-            kept = len(words) if limit is None else min(len(words), limit - self.count)
-            before, self.count = self.count, self.count + kept
-            for index in self._chosen(words[:kept]):
-                row = rest if starts[index] < 0 else chunk[starts[index] : find(b"\n", starts[index])]
-                parsed = self._parse(row)
+            rest = b"" if rows[-1].endswith(b"\n") else rows.pop()
+            rows = list(filterfalse(bytes.isspace, rows))
+            kept = rows if limit is None else rows[: limit - self.count]
+            before, self.count = self.count, self.count + len(kept)
+            for index in self._chosen([row.split(None, 1)[0] for row in kept]):
+                parsed = self._parse(rows[index])
                 if parsed:
                     yield parsed
-                elif index + 1 < len(words) or chunk[start:].strip() or next(chunks, b"").strip():
+                elif index + 1 < len(rows) or rest.strip() or next(chunks, b"").strip():
                     message = f"vector {before + index + 1:,} is not a word and {self.dimensions} numbers"
                     refuse(self.name, f"{message} with decimal points")
-            if kept:
-                last = (
-                    rest if starts[kept - 1] < 0 else chunk[starts[kept - 1] : find(b"\n", starts[kept - 1])]
-                )
-            rest = chunk[start:]
+            last = kept[-1] if kept else last
             if self.count == limit:
                 break
         if not self._parse(last):  # Without a header, only the last row shows a file to be cut short.

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any, Iterable, Iterator, Sequence, Tuple
 
 import numpy as np
@@ -114,15 +116,8 @@ class Lexicon:
     def _whole(self, language: str, text: str) -> tuple[str, Array] | None:
         for form in dict.fromkeys([text, _POS_TAG.sub("", text)]):
             spellings = _spellings(language, form)
-            keys = dict.fromkeys(
-                (owner, fold(spelling))
-                for owner in (
-                    language,
-                    *re.split("[-_]", language),
-                    "",
-                )  # A code such as simlex_it names one.
-                for spelling in spellings
-            )
+            owners = dict.fromkeys([language, *language.replace("-", "_").split("_"), ""])  # As in simlex_it.
+            keys = itertools.product(owners, dict.fromkeys(map(fold, spellings)))
             found = [entry for key in keys for entry in self.tokens.get(key, ())]
             if found:
                 # Of equally near tokens the first is taken, which in the usual files is the most frequent.
@@ -137,11 +132,12 @@ def _lower(language: str, text: str) -> str:
     return (text.replace("I", "ı").replace("İ", "i") if _DOTLESS_I.search(language) else text).lower()
 
 
+@lru_cache(maxsize=1 << 14)
 def _spellings(language: str, text: str) -> list[str]:
     """The nearest first."""
     forms = [text, _lower(language, text)]
     spelled = [spelling for form in forms for spelling in (form, form.replace(" ", "_"))]
-    spelled += [re.sub("[ -]", "_", form) for form in forms] + [text.replace(ZWNJ, " ")]
+    spelled += [form.replace(" ", "_").replace("-", "_") for form in forms] + [text.replace(ZWNJ, " ")]
     return list(dict.fromkeys(spelled))
 
 
@@ -154,9 +150,10 @@ def _distance(token: str, spellings: list[str], language: str) -> int:
 
 
 def _parts(terms: Iterable[Term]) -> list[Term]:
-    return [
+    parts = (
         (language, part) for language, text in terms for part in (text, _POS_TAG.sub("", text), *_words(text))
-    ]
+    )
+    return list(dict.fromkeys(parts))
 
 
 def _words(text: str) -> list[str]:
