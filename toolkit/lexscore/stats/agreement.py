@@ -16,27 +16,8 @@ MIN_SHARED = 3
 SPLITS = 100
 REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against the rest, Spearman"
 _GROUPS = 20
-# Student's t at 97.5%, for 2 to 19 degrees of freedom.
-_T = (
-    4.30,
-    3.18,
-    2.78,
-    2.57,
-    2.45,
-    2.36,
-    2.31,
-    2.26,
-    2.23,
-    2.20,
-    2.18,
-    2.16,
-    2.14,
-    2.13,
-    2.12,
-    2.11,
-    2.10,
-    2.09,
-)
+# Student's t at 97.5%, in hundredths, for 2 to 19 degrees of freedom.
+_T = np.array([430, 318, 278, 257, 245, 236, 231, 226, 223, 220, 218, 216, 214, 213, 212, 211, 210, 209])
 
 
 def agreement(ratings: Array) -> dict[str, Estimate]:
@@ -49,9 +30,9 @@ def agreement(ratings: Array) -> dict[str, Estimate]:
     complete = bool(np.isfinite(ratings).all())
     model = 2 if complete else 1
     measures = {
-        "Pairwise, Pearson": _estimate(_pairwise, ratings),
-        "Pairwise, Spearman": _estimate(
-            _pairwise, ranked, value=None if complete else _pairwise_spearman(ratings)
+        "Pairwise, Pearson": _estimate(_pairwise, ratings) if complete else _with_gaps(ratings),
+        "Pairwise, Spearman": (
+            _estimate(_pairwise, ranked) if complete else _with_gaps(ranked, _pairwise_spearman(ratings))
         ),
         REST_PEARSON: _estimate(_mean_correlation, ratings, rest),
         REST_SPEARMAN: _estimate(_mean_correlation, ranked, _column_ranks(rest)),
@@ -70,15 +51,22 @@ def against_the_rest(ratings: Array) -> Array:
     return _correlations(ratings, _rest(ratings))
 
 
-def _estimate(statistic: Callable[..., float], *tables: Array, value: float | None = None) -> Estimate:
-    """The interval is a jackknife that leaves out one group of items at a time, on Fisher's scale."""
-    value = statistic(*tables) if value is None else value
-    groups = np.random.RandomState(SEED).permutation(len(tables[0])) % _GROUPS
-    left = np.array([statistic(*(table[groups != g] for table in tables)) for g in range(groups.max() + 1)])
+def _estimate(statistic: Callable[..., float], *tables: Array) -> Estimate:
+    left = [statistic(*(table[~group] for table in tables)) for group in _groups(len(tables[0]))]
+    return _jackknife(statistic(*tables), left)
+
+
+def _groups(items: int) -> list[Array]:
+    numbers = np.random.RandomState(SEED).permutation(items) % _GROUPS
+    return [numbers == number for number in range(numbers.max() + 1)]
+
+
+def _jackknife(value: float, left: list[float]) -> Estimate:
+    """From the values that leave out one group of items at a time, on Fisher's scale."""
     if not np.isfinite([value, *left]).all():
         return Estimate(value, min(value, -1.0), 1.0)
     centre, *z = np.arctanh(np.clip([value, *left], -1 + 1e-9, 1 - 1e-9))
-    margin = _T[len(z) - 3] * np.sqrt((len(z) - 1) * np.var(z))
+    margin = _T[len(z) - 3] / 100 * np.sqrt((len(z) - 1) * np.var(z))
     return Estimate(
         value, min(value, float(np.tanh(centre - margin))), max(value, float(np.tanh(centre + margin)))
     )
@@ -107,16 +95,25 @@ def _mean_correlation(first: Array, second: Array) -> float:
 
 
 def _pairwise(ratings: Array) -> float:
-    rated = np.isfinite(ratings)
-    if rated.all():  # Then the sum over all pairs is that of the raters' standard scores, squared.
-        varied = ratings[:, np.ptp(ratings, axis=0) > 0]
-        raters, total = varied.shape[1], ((varied - varied.mean(axis=0)) / varied.std(axis=0)).sum(axis=1)
-        return float(ratio(np.mean(total**2) - raters, np.array(raters * (raters - 1))))
-    x, mask = np.where(rated, ratings, 0), rated.astype(float)
-    sums, squares = x.T @ mask, (x * x).T @ mask
-    correlations = _pearson(mask.T @ mask, sums, sums.T, squares, squares.T, x.T @ x)
-    np.fill_diagonal(correlations, np.nan)
-    return _mean(correlations)
+    """Without gaps, the sum over all pairs is that of the raters' standard scores, squared."""
+    varied = ratings[:, np.ptp(ratings, axis=0) > 0]
+    raters, total = varied.shape[1], ((varied - varied.mean(axis=0)) / varied.std(axis=0)).sum(axis=1)
+    return float(ratio(np.mean(total**2) - raters, np.array(raters * (raters - 1))))
+
+
+def _with_gaps(ratings: Array, value: float | None = None) -> Estimate:
+    """The mean pairwise correlation. Its sums add up over items, so a group is left out by subtraction."""
+
+    def sums(part: Array) -> Array:
+        x, rated = np.nan_to_num(part), np.isfinite(part) * 1.0
+        count, total, squares, products = rated.T @ rated, x.T @ rated, (x * x).T @ rated, x.T @ x
+        return np.array([m[pairs] for m in (count, total, total.T, squares, squares.T, products)])
+
+    is_rated = np.isfinite(ratings).astype(np.float32)
+    pairs = np.nonzero(np.triu(is_rated.T @ is_rated >= MIN_SHARED, 1))
+    whole = sums(ratings)
+    left = [_mean(_pearson(*(whole - sums(ratings[group])))) for group in _groups(len(ratings))]
+    return _jackknife(_mean(_pearson(*whole)) if value is None else value, left)
 
 
 def _pairwise_spearman(ratings: Array) -> float:
