@@ -79,6 +79,8 @@ def test_the_page_works_as_shown(page, request, program, tmp_path):
 
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
         command, *shown = example.splitlines()
+        if command.startswith("pip install"):  # .ci/run installs.
+            continue
         status, printed = shell(command)
         assert status == ("was rejected" in example), printed
         assert set(shown) - {"..."} <= set(printed.splitlines()), printed
@@ -87,6 +89,16 @@ def test_the_page_works_as_shown(page, request, program, tmp_path):
             write(tmp_path, {"example.py": code})
             status, printed = shell("python example.py")
             assert status == 0, printed
+
+
+def test_make_demo_scores_the_sample(program, tmp_path):
+    for name in ("scoring_program", "reference_data/demo", "tests/samples"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    write(tmp_path, {"pyproject.toml": "", ".venv/interpreter": sys.executable})
+    done = subprocess.run(
+        [program("make"), "-f", ROOT / "Makefile", "demo"], cwd=tmp_path, capture_output=True
+    )
+    assert (ROOT / "tests/samples/full/expected/scores.txt").read_bytes() in done.stdout
 
 
 def test_the_task_example_is_valid():
