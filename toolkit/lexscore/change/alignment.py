@@ -42,13 +42,15 @@ def noise_aware_rotation(source: Array, target: Array) -> tuple[Array, Array]:
     """After Lubin, Goldberger and Goldberg (2019). Also returns each pair's chance of being aligned.
 
     By EM: a target lies around its rotated source or, if the pair is noise, around the mean of such targets.
+    The source is shrunk by the mean cosine. Without that, nearly every pair of a small corpus is noise.
     """
     aligned, dimensions = np.full(len(source), 0.5), source.shape[1]
     for _ in range(_EM_ROUNDS):
         turn = rotation(source * aligned[:, None], target)
         centre = np.average(target, axis=0, weights=1 - aligned)
-        likelihoods = []
-        for weights, expected in ((aligned, source @ turn), (1 - aligned, centre)):
+        turned, likelihoods = source @ turn, []
+        shrunk = turned * np.average(row_products(turned, target), weights=aligned)
+        for weights, expected in ((aligned, shrunk), (1 - aligned, centre)):
             errors = ((target - expected) ** 2).sum(axis=1)
             variance = max(np.average(errors, weights=weights) / dimensions, 1e-12)
             likelihoods.append(

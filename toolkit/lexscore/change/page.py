@@ -130,7 +130,7 @@ def _network(word: str, label: str, period: Period, before: Period) -> Html:
     order = list(
         dict.fromkeys([*(node for link in period.links for node in link), *range(len(period.nodes))])
     )
-    angles = {node: 2 * math.pi * (place + 0.25) / len(order) for place, node in enumerate(order)}
+    angles = {node: 2 * math.pi * place / len(order) for place, node in enumerate(order)}
     at = {
         node: (round(_WIDTH / 2 + 112 * math.sin(a)), round(_HEIGHT / 2 - 88 * math.cos(a)))
         for node, a in angles.items()

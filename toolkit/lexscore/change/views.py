@@ -115,6 +115,9 @@ def _across(
     both = np.flatnonzero(first.any(axis=1) & last.any(axis=1))
     if len(both) <= first.shape[1]:
         return [], np.nan
+    first, last = (
+        unit_rows((s - s[both].mean(axis=0)) * s.any(axis=1, keepdims=True)) for s in (first, last)
+    )
     aware, aligned = noise_aware_rotation(first[both], last[both])
     turns, is_noise = (rotation(first, last), aware), dict(zip(both.tolist(), (aligned < 0.5).tolist()))
     found = []
