@@ -86,6 +86,49 @@ def test_a_year_anywhere_in_the_name_gives_the_order(tmp_path):
     assert sentences(tmp_path) == [(0, "early words"), (1, "late words")]
 
 
+@pytest.mark.parametrize(
+    ("names", "options", "expected"),
+    [
+        (["0111_1950.txt", "0112_1900.txt"], {"bins": 2}, ["1900", "1950"]),
+        (["doc7_1950.txt", "doc1511_1900.txt"], {"bins": 2}, ["1900", "1950"]),
+        (["a_1800-1849_clean.txt", "a_1850-1899_clean.txt"], {"bins": 2}, ["1800-1849", "1850-1899"]),
+        (["fic/1902/1.txt", "fic/1950/2.txt", "mag/1902/3.txt", "mag/1950/4.txt"], {}, ["1902", "1950"]),
+        (
+            ["1900s/a_1901.txt", "1900s/a_1907.txt", "1910s/a_1911.txt"],
+            {"years": 5},
+            ["1901", "1907", "1911"],
+        ),
+        (["1900/1511.txt", "1950/1512.txt"], {"bins": 2}, ["1900", "1950"]),
+        (["License_Act_1903.md", "Speech_1950.md"], {"bins": 2}, ["1903", "1950"]),
+    ],
+)
+def test_the_year_is_told_from_other_numbers(tmp_path, names, options, expected):
+    assert labels(write(tmp_path, dict.fromkeys(names, "some words")), **options) == expected
+
+
+def test_a_folder_of_zips(tmp_path):
+    files = {f"text_{y}s.zip": zipped({f"{y}_{n}.txt": f"of {y}" for n in (1, 2)}) for y in (1900, 1910)}
+    assert sentences(write(tmp_path, files)) == [(0, "of 1900")] * 2 + [(1, "of 1910")] * 2
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "phrase"),
+    [
+        ({"doc1511_1900.txt": "a b", "doc1512_1950.txt": "a b"}, {}, "could be the year"),
+        ({"c.csv": 'year,text\n1900,a\n1950,"b\n2000,c\n'}, {}, "row 2 has an unpaired"),
+        ({"c.csv": "date,text\n1900,a\n21930.1999,b\n"}, {}, "21930.1999.*a year"),
+        ({"c.csv": "date,text\n1900,a\n0000-00-00,b\n"}, {}, "0000-00-00.*a year"),
+        ({f"{y}.txt": "Cats\tcat\tnn2\n" * 9 for y in (1900, 1950)}, {}, "its tags"),
+        ({f"export_{y}.csv": "year,text\n1900,a\n" for y in (2020, 2021)}, {}, "--date-field year"),
+        ({"a": "a b", "b": "a b"}, {"skip": ["c"]}, "cannot be skipped"),
+        ({"1900": "a b", "1950": "a b"}, {"years": -50}, "above 0"),
+    ],
+)
+def test_what_would_misdate_or_distort_the_text_is_refused(tmp_path, files, options, phrase):
+    with pytest.raises(LexscoreError, match=phrase):
+        labels(write(tmp_path, files), **options)
+
+
 ROWS = [(1950, 'Late, "quoted" words.\nMore.'), (1900, "Early words.")]
 
 
@@ -101,9 +144,10 @@ def as_table(header, rows):
         ("c.csv", as_table(["year", "text"], ROWS)),
         ("c.csv", as_table(["Date", "Text"], [(f"31/12/{y}", t) for y, t in ROWS]).encode("utf-8-sig")),
         ("c.jsonl", lines(json.dumps({"id": 7, "date": f"{y}-01-02", "text": t}) for y, t in ROWS)),
+        ("c.csv", as_table(["date", "text"], [(f"Jan 15 10:00 +1100 {y}", t) for y, t in ROWS]) + ",\n"),
         ("c.txt.gz", gzip.compress(lines(json.dumps({"year": y, "text": t}) for y, t in ROWS).encode())),
     ],
-    ids=["csv", "spreadsheet", "jsonl", "misnamed jsonl"],
+    ids=["csv", "spreadsheet", "jsonl", "time zone", "misnamed jsonl"],
 )
 def test_dates_from_a_field(tmp_path, name, content):
     path = write(tmp_path, {name: content}) / name

@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.change import controls, models
+from lexscore.change import controls, lists, models
 from lexscore.change.layout import Options
 from lexscore.change.source import open_source
 from lexscore.cli.change import MODELS
@@ -112,6 +112,21 @@ def test_own_vectors_are_aligned_by_procrustes(cli, tmp_path):
     assert (row["noise"], row["p"], row["changed"]) == (None, None, None)
 
 
+def test_vectors_in_a_folder_for_each_period_or_beside_their_word_lists(tmp_path):
+    for year, second in ((1900, [1, 0]), (1950, [0, 1])):
+        write(tmp_path, {f"text/{year}/model.vec": text_vectors({"x": [1, 0], "y": second})})
+        write(tmp_path, {f"arrays/{year}.vocab": "x\ny\n"})
+        np.save(tmp_path / "arrays" / f"{year}.npy", [[1, 0], second])
+    for folder in ("text", "arrays"):
+        change = lexscore.measure_change(tmp_path / folder, ["x", "y"], aligned=True)
+        assert (change.steps, change.distance.tolist()) == (["1900 to 1950"], [[0], [1]])
+
+
+def test_word_is_a_word_below_the_first_line(tmp_path):
+    path = write(tmp_path, {"words.txt": "war\nword\nunion\n"}) / "words.txt"
+    assert lists.read_words(path) == ["war", "word", "union"]
+
+
 def test_graded_change_for_one_language_of_semeval2020(cli, drifting, tmp_path):
     words = ["drifter", *map(spelled, range(36))]
     write(
@@ -152,3 +167,5 @@ def test_semeval2020s_zips_give_a_whole_entry(cli, drifting, tmp_path):
         values = {word: float(value) for word, value in map(str.split, data.decode().splitlines())}
         assert len(values) == sizes[name[13:-4]]
         assert values["drifter"] == max(values.values()) > 3 * np.mean(list(values.values()))
+    one = lexscore.measure_change(tmp_path / "semeval2020_ulscd_eng.zip", ["drifter"], raw=True)
+    assert one.steps == ["corpus1 to corpus2"]

@@ -9,14 +9,15 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.controls import LEVEL, mean
-from lexscore.change.layout import LAYERS, Options
+from lexscore.change.layout import Options
 from lexscore.change.words import Change
-from lexscore.reading.streams import files_in, streamed
+from lexscore.reading.streams import streamed
 from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, Array, Kind
 from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reading.sheet import decode
+from lexscore_scorer.reports.tables import Table
 from lexscore_scorer.tasks import Dataset
 
 SEMEVAL = "semeval2020"
@@ -31,16 +32,7 @@ class Job(NamedTuple):
     datasets: Sequence[Dataset] = ()
 
 
-def semeval_folders(paths: Sequence[Path]) -> list[Path]:
-    """Those within these that hold targets.txt, corpus1 and corpus2."""
-    files = [file for path in paths for file in files_in(path)]
-    roots = [file.parent for file in files if file.name == "targets.txt"]
-    folders = {folder for file in files for folder in file.parents} if roots else set()
-    return [root for root in roots if {root / "corpus1", root / "corpus2"} <= folders]
-
-
 def semeval_job(root: Path, public: Public, options: Options) -> Job:
-    """The targets are lemmas, so the tokens are skipped unless the user skips the lemmas."""
     language = re.findall(
         r"(?<![a-z])(eng|ger|lat|swe)(?:lish|man|in|dish)?(?![a-z])", str(root.resolve()).lower()
     )
@@ -49,10 +41,7 @@ def semeval_job(root: Path, public: Public, options: Options) -> Job:
         refuse(str(root), "its name tells no language of the task", "End it in eng, ger, lat or swe.")
     with streamed(root / "targets.txt") as (stream, _):
         words = decode("targets.txt", stream.read(MAX_FILE_BYTES)).split()
-    skip = [*options.skip, *([] if set(LAYERS) & set(options.skip) else ["token"])]
-    return Job(
-        [root / "corpus1", root / "corpus2"], options._replace(skip=skip, order="given"), words, datasets
-    )
+    return Job([root], options, words, datasets)
 
 
 def task_job(paths: Sequence[Path], public: Public, code: str | None, options: Options) -> Job:
@@ -69,6 +58,17 @@ def task_job(paths: Sequence[Path], public: Public, code: str | None, options: O
         [word for (word,) in first],
         [public.datasets[name] for name in ([code] if code else lists)],
     )
+
+
+def joined(jobs: Sequence[Job], changes: Sequence[Change]) -> Table:
+    """The rows of several corpora end in their language."""
+    table = changes[0].table()
+    if len(jobs) == 1:
+        return table
+    rows = [
+        [*row, job.datasets[0].title] for job, change in zip(jobs, changes) for row in change.table().rows
+    ]
+    return table._replace(columns=[*table.columns, "language"], rows=rows)
 
 
 def answer(change: Change, kind: Kind) -> Array:

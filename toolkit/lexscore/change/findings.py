@@ -67,7 +67,7 @@ def investigate(source: Source, models: Sequence[str], controls: int | None, mat
     planted, notes = _planted_corpus(source.corpus)
 
     found, shown = {}, None
-    for model in dict.fromkeys(models if source.corpus else models[:1]):
+    for model in dict.fromkeys(models):
         count = source.control_count(model, controls)
         pairs = [(shift.word, shift.other) for shift in shifts]
         distances, similarities, spaces = source.measure(

@@ -8,14 +8,15 @@ from typing import NamedTuple, Sequence, Tuple
 import numpy as np
 
 from lexscore_scorer.kinds import Array
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.problems import LexscoreError, plural, refuse
 
 DEFAULT_BINS = 7
 MAX_BINS = 1000
-# At the start of a name any four digits are a year. Further in, only those from 1400 to 2099.
-_YEARS = re.compile(
-    r"(?<!\d)(^\d{4}|1[4-9]\d\d|20\d\d)(?:[01]\d[0-3]\d|(s)\b|[-–_](\d{4})(?=$|\.|-w\.))?(?!\d)"
+# A name may start with a year from 1000. Further in, where IDs stand, one counts only from 1400.
+_YEAR = re.compile(
+    r"(^1\d{3}|1[4-9]\d\d|20\d\d)(?:[01]\d[0-3]\d|(s)\b|(?:[-–]|_(?=\d{4}(?:$|\.|-w\.)))(\d{4}))?(?!\d)"
 )
+_TIME = re.compile(r"\d\d?:\d\d[\d:.]*( ?[+-]\d\d:?\d\d)?")
 
 Span = Tuple[int, int]
 
@@ -25,19 +26,36 @@ class Bin(NamedTuple):
     year: float | None  # Its middle, if it is dated.
 
 
-def year_span(name: str) -> Span | None:
-    """From the first of the likes of 1900, 1900s, 1900-1909 or 19000131."""
-    match = _YEARS.search(name)
-    if not match:
-        return None
-    first = int(match[1])
-    last = first + 9 if match[2] else int(match[3] or first)
-    return first, last if first <= last <= min(first + 200, 2100) else first  # Otherwise it is an ID.
+def year_of(date: str) -> int | None:
+    """Of a table's cell. A bare number that is no year is some program's count of days or seconds."""
+    search = re.fullmatch if re.fullmatch(r"-?\d+(\.\d+)?", date) else re.search
+    match = search(r"(?<!\d)(1\d{3}|20\d\d)([01]\d[0-3]\d)?(\.\d*)?(?!\d)", _TIME.sub("", date))
+    return int(match[1]) if match else None
+
+
+def years_in(name: str) -> dict[int, Span]:
+    """The likes of 1900, 1900s, 1900-1909 or 19000131, by their place among the name's numbers."""
+    found, end = {}, 0
+    for place, number in enumerate(re.finditer(r"\d+", name)):
+        match = _YEAR.match(name, number.start()) if number.start() >= end else None
+        if match:
+            first = int(match[1])
+            last = first + 9 if match[2] else int(match[3] or first)
+            is_span = first <= last <= min(first + 200, 2100)  # Otherwise the second number is an ID.
+            found[place], end = (first, last if is_span else first), match.end() * is_span
+    return found
 
 
 def year_spans(names: Sequence[str]) -> list[Span | None]:
-    """Periods do not overlap, so where they would, the second numbers are IDs."""
-    spans = list(map(year_span, names))
+    """The year stands in the same place in all names, which an ID that looks like one rarely does."""
+    found = list(map(years_in, names))
+    dated = [years for years in found if years]
+    places = set.intersection(*map(set, dated)) if dated else set()
+    for name, years in zip(names, found):
+        if len({years[place][0] for place in places if years}) > 1:
+            refuse(name, "two numbers in these names could be the year", "Rename them, or use a dated table.")
+    spans = [years[min(places or years)] if years else None for years in found]
+    # Periods do not overlap, so where they would, the second numbers are IDs.
     ordered = sorted(filter(None, spans))
     if any(later[0] < earlier[1] for earlier, later in zip(ordered, ordered[1:])):
         return [span and (span[0], span[0]) for span in spans]
@@ -52,16 +70,18 @@ def cut(
     if years:
         numbers = starts // years
     else:
-        bins = bins or DEFAULT_BINS
-        distinct, year_of = np.unique(starts, return_inverse=True)
+        distinct, place_of = np.unique(starts, return_inverse=True)
+        bins = bins or min(DEFAULT_BINS, len(distinct))
         if len(distinct) < bins:
-            raise LexscoreError(f"The texts are from only {len(distinct)} years. Ask for fewer with --bins.")
-        by_year = np.bincount(year_of, np.array(sizes) + 1)
+            raise LexscoreError(
+                f"The texts are from only {plural(len(distinct), 'year')}. Ask for fewer --bins."
+            )
+        by_year = np.bincount(place_of, np.array(sizes) + 1)
         middles = (np.cumsum(by_year) - by_year / 2) / by_year.sum()
         edges = np.searchsorted(middles, np.arange(1, bins) / bins) - np.arange(1, bins)
         # One huge year must not leave its neighbours' bins empty.
         edges = np.maximum.accumulate(edges.clip(0, len(distinct) - bins)) + np.arange(1, bins)
-        numbers = np.searchsorted(edges, year_of, "right")
+        numbers = np.searchsorted(edges, place_of, "right")
     bin_of = np.unique(numbers, return_inverse=True)[1]
     ranges = [(int(starts[bin_of == n].min()), int(ends[bin_of == n].max())) for n in range(bin_of.max() + 1)]
     return [

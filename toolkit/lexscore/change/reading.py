@@ -8,6 +8,7 @@ from typing import Dict, Sequence
 
 import numpy as np
 
+from lexscore.asking import Choice, Question
 from lexscore.change import texts
 from lexscore.change.corpus import END, Corpus, Tokens, normalise
 from lexscore.change.layout import MOST_NAMED_BINS, Layout, Options, Part, lay_out
@@ -23,13 +24,8 @@ _MOST_SPELLINGS = 500_000
 def read_corpus(parts: list[Part], options: Options, named: bool, timeless: bool = False) -> Corpus:
     """Rows of tables are dated by a field, unless each table is a bin. `timeless` makes a single bin."""
     sizes = {file: size for part in parts for file, size in part.files.items()}
-    tables = {file for file in sizes if texts.holds_records(file)}
-    must_cut = bool(options.bins or options.years or options.date_field)
-    by_field = (
-        not timeless
-        and len(tables) == len(sizes)
-        and (must_cut or len(parts) == 1 or not (named or options.order or all(p.span for p in parts)))
-    )
+    tables = {file for file in sizes if options.text_field or options.date_field or texts.holds_records(file)}
+    by_field = not timeless and len(tables) == len(sizes) and _is_dated_by_field(parts, options, named)
     layout = (
         Layout([Bin("all", None)], [list(sizes)]) if timeless or by_field else lay_out(parts, options, named)
     )
@@ -54,9 +50,29 @@ def read_corpus(parts: list[Part], options: Options, named: bool, timeless: bool
                     for piece in texts.pieces(file, advance):
                         reader.add(piece)
     starts = reader.finish()
+    if not found:
+        raise LexscoreError("No row of the corpus holds any text.")
     marks, lengths = np.array(found).T
     bins, bin_of = _by_year(marks, lengths, options) if by_field else (layout.bins, marks)
     return Corpus(reader.tokens, bins, starts, bin_of)
+
+
+def _is_dated_by_field(parts: list[Part], options: Options, named: bool) -> bool:
+    must_cut = bool(options.bins or options.years)
+    if options.date_field or len(parts) == 1:
+        return True
+    if options.order or (named and not must_cut):
+        return False
+    if not all(part.span for part in parts):
+        return True
+    fields = texts.date_fields(next(iter(parts[0].files)))
+    if fields and not must_cut:
+        choices = [
+            Choice("the rows' dates count", ["--date-field", fields[0]]),
+            Choice("each file or folder is a bin", ["--order", "dates"]),
+        ]
+        raise Question(["Both the names and the rows of these tables hold dates."], choices)
+    return bool(fields)
 
 
 def _by_year(years: Array, lengths: Array, options: Options) -> tuple[Sequence[Bin], Array]:

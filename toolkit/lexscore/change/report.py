@@ -25,8 +25,11 @@ def summary(found: ModelFindings) -> list[str]:
         elif math.isfinite(curve.noise_share):
             lines[-1] += f" {min(curve.noise_share, 1):.0%} of it is noise."
     lines.append(f"Known shifts: {shifts.tested} of {len(shifts.pairs)} pairs could be tested.")
-    if shifts.tested:
-        lines[-1] += f" Moving as expected: {_beside(shifts.expected_sign, '.0%')}"
+    lines[-1] += (
+        f" Moving as expected: {_beside(shifts.expected_sign, '.0%')}"
+        if shifts.tested
+        else f" That takes {MIN_POINTS} bins with both words."
+    )
     if attested and math.isfinite(attested.relative_difference.value):
         lines.append(
             f"Attested words, changed against stable: {_beside(attested.relative_difference, '+.1%')}"

@@ -52,6 +52,10 @@ class Source(NamedTuple):
     def control_count(self, model: str, wanted: int | None) -> int:
         if model not in MODELS:
             raise LexscoreError(f"{quote(model)} is no model. Use one of: {', '.join(MODELS)}.")
+        if (not self.corpus and model != "ppmi") or (wanted and (self.controls or not self.corpus)):
+            raise LexscoreError(
+                "--model needs texts, and so does --controls, which cannot go with --control."
+            )
         if wanted == 0 or not self.corpus or self.controls:
             return 0 if wanted == 0 else len(self.controls)
         return MODELS[model].controls if wanted is None else wanted
@@ -114,13 +118,15 @@ class Source(NamedTuple):
 
 def open_source(paths: Sequence[Path], options: Options, controls: Sequence[Sequence[Path]] = ()) -> Source:
     parts, named = find_parts(paths, options), len(paths) > 1
-    if any(given.holds_vectors(part.path) for part in parts[:3] if part.path in part.files):
-        if options.bins or options.years:
+    if any(given.holds_vectors(next(iter(part.files))) for part in parts[:3]):
+        if options.bins or options.years or any(len(part.files) > 1 for part in parts):
             raise LexscoreError("Give one vector file for each time bin, without --bins or --years.")
         if not (named or options.order) and any(part.span for part in parts):
             options = options._replace(order="dates")  # However many there are, each is a bin.
         bins, files = lay_out(parts, options, named)
         source = Source(bins, None, [own[0] for own in files], options.aligned)
+    elif options.aligned:
+        raise LexscoreError("--aligned is for vector files, but these are texts.")
     else:
         corpus = read_corpus(parts, options, named)
         source = Source(corpus.bins, corpus)

@@ -13,6 +13,7 @@ from typing import IO, Any, Callable, Iterator, Mapping
 
 from lexscore.asking import Choice, Question
 from lexscore.change.layout import Options
+from lexscore.change.periods import year_of
 from lexscore.reading.streams import streamed
 from lexscore_scorer.problems import quote, refuse, some
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES, other_archive
@@ -34,7 +35,9 @@ def pieces(path: Path, advance: Advance) -> Iterator[str]:
         rest, width = "", None
         for chunk in iter(lambda: text.read(CHUNK), ""):
             chunk = rest + chunk
-            width = _wrap_width(chunk[:20_000]) if width is None else width
+            if width is None:
+                _refuse_columns(path, chunk[:20_000])
+                width = _wrap_width(chunk[:20_000])
             # The last two lines wait, since it takes the next word to tell why a line ended.
             cut = chunk.rfind("\n", 0, max(chunk.rfind("\n"), 0)) + 1 or chunk.rfind(" ") + 1 or len(chunk)
             piece, rest = chunk[:cut], chunk[cut:]
@@ -50,6 +53,11 @@ def holds_records(path: Path) -> bool:
         return bool(re.match(rb'(\xef\xbb\xbf)?\s*\[?\s*\{\s*"', stream.read(64)))
 
 
+def date_fields(path: Path) -> list[str]:
+    with _opened(path) as (stream, _):
+        return [name for name in next(_records(path, stream), {}) if name.strip().lower() in _DATE_FIELDS]
+
+
 def documents(
     path: Path, options: Options, dated: bool, advance: Advance
 ) -> Iterator[tuple[int | None, str]]:
@@ -60,14 +68,18 @@ def documents(
         text_field = _field(path, first, "text", options.text_field, _TEXT_FIELDS)
         date_field = _field(path, first, "date", options.date_field, _DATE_FIELDS) if dated else ""
         for number, record in enumerate(itertools.chain([first], records), 1):
-            text, date = record.get(text_field), str(record.get(date_field))
-            year = re.search(r"(?<!\d)(\d{4})(?:[01]\d[0-3]\d)?(?!\d)", date) if dated else None
-            if not isinstance(text, str) or (dated and not year):
-                message = f"row {number:,} needs text in {text_field}" + (
-                    f", and a year in {date_field}" if dated else ""
+            text, date = record.get(text_field, ()), str(record.get(date_field)).strip()
+            year = year_of(date) if dated else None
+            if dated and not year:
+                remedy = "Write dates like 1960-01-15. In a TSV file, a text cannot span lines."
+                refuse(
+                    str(path), f"expected a year in {date_field} of row {number:,}", remedy, found=quote(date)
                 )
-                refuse(str(path), message, found=quote(date) if isinstance(text, str) else "")
-            yield (int(year[1]) if year else None), _unwrapped(text, "", _wrap_width(text[:20_000]))
+            if text is not None and not isinstance(text, str):
+                message = f"expected a string in {text_field} of row {number:,}"
+                refuse(str(path), message, found=quote(str(text)) if text else "nothing")
+            if text:
+                yield year, _unwrapped(text, "", _wrap_width(text[:20_000]))
             if number % 1000 == 0:
                 advance(position())
 
@@ -86,19 +98,23 @@ def _opened(path: Path) -> Iterator[tuple[IO[str], Callable[[], int]]]:
 
 def _records(path: Path, stream: IO[str]) -> Iterator[Mapping[str, Any]]:
     lines = iter(lambda: stream.readline(MAX_FILE_BYTES), "")
-    first = next(filter(str.strip, lines), "")
+    first, number = next(filter(str.strip, lines), ""), 0
     csv.field_size_limit(MAX_FILE_BYTES)
     try:
         if first.lstrip().startswith(("{", "[")):
             yield from ({**json.loads(line)} for line in itertools.chain([first], lines) if line.strip())
         else:
             delimiter = max("\t,;", key=first.count)
-            form: dict[str, Any] = {"quoting": csv.QUOTE_NONE} if delimiter == "\t" else {}
+            form: dict[str, Any] = {"quoting": csv.QUOTE_NONE} if delimiter == "\t" else {"strict": True}
             for record in csv.DictReader(itertools.chain([first], lines), delimiter=delimiter, **form):
+                number += 1
                 if None in record:
                     refuse(str(path), "a row has more cells than the header", "Put quotes around each text.")
-                yield record
-    except (csv.Error, json.JSONDecodeError, TypeError, RecursionError):
+                if any(cell and cell.strip() for cell in record.values()):
+                    yield record
+    except csv.Error:
+        refuse(str(path), f"row {number + 1:,} has an unpaired quotation mark", "Double those within a text.")
+    except (json.JSONDecodeError, TypeError, RecursionError):
         refuse(str(path), "expected a table with a header, or a JSON object on each line")
 
 
@@ -113,6 +129,13 @@ def _field(
         for name in found or list(record)[:8]
     ]
     raise Question([f"{path}: which field holds the {role}? There are {some(list(record), 20)}."], choices)
+
+
+def _refuse_columns(path: Path, sample: str) -> None:
+    lines = sample.split("\n")
+    if sum("\t" in line and " " not in line for line in lines) > 0.7 * len(lines):
+        remedy = "Keep one column, with a sentence on each line."
+        refuse(str(path), "this has a word and its tags on each line, expected running text", remedy)
 
 
 def _wrap_width(sample: str) -> int:

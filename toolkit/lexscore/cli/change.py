@@ -14,6 +14,7 @@ from lexscore.reading.streams import holder
 from lexscore.reports.formats import as_csv, as_json, as_text
 from lexscore.terminal import as_terminal, tell
 from lexscore_scorer.kinds import CURVE, NUMBER
+from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import Public, read_public
 
@@ -128,10 +129,7 @@ def measure(arguments: Arguments) -> None:
                 run[dataset.code] = answers.answer(changes[-1], dataset.metric.kind)
                 lists[dataset.code] = [(word,) for word in changes[-1].words]
         if arguments.table:
-            table = changes[0].table()
-            outputs.write(
-                arguments.table, as_csv(table._replace(rows=[row for c in changes for row in c.table().rows]))
-            )
+            outputs.write(arguments.table, as_csv(answers.joined(jobs, changes)))
         if arguments.out and public:
             outputs.write(arguments.out, run_zip(run, public._replace(lists=dict(lists))))
         elif arguments.out:
@@ -188,13 +186,15 @@ def report(arguments: Arguments) -> None:
 
 
 def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
-    from lexscore.change import answers, lists
+    from lexscore.change import answers, layout, lists
 
     stated = corpora.reading_options(arguments)
-    roots = [] if arguments.words else answers.semeval_folders(arguments.corpus)
+    roots = [] if arguments.words else layout.semeval_folders(arguments.corpus)
     if roots:
         public = read_public(Folder(None, answers.SEMEVAL, subtask=arguments.subtask))
         return [answers.semeval_job(root, public, stated) for root in roots], public
+    if arguments.dataset and (arguments.words or not (arguments.ref or arguments.task or arguments.out)):
+        raise LexscoreError("--dataset names a list of the task that --ref or --task gives.")
     if arguments.words or not (arguments.ref or arguments.task or (arguments.out and locate(None, None))):
         return [
             answers.Job(arguments.corpus, stated, arguments.words and lists.read_words(arguments.words))
