@@ -11,7 +11,7 @@ import numpy as np
 from ..kinds import Array
 from ..metrics import Metric
 from .kernel import RESAMPLED, Scorer
-from .parallel import in_parallel
+from .parallel import in_parallel, reuse_memory
 
 SEED = 2017
 RESAMPLES = 1000
@@ -46,7 +46,7 @@ class Estimate(NamedTuple):
 def resample_scores(samples: Sequence[Sample], resamples: int, advance: Advance = None) -> list[Array]:
     """Each sample's scores, systems by resamples."""
     scores = [np.empty((len(sample.systems), resamples)) for sample in samples]
-    np.empty(1 << 24, np.uint8)  # Freeing one large block stops glibc from mapping each later one anew.
+    reuse_memory()
     for pool, size in sorted({sample.rows[:2] for sample in samples}):
         members = [
             (RESAMPLED[metric.function](gold, systems, rows.of_line), out)

@@ -23,3 +23,8 @@ def in_parallel(function: Callable[[Task], Done], tasks: Iterable[Task]) -> Iter
             if len(running) > 2 * threads:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
+
+
+def reuse_memory() -> None:
+    """Once a large block is freed, glibc keeps smaller ones for reuse, and does not map each anew."""
+    bytes(30 << 20)

@@ -16,7 +16,6 @@ from lexscore.stats import ratio
 from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
-SMOOTHING = 0.75
 _BATCH_OCCURRENCES = 1_500_000  # Bounds the memory of counting.
 _CACHED_CELLS = 1 << 17
 
@@ -61,7 +60,8 @@ class Dealt:
         """Deals by words by steps: cosine distances between consecutive bins."""
         found = []
         for cells in self._batches(words):
-            for curves in in_parallel(self._curves, cells):
+            # With one deal, a word is too little work to hand to a thread.
+            for curves in in_parallel(self._curves, cells) if self.count > 1 else map(self._curves, cells):
                 found.append(curves)
                 advance(1)
         return np.reshape(found, (len(words), self.bins - 1, self.count)).transpose(2, 0, 1)
@@ -122,7 +122,7 @@ def _rarity(frequencies: Array, corpus: Corpus, shared: bool) -> Array:
         frequencies = np.ones_like(frequencies) * corpus.counts[context_ids(corpus), None].astype(
             frequencies.dtype
         )
-    smoothed = frequencies**SMOOTHING
+    smoothed = np.sqrt(frequencies * np.sqrt(frequencies))  # To the power 0.75, which ** is slow at.
     return smoothed.sum(axis=0) / np.maximum(smoothed, 1)
 
 

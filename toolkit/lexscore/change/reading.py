@@ -14,6 +14,7 @@ from lexscore.change.corpus import END, Corpus, Tokens, normalise
 from lexscore.change.layout import MOST_NAMED_BINS, Layout, Options, Part, lay_out
 from lexscore.change.periods import Bin, cut
 from lexscore.progress import progress
+from lexscore_scorer.intervals.parallel import reuse_memory
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 
@@ -30,6 +31,7 @@ def read_corpus(parts: list[Part], options: Options, named: bool, timeless: bool
         Layout([Bin("all", None)], [list(sizes)]) if timeless or by_field else lay_out(parts, options, named)
     )
 
+    reuse_memory()
     reader = _Reader()
     found: list[tuple[int, int]] = []  # For each document: its bin or year, and its length.
     with progress("Reading", "B", total=sum(sizes[file] for files in layout.files for file in files)) as bar:

@@ -8,7 +8,7 @@ from typing import Sequence
 
 import numpy as np
 
-from lexscore.change.corpus import END, Corpus, Tokens
+from lexscore.change.corpus import Corpus, Tokens
 from lexscore.change.dealing import write_bins
 from lexscore.change.periods import Bin
 from lexscore.change.plants import Plant, choose_plants
@@ -116,11 +116,11 @@ def _to_drop(sentences: Array, twins: Array, signs: Array, chance: np.random.Gen
     while any(surplus):
         kept = []
         for sentence in left:
-            gains = [
-                abs(surplus[twin]) - abs(surplus[twin] - count) for twin, count in held[sentence].items()
-            ]
-            helps = any(surplus[twin] * count > 0 for twin, count in held[sentence].items())
-            if helps and sum(abs(count) for count in held[sentence].values()) - sum(gains) <= tolerated:
+            helps, harm = False, 0
+            for twin, count in held[sentence].items():
+                helps |= surplus[twin] * count > 0
+                harm += abs(count) - abs(surplus[twin]) + abs(surplus[twin] - count)
+            if helps and harm <= tolerated:
                 dropped.append(sentence)
                 for twin, count in held[sentence].items():
                     surplus[twin] -= count
@@ -131,10 +131,10 @@ def _to_drop(sentences: Array, twins: Array, signs: Array, chance: np.random.Gen
 
 
 def _rewritten(corpus: Corpus, ends: Array, bin_of: Array, written_as: Array) -> Corpus:
-    tokens, starts = Tokens(corpus.words), []
+    tokens, starts, lengths = Tokens(corpus.words), [], np.diff(ends, prepend=0)
+    by_token = np.repeat(bin_of.astype(np.int8), lengths)
     for number in range(len(BINS)):
         starts.append(tokens.length)
         for offset, ids in corpus.tokens.blocks():
-            sentence = np.searchsorted(ends, offset, "right") + np.append(0, (ids[:-1] == END).cumsum())
-            tokens.append(written_as[ids[bin_of[sentence] == number]])
+            tokens.append(written_as[ids[by_token[offset : offset + len(ids)] == number]])
     return Corpus(tokens, BINS, np.array(starts), np.arange(len(BINS)), documents=False)
