@@ -99,7 +99,7 @@ def _ranking(vectors: Sequence[Array], rows: Array) -> Callable[[Array], Array]:
         for earlier, later in zip(sums, sums[1:]):
             later += earlier
         packed = sums.dtype if counts[0].nbytes % 8 else np.dtype(np.int64)  # No column overflows.
-        sums[:, :, 1:] += sums[-1, :, :-1].view(packed).cumsum(1, packed).view(sums.dtype)
+        sums[:, :, 1:] += sums[-1].view(packed).cumsum(1, packed).view(sums.dtype)[:, :-1]
         sums = sums.reshape(-1, counts.shape[1])
         doubled = sums.take(below, 0)
         doubled += sums.take(through, 0)
