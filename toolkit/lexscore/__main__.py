@@ -7,9 +7,7 @@ import sys
 
 def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would take the cores from ours.
-    gc.set_threshold(
-        200_000
-    )  # Rows hold no cycles, and searching them for any would take a tenth of the time.
+    gc.set_threshold(200_000)  # Rows hold no cycles, so frequent searches for them only cost time.
     try:
         from lexscore.cli.main import main as run
     except KeyboardInterrupt:

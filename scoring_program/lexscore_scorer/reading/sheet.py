@@ -167,7 +167,7 @@ def _split(name: str, lines: list[str], separator: str, max_columns: int) -> lis
     rows: list[Row] = []
     if separator == " ":
         rows = [(n, [cell.strip('"') for cell in line.split()]) for n, line in enumerate(lines, 1)]
-    elif '"' not in "".join(lines) and not separator:  # The usual answer file, at twice the speed.
+    elif not separator and '"' not in "".join(lines):  # The usual answer file, at twice the speed.
         rows = [(n, [cell] if cell else []) for n, cell in enumerate(map(str.strip, lines), 1)]
     else:
         ended = (f"{line}\n" for line in lines)  # A quoted cell may span lines.

@@ -10,7 +10,7 @@ from typing import Mapping, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.asking import Choice, Question
-from lexscore.change.periods import MAX_BINS, Bin, Span, cut, year_spans, years_in
+from lexscore.change.periods import DEFAULT_BINS, MAX_BINS, Bin, Span, cut, year_spans, years_in
 from lexscore.reading.streams import files_in, natural, streamed
 from lexscore_scorer.problems import LexscoreError, refuse, some
 
@@ -123,7 +123,7 @@ def lay_out(parts: list[Part], options: Options, named: bool) -> Layout:
     repeats = len(set(in_one_year)) < len(in_one_year)
     if named and not (must_cut or options.order) and (repeats or spans != sorted(spans)):
         by_date = (
-            Choice("they are texts to cut into bins", ["--bins", min(7, len(set(spans)))])
+            Choice("they are texts to cut into bins", ["--bins", min(DEFAULT_BINS, len(set(spans)))])
             if repeats
             else Choice("their years give the order", ["--order", "dates"])
         )

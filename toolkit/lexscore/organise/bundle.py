@@ -75,7 +75,7 @@ def advice(competition: Competition, revealing: bool) -> list[str]:
     """What the organiser must know about what was built."""
     phases, official = competition.phases, competition.task.stands_in_for
     running = [phase for phase in phases if phase.is_secret]
-    blind = " Blind phases carry no gold." * any(p.hides_gold and p.feedback != "live" for p in phases)
+    blind = " Blind phases carry no gold." * any(phase.is_blind for phase in phases)
     lines = [] if revealing else [f"Every bundle passed its dry run.{blind}"]
     if official:
         lines.append(
@@ -131,7 +131,7 @@ def _check_leaks(competition: Competition) -> None:
                 (phase.settings, key, files)
                 for key, files in kit.downloads(competition, phase, subtask).items()
             ]
-            if phase.hides_gold and phase.feedback != "live":
+            if phase.is_blind:
                 public.append((phase.task_settings, "reference_data", kit.platform_reference(phase, subtask)))
     for section, key, files in public:
         for leak in finder.find(files):
@@ -163,7 +163,7 @@ def _rehearse(rehearsal: Rehearsal, competition: Competition, subtask: Subtask) 
         if outcome.status or not outcome.scores or not outcome.page:
             last_words = " ".join(outcome.stderr.splitlines()[-3:])
             yield f"{run}, the scoring_program gave no readable scores or no page. {last_words}"
-        elif phase.hides_gold and phase.feedback != "live":
+        elif phase.is_blind:
             if outcome.scores != {subtask.rank_key: NO_GLOBAL_SCORE}:
                 yield f"{run}, the scoring_program wrote scores although the phase is blind."
         else:

@@ -60,6 +60,11 @@ class Phase(NamedTuple):
         return self.feedback in ("blind", "live", "held")
 
     @property
+    def is_blind(self) -> bool:
+        """Whether the platform gets none of its gold."""
+        return self.hides_gold and self.feedback != "live"
+
+    @property
     def is_secret(self) -> bool:
         """Whether it hides its gold, and has not ended."""
         return self.feedback in ("blind", "live") and (not self.end or self.end >= datetime.now(timezone.utc))

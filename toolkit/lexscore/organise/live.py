@@ -59,13 +59,12 @@ def choose(task: Task, datasets: Mapping[str, Material], share: float) -> dict[s
 
 def unlinked(datasets: Mapping[str, Material]) -> list[str]:
     """Translations that differ by a row or two look like this, and nothing says which rows correspond."""
+    sizes = {code: len(material.items) for code, material in datasets.items()}
     return [
         f"{first} and {second} differ a little in length, so their rows are not kept on one side. "
         "If they are translations, give both the same rows."
-        for first, second in itertools.combinations(datasets, 2)
-        if 0
-        < 20 * abs(len(datasets[first].items) - len(datasets[second].items))
-        <= len(datasets[first].items)
+        for first, second in itertools.combinations(sizes, 2)
+        if 0 < 20 * abs(sizes[first] - sizes[second]) <= sizes[first]
     ]
 
 
