@@ -120,6 +120,7 @@ def test_a_folder_of_zips(tmp_path):
         ({"c.csv": "date,text\n1900,a\n0000-00-00,b\n"}, {}, "0000-00-00.*a year"),
         ({f"{y}.txt": "Cats\tcat\tnn2\n" * 9 for y in (1900, 1950)}, {}, "its tags"),
         ({f"export_{y}.csv": "year,text\n1900,a\n" for y in (2020, 2021)}, {}, "--date-field year"),
+        ({"1900.txt": "a b", "1950.txt": "a b", "x.npy": "", "y.npy": ""}, {}, r"undated.*x\.npy, y\.npy"),
         ({"a": "a b", "b": "a b"}, {"skip": ["c"]}, "cannot be skipped"),
         ({"1900": "a b", "1950": "a b"}, {"years": -50}, "above 0"),
     ],

@@ -12,6 +12,7 @@ import numpy as np
 from lexscore.asking import Choice, Question
 from lexscore.change.periods import DEFAULT_BINS, MAX_BINS, Bin, Span, cut, year_spans, years_in
 from lexscore.reading.streams import files_in, natural, streamed
+from lexscore.vectors.models import word_lists
 from lexscore_scorer.problems import LexscoreError, refuse, some
 
 MOST_NAMED_BINS = 24  # In a folder, more files than this, each of one year, are single texts.
@@ -159,14 +160,14 @@ def _files(path: Path) -> dict[Path, int]:
 
 
 def _texts(path: Path, files: Mapping[Path, int], skip: Sequence[str]) -> dict[Path, int]:
-    """Beside a matrix of vectors, other files are its word lists."""
+    """Without the word lists of any matrices of vectors."""
+    lists = {found for file in files if file.suffix in (".npy", ".npz") for found in word_lists(file)}
 
     def is_text(file: Path) -> bool:
         skipped = any(_matches(name, skip) for name in file.relative_to(path).parts)
-        return file == path or not (skipped or _NO_TEXT.fullmatch(file.name))
+        return file == path or not (skipped or file in lists or _NO_TEXT.fullmatch(file.name))
 
-    kept = list(filter(is_text, files))
-    return {file: files[file] for file in [f for f in kept if f.suffix in (".npy", ".npz")] or kept}
+    return {file: size for file, size in files.items() if is_text(file)}
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:

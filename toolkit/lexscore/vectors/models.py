@@ -129,17 +129,21 @@ def _matrix(path: Path) -> tuple[Sequence[str], np.ndarray]:
     return words, matrices[0]
 
 
+def word_lists(matrix: Path) -> list[Path]:
+    """The files beside a matrix that may hold its words."""
+    stems = (re.sub(r"-w$", "", matrix.stem), matrix.stem)  # HistWords: 1900-w.npy and 1900-vocab.pkl.
+    names = dict.fromkeys(stem + ending for stem in stems for ending in _WORD_LISTS)
+    found = [path for path in map(matrix.with_name, names) if path.is_file()]
+    return found or list(matrix.parent.glob("vocab.txt"))
+
+
 def _word_list(matrix: Path) -> list[str]:
-    stem = re.sub(r"-w$", "", matrix.stem)  # HistWords: 1900-w.npy and 1900-vocab.pkl.
-    names = dict.fromkeys(start + ending for start in (stem, matrix.stem) for ending in _WORD_LISTS)
-    found = [path for path in map(matrix.with_name, names) if path.is_file()] or list(
-        matrix.parent.glob("vocab.txt")
-    )
+    found = word_lists(matrix)
     if len(found) != 1:
         beside = some([path.name for path in found]) or "none"
         refuse(
             matrix.name,
-            f"expected one word list beside it, such as {stem}.vocab with a word on each line",
+            f"expected one word list beside it, such as {matrix.stem}.vocab with a word on each line",
             found=beside,
         )
     if found[0].suffix != ".pkl":
