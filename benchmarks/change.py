@@ -15,8 +15,8 @@ from pathlib import Path
 import timing
 from timing import interleaved, ratio
 
-from lexscore.change.layout import Options
-from lexscore.change.source import open_source
+from lexscore.change.measuring.periods import open_source
+from lexscore.corpora.resolve import Options
 
 
 def two_bins(texts: Path, scratch: Path) -> tuple[list[Path], list[str]]:

@@ -15,17 +15,18 @@ import numpy as np
 import timing
 from scipy import stats
 
-from lexscore.change import evaluations, synth
 from lexscore.change.answers import complete_curves
 from lexscore.change.controls import LEVEL, corrected, mean, p_values
-from lexscore.change.corpus import END, Corpus, Tokens
-from lexscore.change.counts import occurrences
-from lexscore.change.layout import Options
 from lexscore.change.lists import Shift
-from lexscore.change.models import MODELS
-from lexscore.change.periods import Bin
-from lexscore.change.source import Source, open_source
-from lexscore.change.words import measure_words
+from lexscore.change.measuring.counts import occurrences
+from lexscore.change.measuring.fitted import MODELS
+from lexscore.change.measuring.periods import Source, open_source
+from lexscore.change.measuring.words import measure_words
+from lexscore.change.planting import plant as synth
+from lexscore.change.report import evaluations
+from lexscore.corpora.corpus import END, Corpus, Tokens
+from lexscore.corpora.periods import Bin
+from lexscore.corpora.resolve import Options
 from lexscore_scorer.kinds import Array, peak_labels
 
 RELATED = (

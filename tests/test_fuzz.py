@@ -10,13 +10,13 @@ import pytest
 
 import lexscore
 from lexscore.change import lists
-from lexscore.change.layout import Options
-from lexscore.change.source import open_source
-from lexscore.organise.competition import read_competition
+from lexscore.change.measuring.periods import open_source
+from lexscore.competition.opening import read_competition
+from lexscore.corpora.resolve import Options
 from lexscore.ranking.entries import gather
 from lexscore.ranking.rules import admit
 from lexscore.ranking.teams import apply_teams
-from lexscore.ratings.tables import read_datasets
+from lexscore.tables.datasets import read_datasets
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reports.page import result_page

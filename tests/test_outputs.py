@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lexscore.ranking import page
-from lexscore.ratings import statistics
+from lexscore.tables import statistics
 from tests.support import DEMO, ROOT, lines, noisy_files, read, topic_sentences, write, zipped
 
 RANK = ["rank", "a.zip", "b.zip", "--ref", "ref", "--out", "results"]

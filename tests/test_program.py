@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from lexscore.organise import program
-from lexscore.output import zip_bytes
+from lexscore.competition.bundle import program
+from lexscore.kit.output import zip_bytes
 from tests.support import DEMO, PROGRAM, SAMPLES, python, read, write
 
 # Refuses every package outside the standard library but numpy and PyYAML, and lists the modules used.

@@ -9,9 +9,10 @@ from collections import Counter
 import pytest
 
 from lexscore import LexscoreError
-from lexscore.change import corpus, texts
-from lexscore.change.layout import Options
-from lexscore.change.source import open_source
+from lexscore.change.measuring.periods import open_source
+from lexscore.corpora import corpus
+from lexscore.corpora import decoding as texts
+from lexscore.corpora.resolve import Options
 from tests.support import lines, read, topic_sentences, write, zipped
 
 

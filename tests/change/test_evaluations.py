@@ -7,7 +7,9 @@ import pytest
 from scipy import stats
 from scipy.spatial import distance
 
-from lexscore.change import alignment, evaluations, lists
+from lexscore.change import lists
+from lexscore.change.measuring import alignment
+from lexscore.change.report import evaluations
 from tests.change.support import YEARS, dense_ppmi, write_drifting
 from tests.support import lines, spelled, text_vectors, topic_sentences, write
 

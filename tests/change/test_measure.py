@@ -8,10 +8,11 @@ from scipy import stats
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.change import controls, lists, models
-from lexscore.change.layout import Options
-from lexscore.change.source import open_source
+from lexscore.change import controls, lists
+from lexscore.change.measuring import fitted as models
+from lexscore.change.measuring.periods import open_source
 from lexscore.cli.change import MODELS
+from lexscore.corpora.resolve import Options
 from lexscore_scorer.intervals.bootstrap import SEED
 from tests.change.support import curves, dense_ppmi, write_drifting
 from tests.support import lines, spelled, text_vectors, topic_sentences, unzipped, write, zipped

@@ -4,8 +4,8 @@ import shutil
 import pytest
 import yaml
 
-from lexscore.organise.bundle import build_bundles, open_competition
-from lexscore.organise.dry_run import Rehearsal
+from lexscore.competition.bundle.build import build_bundles, open_competition
+from lexscore.competition.bundle.dry_run import Rehearsal
 from tests.support import (
     DEMO,
     PROGRAM,

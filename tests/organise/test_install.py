@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lexscore.organise import install
+from lexscore.competition import install
 from tests.support import DEMO, read, write, zipped
 
 FILES = read(DEMO / "test")

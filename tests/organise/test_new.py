@@ -6,7 +6,7 @@ import yaml
 from scipy import stats
 
 import lexscore
-from lexscore.organise.dry_run import Rehearsal
+from lexscore.competition.bundle.dry_run import Rehearsal
 from tests.support import harmonic, lines, read, unzipped, write, zipped
 
 RANDOM = np.random.RandomState(0)

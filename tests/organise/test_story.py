@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import lexscore
-from lexscore.organise.dry_run import Rehearsal
+from lexscore.competition.bundle.dry_run import Rehearsal
 from tests.support import (
     DEMO,
     demo_gold,

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import lexscore
-from lexscore.ratings import tables
+from lexscore.tables import datasets as tables
 from tests.support import ROOT, lines, read, write
 
 
@@ -197,7 +197,7 @@ def test_a_row_for_each_rating_without_a_header_is_a_question(cli, tmp_path):
     assert gold_of(tmp_path / "out", "t") == {f"a{n}\tb": n + 2 for n in range(6)}
 
 
-LAYOUTS = yaml.safe_load((ROOT / "toolkit/lexscore/ratings/layouts.yaml").read_bytes())
+LAYOUTS = yaml.safe_load((ROOT / "toolkit/lexscore/tables/layouts.yaml").read_bytes())
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_equals_scipy_with_ties(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
     gold, system = vectors(seed)
-    rows = bootstrap.Rows("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
+    rows = bootstrap.Clusters("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
     [scores] = bootstrap.resample_scores([bootstrap.Sample(METRICS["harmonic"], rows, gold, [system])], 30)
     counts = np.hstack([bootstrap.counted(drawn) for _, drawn in bootstrap.draws("pool", rows.size, 30)])
     assert (counts.sum(axis=0) == rows.size).all()
@@ -66,7 +66,7 @@ def test_a_score_depends_on_neither_the_other_systems_nor_the_cores(monkeypatch)
     random = np.random.RandomState(0)
     gold = random.normal(size=700).round(1)
     systems = [(gold + random.normal(size=700)).round(decimals) for decimals in range(9)]
-    sample = bootstrap.Sample(METRICS["harmonic"], bootstrap.Rows("", 700, np.arange(700)), gold, systems)
+    sample = bootstrap.Sample(METRICS["harmonic"], bootstrap.Clusters("", 700, np.arange(700)), gold, systems)
     found = []
     for cores in (1, 5):
         monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)

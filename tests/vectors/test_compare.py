@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.vectors import models
+from lexscore.vectors import loading as models
 from tests.support import compiled, lines, read, text_vectors, write
 
 

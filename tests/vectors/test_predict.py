@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.vectors.lookup import Lexicon
+from lexscore.models.lookup import Lexicon
 from tests.support import DEMO, binary_vectors, demo_pairs, lines, text_vectors, write, zipped
 
 RANDOM = np.random.RandomState(0)

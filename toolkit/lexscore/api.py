@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Iterable, Mapping
 
-from lexscore.locating import open_folder
-from lexscore.reading.objects import load_run
+from lexscore.kit.locating import open_folder
 from lexscore.reports.scores import Result as Result
+from lexscore.tables.answers import load_run
 from lexscore_scorer.intervals.bootstrap import Estimate as Estimate
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.gold import read_reference
@@ -15,10 +15,10 @@ from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.scoring import score_run
 
 if TYPE_CHECKING:
-    from lexscore.change.words import Change
+    from lexscore.change.measuring.words import Change
+    from lexscore.models.compare import ModelComparison
+    from lexscore.models.predict import Prediction
     from lexscore.ranking.rank import Rankings
-    from lexscore.vectors.compare import ModelComparison
-    from lexscore.vectors.predict import Prediction
 
 
 def score(
@@ -73,7 +73,7 @@ def predict(
     subtask: int | str | None = None,
 ) -> Prediction:
     """Cosines from a model, or from a mapping of languages to models."""
-    from lexscore.vectors.predict import predict_run
+    from lexscore.models.predict import predict_run
 
     return predict_run(vectors, read_public(open_folder(ref, task, split, subtask)), limit)
 
@@ -91,10 +91,10 @@ def compare(
 
     `reading` takes the options for tables, each as a list or a mapping of codes to lists.
     """
-    from lexscore.ratings.tables import options_from
-    from lexscore.vectors.compare import compare_models
-    from lexscore.vectors.models import named
-    from lexscore.vectors.predict import is_by_name
+    from lexscore.models.compare import compare_models
+    from lexscore.models.predict import is_by_name
+    from lexscore.tables.datasets import options_from
+    from lexscore.vectors.loading import named
 
     if hasattr(on, "to_csv"):
         raise LexscoreError("Benchmarks are files. Save the DataFrame with .to_csv(), and pass its path.")
@@ -131,10 +131,10 @@ def measure_change(
 
     `words` is a list or a file. `reading` takes the options for corpora, such as `bins=2`.
     """
-    from lexscore.change.layout import Options
     from lexscore.change.lists import read_words
-    from lexscore.change.source import open_source
-    from lexscore.change.words import measure_words
+    from lexscore.change.measuring.periods import open_source
+    from lexscore.change.measuring.words import measure_words
+    from lexscore.corpora.resolve import Options
 
     listed = (
         read_words(Path(words)) if isinstance(words, (str, Path)) else None if words is None else list(words)

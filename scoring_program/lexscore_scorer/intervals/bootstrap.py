@@ -18,7 +18,7 @@ RESAMPLES = 1000
 Advance = Optional[Callable[[int], object]]  # A progress bar, told of every finished score.
 
 
-class Rows(NamedTuple):
+class Clusters(NamedTuple):
     """The source row of each line. Datasets in one pool are resampled by the same draws."""
 
     pool: str
@@ -30,7 +30,7 @@ class Sample(NamedTuple):
     """One dataset's gold, and what each system is compared with it by."""
 
     metric: Metric
-    rows: Rows
+    rows: Clusters
     gold: Array
     systems: Sequence[Array]
 

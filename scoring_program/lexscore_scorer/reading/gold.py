@@ -13,7 +13,7 @@ from ..tasks import Dataset
 from .folder import Folder, read_copies
 from .public import Public, read_public
 from .sheet import read_sheet
-from .values import PANDAS_NAMES, Layout, match_rows, read_values
+from .values import PANDAS_NAMES, LineFormat, match_rows, read_values
 
 
 class Gold(NamedTuple):
@@ -62,18 +62,18 @@ def read_reference(folder: Folder) -> Reference:
 def _read_gold(folder: Folder, dataset: Dataset, public: Public) -> Gold:
     paths = folder.gold_files(dataset, public.split)
     name = dataset.gold_file(public.split) if "/" in dataset.gold_pattern else paths[0].name
-    layout = Layout(public.task.unit, dataset.metric.kind.gold, public.lists.get(dataset.code))
-    given = read_values(read_sheet(name, read_copies(paths), PANDAS_NAMES), layout)
+    line_format = LineFormat(public.task.unit, dataset.metric.kind.gold, public.lists.get(dataset.code))
+    given = read_values(read_sheet(name, read_copies(paths), PANDAS_NAMES), line_format)
     rows, problems = np.arange(len(given.values)), given.problems
-    if given.items is not None and layout.items is not None:
-        rows, unmatched = match_rows(given, layout, whole=False)
+    if given.items is not None and line_format.items is not None:
+        rows, unmatched = match_rows(given, line_format, whole=False)
         problems += unmatched
     if problems:
         raise LexscoreError(*problems)
     places, count = np.flatnonzero(rows >= 0), dataset.scored[public.split]
     if not len(given.values) == len(places) == count:
         refuse(name, f"{plural(len(given.values), 'gold value')}, but the task has {count:,}")
-    if len(rows) != dataset.lines[public.split] or (given.items and not layout.items):
+    if len(rows) != dataset.lines[public.split] or (given.items and not line_format.items):
         refuse(name, f"expected words and a value on each line, and {dataset.list_file(public.split)} too")
     if given.values.min() == given.values.max():
         refuse(name, "the gold is constant, so nothing can be scored")

@@ -8,7 +8,7 @@ from ..problems import BadReference, LexscoreError, Problem, abridged, plural, q
 from ..tasks import Dataset, Item, Subtask, Task
 from .folder import Folder, read_copies
 from .sheet import is_number, read_sheet
-from .values import PANDAS_NAMES, Layout
+from .values import PANDAS_NAMES, LineFormat
 
 
 class Public(NamedTuple):
@@ -25,9 +25,9 @@ class Public(NamedTuple):
     def only(self, datasets: Iterable[Dataset]) -> Public:
         return self._replace(datasets={d.code: d for d in datasets if d.code in self.datasets})
 
-    def layout(self, code: str) -> Layout:
+    def line_format(self, code: str) -> LineFormat:
         kind = self.datasets[code].metric.kind
-        return Layout(self.task.unit, kind, self.lists.get(code), self.task.ignore_extra)
+        return LineFormat(self.task.unit, kind, self.lists.get(code), self.task.ignore_extra)
 
 
 def read_public(folder: Folder, split: str = "") -> Public:
@@ -90,8 +90,10 @@ def _words_of_gold_table(folder: Folder, dataset: Dataset, public: Public) -> li
         sheet = read_sheet("", read_copies(folder.gold_files(dataset, public.split)), PANDAS_NAMES)
     except LexscoreError:
         return []
-    layout = Layout(public.task.unit, dataset.metric.kind.gold)
-    items = [layout.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width > 1]
+    line_format = LineFormat(public.task.unit, dataset.metric.kind.gold)
+    items = [
+        line_format.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width > 1
+    ]
     values = [word for item in items for word in item if is_number(word)]
     if not all(items) or 10 * len(values) > len(items) or not all(map(str.isdigit, values)):
         return []

@@ -15,7 +15,7 @@ from .sheet import FAILED_VALUE, NO_VALUE, Row, Sheet, decimal_mark_problems, is
 PANDAS_NAMES = r"\|0(\|\d)*|0\|1\|2(\|\d)*"  # The header of a frame whose columns have no names.
 
 
-class Layout(NamedTuple):
+class LineFormat(NamedTuple):
     """What a file must hold."""
 
     unit: str
@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     ignore_extra: bool = False
 
     @property
-    def line_format(self) -> str:
+    def description(self) -> str:
         value = self.kind.description
         return f"a word and {value}" if self.unit == "word" else f"{value}, alone or after its two words"
 
@@ -45,21 +45,21 @@ class Values(NamedTuple):
     problems: list[Problem]
 
 
-def read_values(sheet: Sheet, layout: Layout) -> Values:
+def read_values(sheet: Sheet, line_format: LineFormat) -> Values:
     name, heading, rows, width = sheet
-    _require_shape(sheet, layout)
-    kind, count = layout.kind, layout.kind.width
-    keyed = width - count >= ITEM_WIDTHS[layout.unit]
-    listed = set(layout.items or ()) if keyed else set()
-    if keyed and heading and layout.item_of(heading[-1][1], width) in listed:
+    _require_shape(sheet, line_format)
+    kind, count = line_format.kind, line_format.kind.width
+    keyed = width - count >= ITEM_WIDTHS[line_format.unit]
+    listed = set(line_format.items or ()) if keyed else set()
+    if keyed and heading and line_format.item_of(heading[-1][1], width) in listed:
         heading, rows = heading[:-1], heading[-1:] + rows  # An item whose value is missing.
     notes = [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading]
     if keyed:
         rows = [row for row in rows if row[1]]
-    if keyed and listed and layout.ignore_extra:
-        rows = [row for row in rows if layout.item_of(row[1], width) in listed]
-        notes.append(f"only rows whose {layout.unit} is in the task were read")
-    elif keyed and layout.unit == "pair":
+    if keyed and listed and line_format.ignore_extra:
+        rows = [row for row in rows if line_format.item_of(row[1], width) in listed]
+        notes.append(f"only rows whose {line_format.unit} is in the task were read")
+    elif keyed and line_format.unit == "pair":
         notes.append("rows were matched by their words")
 
     columns = range(-count, 0)
@@ -74,28 +74,28 @@ def read_values(sheet: Sheet, layout: Layout) -> Values:
         notes.append("the first column was read as row numbers")
     if "," in "".join(cells):
         notes.append("commas were read as decimal marks")
-    items = [layout.item_of(row, width) for _, row in rows] if keyed else None
+    items = [line_format.item_of(row, width) for _, row in rows] if keyed else None
     notes = [f"{name}: {note}." for note in notes]
     return Values(name, lines, items, values.reshape(-1, *kind.shape), notes, problems)
 
 
-def match_rows(given: Values, layout: Layout, whole: bool) -> tuple[Array, list[Problem]]:
+def match_rows(given: Values, line_format: LineFormat, whole: bool) -> tuple[Array, list[Problem]]:
     """For each listed item its row, or -1. `whole` asks for a row for every item.
 
     An item that is listed several times takes its rows in their order, or one row for all.
     """
-    assert given.items is not None and layout.items is not None
+    assert given.items is not None and line_format.items is not None
     places: dict[Item, list[int]] = {}
-    for place, item in enumerate(layout.items):
+    for place, item in enumerate(line_format.items):
         places.setdefault(item, []).append(place)
-    rows, unused = np.full(len(layout.items), -1), dict(places)
+    rows, unused = np.full(len(line_format.items), -1), dict(places)
     strays = []
     for row, item in enumerate(given.items):
         if unused.get(item):
             rows[unused[item]], unused[item] = row, unused[item][1:]
         else:
             strays.append((given.lines[row], item))
-    missing = {layout.items[place] for place in np.flatnonzero(rows < 0).tolist()}
+    missing = {line_format.items[place] for place in np.flatnonzero(rows < 0).tolist()}
     nearest = {_loose(item): item for item in sorted(missing)} if strays else {}
 
     def stray_problems() -> Iterator[Problem]:
@@ -103,29 +103,33 @@ def match_rows(given: Values, layout: Layout, whole: bool) -> tuple[Array, list[
             meant = None if item in places else nearest.get(_loose(item))
             missing.discard(meant)
             found = quote(*item) + (f" for {quote(*meant)}" if meant else "")
-            message = f"a repeated {layout.unit}" if item in places else f"a {layout.unit} not in the task"
+            message = (
+                f"a repeated {line_format.unit}"
+                if item in places
+                else f"a {line_format.unit} not in the task"
+            )
             yield Problem(given.name, message, line, found, _stray_remedy(item, meant))
 
     problems = abridged(stray_problems())
     if whole and missing:  # Sorted, since the list's order may be that of a gold file.
-        message = f"no row for {len(missing):,} of the {plural(len(layout.items), layout.unit)}"
+        message = f"no row for {len(missing):,} of the {plural(len(line_format.items), line_format.unit)}"
         examples = some([quote(*item) for item in sorted(missing)])
-        remedy = "" if strays else layout.kind.gap_remedy
+        remedy = "" if strays else line_format.kind.gap_remedy
         problems.append(Problem(given.name, f"{message}: {examples}", remedy=remedy))
     return rows, problems
 
 
-def _require_shape(sheet: Sheet, layout: Layout) -> None:
+def _require_shape(sheet: Sheet, line_format: LineFormat) -> None:
     """A row is an optional row number and ID, the words, and the value. Pairs may leave out their words."""
     sample = [row for row in sheet.rows[:100] if len(row[1]) == sheet.width]
-    before, words = sheet.width - layout.kind.width, ITEM_WIDTHS[layout.unit]
-    fits = words <= before <= words + 2 or (layout.unit == "pair" and before < words)
+    before, words = sheet.width - line_format.kind.width, ITEM_WIDTHS[line_format.unit]
+    fits = words <= before <= words + 2 or (line_format.unit == "pair" and before < words)
     if fits and sample and before > 0:
         ends_in_value = any(FAILED_VALUE.fullmatch(c[-1]) or is_number(c[-1]) for _, c in sample)
         other_scores = sum(is_number(c[before - 1]) and not c[before - 1].isdigit() for _, c in sample)
         fits = ends_in_value and 2 * other_scores <= len(sample)
     if sample and sheet.width and not fits:
-        message = f"expected {layout.line_format} on each line"
+        message = f"expected {line_format.description} on each line"
         refuse(
             sheet.name,
             message,

@@ -9,9 +9,9 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.controls import LEVEL, mean
-from lexscore.change.layout import Options
-from lexscore.change.words import Change
-from lexscore.reading.streams import streamed
+from lexscore.change.measuring.words import Change
+from lexscore.corpora.resolve import Options
+from lexscore.plumbing.streams import streamed
 from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, Array, Kind
 from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexscore.change.corpus import Corpus
+from lexscore.corpora.corpus import Corpus
 from lexscore.stats import ratio
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError

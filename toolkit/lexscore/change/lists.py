@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Callable, NamedTuple, Sequence
 
-from lexscore.reading.cells import open_sheet
+from lexscore.tables.cells import open_sheet
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, quote
 
 KNOWN_SHIFTS = Path(__file__).with_name("known_shifts.tsv")  # Of Hamilton, Leskovec and Jurafsky (2016).

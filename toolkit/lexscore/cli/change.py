@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lexscore.checker import Arguments, Parser, add_command, add_reference, folder_of
 from lexscore.cli import corpora, options
-from lexscore.locating import locate
-from lexscore.output import Outputs, zip_bytes
-from lexscore.packing import run_zip, value_lines
-from lexscore.reading.streams import holder
+from lexscore.kit.commands import Arguments, Parser, add_command, add_reference, folder_of
+from lexscore.kit.locating import locate
+from lexscore.kit.output import Outputs, zip_bytes
+from lexscore.kit.packing import run_zip, value_lines
+from lexscore.kit.terminal import as_terminal, tell
+from lexscore.plumbing.streams import holder
 from lexscore.reports.formats import as_csv, as_json, as_text
-from lexscore.terminal import as_terminal, tell
 from lexscore_scorer.kinds import CURVE, NUMBER
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
@@ -103,7 +103,8 @@ def _add_controls(parser: Parser) -> None:
 
 def measure(arguments: Arguments) -> None:
     """Measure each word's change against its noise, for a table or a run."""
-    from lexscore.change import answers, words
+    from lexscore.change import answers
+    from lexscore.change.measuring import words
 
     with Outputs(*_inputs(arguments), arguments.words, locate(arguments.ref, arguments.task)) as outputs:
         outputs.named(arguments.out, ".zip")
@@ -144,9 +145,12 @@ def measure(arguments: Arguments) -> None:
 
 def report(arguments: Arguments) -> None:
     """Report on change: every evaluation beside its control, for one model or several."""
-    from lexscore.change import findings, lists, page, report
-    from lexscore.ratings.tables import read_datasets
+    from lexscore.change import lists
+    from lexscore.change.report import page
+    from lexscore.change.report import sentences as report
+    from lexscore.change.report import study as findings
     from lexscore.reports.pages import page_or_notice
+    from lexscore.tables.datasets import read_datasets
 
     json_path = arguments.json or arguments.html.parent / f"{arguments.html.stem}.json"
     given = [arguments.words, arguments.shifts, arguments.attested, arguments.ratings]
@@ -186,7 +190,8 @@ def report(arguments: Arguments) -> None:
 
 
 def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
-    from lexscore.change import answers, layout, lists
+    from lexscore.change import answers, lists
+    from lexscore.corpora import resolve as layout
 
     stated = corpora.reading_options(arguments)
     roots = [] if arguments.words else layout.semeval_folders(arguments.corpus)

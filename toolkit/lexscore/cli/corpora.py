@@ -5,17 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Sequence
 
-from lexscore.checker import Arguments, Parser, add_command
 from lexscore.cli import options
-from lexscore.output import Outputs
-from lexscore.reading.streams import holder
-from lexscore.terminal import tell
+from lexscore.kit.commands import Arguments, Parser, add_command
+from lexscore.kit.output import Outputs
+from lexscore.kit.terminal import tell
+from lexscore.plumbing.streams import holder
 from lexscore_scorer.intervals.bootstrap import SEED
 from lexscore_scorer.problems import LexscoreError
 
 if TYPE_CHECKING:
-    from lexscore.change.layout import Options
-    from lexscore.change.source import Source
+    from lexscore.change.measuring.periods import Source
+    from lexscore.corpora.resolve import Options
 
 
 def add_commands(commands: Any) -> None:
@@ -90,8 +90,11 @@ def synth(arguments: Arguments) -> None:
     """
     import secrets
 
-    from lexscore.change import layout, lists, reading, synth
-    from lexscore.ratings.tables import slug
+    from lexscore.change import lists
+    from lexscore.change.planting import plant as synth
+    from lexscore.corpora import resolve as layout
+    from lexscore.corpora import tokenise as reading
+    from lexscore.tables.datasets import slug
 
     pairs = lists.read_pairs(arguments.pairs) if arguments.pairs else arguments.changed
     seed = secrets.randbits(128) if arguments.seed is None else arguments.seed
@@ -111,7 +114,7 @@ def synth(arguments: Arguments) -> None:
 
 def control(arguments: Arguments) -> None:
     """Write a control corpus, in which nothing changes over time."""
-    from lexscore.change.dealing import write_control
+    from lexscore.change.control_corpus import write_control
 
     with Outputs(*map(holder, arguments.corpus)) as outputs:
         draft = outputs.folder(arguments.out)
@@ -126,14 +129,14 @@ def control(arguments: Arguments) -> None:
 
 
 def reading_options(arguments: Arguments) -> Options:
-    from lexscore.change.layout import Options
+    from lexscore.corpora.resolve import Options
 
     given = {name: getattr(arguments, name) for name in Options._fields if hasattr(arguments, name)}
     return Options(**{**given, "skip": [pattern for group in arguments.skip for pattern in group]})
 
 
 def opened(paths: Sequence[Path], stated: Options, controls: Sequence[Sequence[Path]]) -> Source:
-    from lexscore.change.source import open_source
+    from lexscore.change.measuring.periods import open_source
 
     source = open_source(paths, stated, controls)
     tell([f"Time bins: {', '.join(period.label for period in source.bins)}."])

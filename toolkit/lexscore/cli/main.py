@@ -5,17 +5,17 @@ from __future__ import annotations
 import sys
 from typing import Sequence
 
-from lexscore import checker
-from lexscore.asking import Question
-from lexscore.cli import change, options, organise, runs
+from lexscore.cli import change, competitions, options, runs
+from lexscore.kit import commands as kit
+from lexscore.plumbing.questions import Question
 from lexscore.reports.scores import render
 
 
-def build_parser() -> checker.Parser:
-    parser, commands = checker.build_parser()
+def build_parser() -> kit.Parser:
+    parser, commands = kit.build_parser()
     options.add_format(commands.choices["score"])
     commands.choices["score"].set_defaults(render=lambda result, arguments: render(result, arguments.format))
-    for module in (runs, organise, change):
+    for module in (runs, competitions, change):
         module.add_commands(commands)
     return parser
 
@@ -32,4 +32,4 @@ def main(argv: Sequence[str] | None = None) -> int:
             vars(asked)["__notes__"] = getattr(question, "__notes__", [])
             raise asked from None
 
-    return checker.exit_status(command)
+    return kit.exit_status(command)

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from lexscore.checker import Arguments, Parser
+from lexscore.kit.commands import Arguments, Parser
 from lexscore.reports.formats import ENDINGS
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, Iterator, Sequence
 
 from lexscore import api
-from lexscore.checker import Arguments, Parser, add_command, add_reference, folder_of
 from lexscore.cli import options
-from lexscore.extras import require
-from lexscore.locating import locate
-from lexscore.output import Outputs
-from lexscore.packing import run_zip
-from lexscore.reading.streams import holder
-from lexscore.terminal import as_terminal, tell
+from lexscore.kit.commands import Arguments, Parser, add_command, add_reference, folder_of
+from lexscore.kit.locating import locate
+from lexscore.kit.output import Outputs
+from lexscore.kit.packing import run_zip
+from lexscore.kit.terminal import as_terminal, tell
+from lexscore.plumbing.extras import require
+from lexscore.plumbing.streams import holder
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.public import read_public
 
@@ -135,7 +135,8 @@ def rank(arguments: Arguments) -> None:
 
 def compare(arguments: Arguments) -> None:
     """Compare word vectors on tables of rated pairs."""
-    from lexscore.vectors import compare, models
+    from lexscore.models import compare
+    from lexscore.vectors import loading as models
 
     inputs = [holder(path) for _, path in [*arguments.models, *arguments.on]]
     with _report_folder(arguments, compare.FILES, *inputs) as written:
@@ -155,7 +156,7 @@ def compare(arguments: Arguments) -> None:
 
 def predict(arguments: Arguments) -> None:
     """Make a run from word vectors, and report how its terms were found."""
-    from lexscore.vectors.predict import predict_run
+    from lexscore.models.predict import predict_run
 
     named = [options.named_path(text) for text in arguments.vectors]
     files = dict(named)

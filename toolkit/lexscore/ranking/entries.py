@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Collection, Iterator, NamedTuple, Sequence
 
-from lexscore.reading.streams import children
+from lexscore.plumbing.streams import children
 from lexscore_scorer.problems import LexscoreError, Rejected, plural, printable
 from lexscore_scorer.reading.archive import CLUTTER, MAX_TOTAL_BYTES, ZIP_ERRORS, File, open_member
 from lexscore_scorer.reading.names import dataset_named, may_be_answer

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from lexscore.ranking import page, report
-from lexscore.ranking.figures import intervals_pdf
 from lexscore.ranking.results import Results
+from lexscore.reports.figures import intervals_pdf
 from lexscore.reports.formats import ENDINGS, as_csv, as_text, preview
 from lexscore.reports.pages import page_or_notice
 from lexscore_scorer.reports.tables import Table

@@ -6,16 +6,16 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Collection, Iterable, Mapping, NamedTuple
 
-from lexscore.checker import dataset_advice
-from lexscore.organise import live
-from lexscore.organise.facts import DATE_FORMAT, find_rules
+from lexscore.competition import live
+from lexscore.competition.bundle.pages import DATE_FORMAT, find_rules
+from lexscore.kit.commands import dataset_advice
 from lexscore.ranking import report, rules
 from lexscore.ranking.entries import Entry, gather
 from lexscore.ranking.results import Ranking, Results
 from lexscore.ranking.standings import RANKING_RESAMPLES, places, rank_admitted, with_places
 from lexscore.ranking.teams import apply_teams
-from lexscore.ratings.statistics import human_ceiling, read_statistics
 from lexscore.reports.shown import Shown
+from lexscore.tables.statistics import human_ceiling, read_statistics
 from lexscore_scorer import metrics, scoring
 from lexscore_scorer.intervals.rows import caveats
 from lexscore_scorer.problems import LexscoreError, Rejected, quote, some

@@ -8,10 +8,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Collection, NamedTuple, cast
 
-from lexscore.asking import Choice, Question
-from lexscore.progress import progress
+from lexscore.plumbing.progress import progress
+from lexscore.plumbing.questions import Choice, Question
 from lexscore.ranking.entries import Entry
-from lexscore.reading.objects import load_run
+from lexscore.tables.answers import load_run
 from lexscore_scorer.problems import LexscoreError, Rejected
 from lexscore_scorer.reading.archive import File
 from lexscore_scorer.reading.public import Public

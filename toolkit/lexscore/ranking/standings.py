@@ -7,7 +7,7 @@ from typing import Mapping, Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lexscore.progress import progress
+from lexscore.plumbing.progress import progress
 from lexscore.ranking.entries import Entry
 from lexscore.ranking.results import HardItem, Pair, Place, Ranking, Standing
 from lexscore.ranking.rules import Admitted

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from lexscore.ranking.entries import Entry
-from lexscore.reading.cells import open_sheet, padded
+from lexscore.tables.cells import open_sheet, padded
 from lexscore_scorer.problems import LexscoreError, Problem, quote, some
 from lexscore_scorer.reading.sheet import numbers
 

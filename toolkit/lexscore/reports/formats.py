@@ -10,7 +10,7 @@ import re
 import zlib
 from typing import Any, Callable, Sequence
 
-from lexscore.terminal import as_terminal
+from lexscore.kit.terminal import as_terminal
 from lexscore_scorer.intervals.bootstrap import Estimate
 from lexscore_scorer.problems import printable
 from lexscore_scorer.reports.html import Html, aside, join, tag

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from lexscore.kit.terminal import summary
 from lexscore.reports.formats import as_csv, as_text
 from lexscore.reports.shown import Shown
-from lexscore.terminal import summary
 from lexscore_scorer import result as scorer
 from lexscore_scorer.reports.tables import Cell, Table
 

@@ -1,1 +1,1 @@
-"""Word-vector files, and runs made from them."""
+"""Word vectors, from files and from Python objects."""

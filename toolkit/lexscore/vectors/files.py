@@ -11,8 +11,8 @@ from typing import IO, Callable, Iterable, Iterator, NoReturn, Tuple
 
 import numpy as np
 
-from lexscore.progress import progress
-from lexscore.reading.streams import BUFFER_BYTES, holder, streamed
+from lexscore.plumbing.progress import progress
+from lexscore.plumbing.streams import BUFFER_BYTES, holder, streamed
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import plural, quote, refuse
 from lexscore_scorer.reading.sheet import SAVE_AS_TEXT, is_number
@@ -27,10 +27,10 @@ _PLAUSIBLE = rb"(?:...[\x2b-\x53\xab-\xd3]|\0\0\0[\0\x80])"
 
 # Takes many rows' first words, one a line, since a call for each row would cost most of the time.
 Wanted = Callable[[str], Iterable[bool]]
-Rows = Iterator[Tuple[str, Array]]
+TokenVectors = Iterator[Tuple[str, Array]]
 
 
-def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> Rows:
+def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> TokenVectors:
     """The token and vector of each row whose first word is wanted. Other rows are not parsed."""
     size = holder(path).stat().st_size
     with streamed(path) as (stream, position), progress(path.name, "B", total=size) as bar:
@@ -78,7 +78,7 @@ class _Reader:
         if header and not self.is_binary and not 0 <= numbers - self.dimensions <= 1:
             refuse(name, f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
 
-    def text(self, chunks: Iterator[bytes], limit: int | None) -> Rows:
+    def text(self, chunks: Iterator[bytes], limit: int | None) -> TokenVectors:
         rest, last = b"", self.first
         for chunk in chain(chunks, [b"\n"]):
             rows = io.BytesIO(chunk).readlines() or [b""]
@@ -103,7 +103,7 @@ class _Reader:
             self.count -= 1
             self._refuse_as_cut_short()
 
-    def binary(self, chunks: Iterator[bytes], limit: int | None) -> Rows:
+    def binary(self, chunks: Iterator[bytes], limit: int | None) -> TokenVectors:
         size, floats = 4 * self.dimensions, _PLAUSIBLE + b"{%d}" % min(self.dimensions, 8)
         # A key ends at the first space before plausible floats, so that it may hold spaces itself.
         key = re.compile(rb"\n?(?:([^ ]*(?: [^\0- ]{1,40}){0,8}?) (?=%s)|([^ ]*) )" % floats, re.S).match

@@ -1,0 +1,1 @@
+"""Each word's distance between periods, in the real corpus and in its controls."""

@@ -1,0 +1,100 @@
+"""Counting words and their contexts, by sorting."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lexscore.corpora.corpus import END, Corpus
+from lexscore_scorer.kinds import Array
+
+WINDOW = 5
+MAX_CONTEXTS = 5000
+
+
+class Counts(NamedTuple):
+    """The cells that are not zero, sorted by word, then context, then group."""
+
+    words: Array
+    contexts: Array
+    groups: Array
+    counts: Array
+
+
+def context_ids(corpus: Corpus) -> Array:
+    return corpus.ranked[:MAX_CONTEXTS]
+
+
+def occurrences(corpus: Corpus, ids: Array, group_of: Array) -> Array:
+    """Words by groups of units."""
+    ids, row_of = np.unique(ids, return_inverse=True)
+    place, groups = _places(corpus, ids), group_of.max() + 1
+    counts = np.zeros((len(ids) + 1) * groups, int)
+    for offset, block in corpus.tokens.blocks():
+        counts += np.bincount(
+            (place[block] + 1) * groups + _groups(corpus, group_of, offset, len(block)), minlength=len(counts)
+        )
+    return counts[groups:].reshape(len(ids), groups)[row_of]
+
+
+def cooccurrences(corpus: Corpus, ids: Array, group_of: Array) -> Counts:
+    """How often each context stands within WINDOW words of each word, in one sentence."""
+    row_of, column_of = _places(corpus, ids), _places(corpus, context_ids(corpus))
+    groups = int(group_of.max()) + 1
+    kind = np.int32 if len(ids) * MAX_CONTEXTS * groups < 2**31 else np.int64  # Narrow keys sort faster.
+    parts = []
+    for offset, block in corpus.tokens.blocks():
+        block = np.pad(block, (0, 1))  # An END, which index -1 reaches too, stops a window at either end.
+        centres = np.flatnonzero(row_of[block] >= 0)
+        bases = row_of[block[centres]].astype(kind) * (MAX_CONTEXTS * groups)
+        bases += _groups(corpus, group_of, offset, len(block))[centres]
+        found = []
+        for direction in (-1, 1):
+            at, base = centres, bases
+            for _ in range(WINDOW):
+                at = at + direction
+                beside = block[at]
+                columns, inside = column_of[beside], beside != END
+                found.append((base + columns * groups)[columns >= 0])
+                at, base = at[inside], base[inside]
+        parts.append(_summed(np.sort(np.concatenate(found))))
+        if sum(len(keys) for keys, _ in parts[1:]) > max(len(parts[0][0]), 1 << 22):
+            parts = [_merged(parts)]
+    keys, counts = _merged(parts)
+    cells, group = np.divmod(keys, groups)
+    word, context = np.divmod(cells, MAX_CONTEXTS)
+    return Counts(word, context, group, counts)
+
+
+def _places(corpus: Corpus, ids: Array) -> Array:
+    """For each id, its place among these, or -1."""
+    place = np.full(len(corpus.words), -1, np.int32)
+    place[ids] = np.arange(len(ids))
+    place[END] = -1
+    return place
+
+
+def _groups(corpus: Corpus, group_of: Array, offset: int, length: int) -> Array:
+    """Of each token in a block."""
+    first, last = np.searchsorted(corpus.starts, [offset, offset + length - 1], "right")
+    bounds = np.concatenate([[offset], corpus.starts[first:last], [offset + length]])
+    return np.repeat(group_of[corpus.unit_of[first - 1 : last]].astype(np.int32), np.diff(bounds))
+
+
+def _summed(keys: Array, counts: Array | None = None) -> tuple[Array, Array]:
+    firsts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
+    sums = (
+        np.diff(firsts, append=len(keys))
+        if counts is None or not len(keys)
+        else np.add.reduceat(counts, firsts)
+    )
+    return keys[firsts], sums.astype(np.int32)
+
+
+def _merged(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    if len(parts) == 1:
+        return parts[0]
+    keys, counts = map(np.concatenate, zip(*parts))
+    order = np.argsort(keys, kind="stable")  # Merges the sorted runs.
+    return _summed(keys[order], counts[order])

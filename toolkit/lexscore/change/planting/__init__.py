@@ -1,0 +1,1 @@
+"""Synthetic change, planted in a real corpus."""

@@ -1,0 +1,1 @@
+"""`change report`: the evaluations of change, as sentences, tables and a page."""

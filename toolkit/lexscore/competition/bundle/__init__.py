@@ -1,0 +1,1 @@
+"""`lexscore bundle`: from a competition to the zips that a platform takes."""

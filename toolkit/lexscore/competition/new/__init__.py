@@ -1,0 +1,1 @@
+"""`lexscore new`: from tables of ratings to a competition's folder."""

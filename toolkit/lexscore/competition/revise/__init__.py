@@ -1,0 +1,1 @@
+"""`lexscore revise`: corrected gold under the same public lists."""

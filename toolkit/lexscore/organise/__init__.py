@@ -1,1 +1,0 @@
-"""What organisers do before a competition: install data, define tasks, build bundles."""

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of lexical semantics: compressed files, progress bars, extras, questions."""

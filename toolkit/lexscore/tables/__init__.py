@@ -1,0 +1,1 @@
+"""Tables of ratings. `resolve` decides how one is read, and `ratings` then reads it that way."""

@@ -1,0 +1,108 @@
+"""Answers held in Python: arrays, mappings, rows, and pandas objects. Keys decide wherever there are any."""
+
+from __future__ import annotations
+
+import unicodedata
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+import numpy as np
+
+from lexscore_scorer.problems import LexscoreError, Problem, Rejected, abridged, quote, refuse, some
+from lexscore_scorer.reading.archive import File
+from lexscore_scorer.reading.public import Public
+from lexscore_scorer.reading.run import Answer, NotEntered, Run, checked_answer, read_run
+from lexscore_scorer.reading.values import Values
+
+
+def load_run(source: Any, public: Public, dataset: str | None = None) -> Run:
+    """A path, or a mapping of dataset codes to answers."""
+    if isinstance(source, (str, Path, File)):
+        return read_run(Path(source) if isinstance(source, str) else source, public, dataset)
+    if dataset:
+        source = {dataset: source}
+    if not isinstance(source, Mapping):
+        raise LexscoreError('A run is a path, or a mapping of dataset codes to answers: {"en": answers}.')
+    answers, problems = {}, []
+    for code, given in source.items():
+        try:
+            if code not in public.task.datasets:
+                refuse(str(code), f"not a dataset of this task, expected one of {', '.join(public.datasets)}")
+            if code in public.datasets:
+                answers[code] = _answer(given, code, public)
+        except LexscoreError as error:
+            problems += error.details
+    if problems:
+        raise Rejected(*problems)
+    if not answers:
+        raise NotEntered(f"Expected scores for at least one of {', '.join(public.datasets)}.")
+    return Run(answers)
+
+
+def _answer(given: Any, code: str, public: Public) -> Answer:
+    line_format, width = public.line_format(code), public.task.item_width
+    keys, cells = _keys_and_cells(given, code, width)
+    if keys is None and width == 1 and code in public.unlisted:
+        refuse(code, "its words have no fixed order, so give a mapping of words to values")
+    try:
+        values = np.array(cells, float)
+        values = values.reshape(len(values), *line_format.kind.shape)
+    except (TypeError, ValueError):
+        refuse(code, f"expected {line_format.kind.description} for each {line_format.unit}")
+    items = None if keys is None else [_item(key, code, width) for key in keys]
+    lines = np.arange(1, len(values) + 1)
+    if items and line_format.items and line_format.ignore_extra:
+        listed = set(line_format.items)
+        kept = np.array([item in listed for item in items])
+        items, lines, values = [item for item in items if item in listed], lines[kept], values[kept]
+    faulty = np.flatnonzero(~line_format.kind.accepts(values).reshape(-1, line_format.kind.width).all(axis=1))
+    problems = abridged(
+        Problem(
+            code,
+            f"expected {line_format.kind.cell}",
+            int(lines[n]),
+            quote(str(values[n])),
+            line_format.kind.gap_remedy,
+        )
+        for n in faulty
+    )
+    return checked_answer(Values(code, lines.tolist(), items, values, [], problems), code, public)
+
+
+def _keys_and_cells(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:
+    if isinstance(given, Mapping):
+        return list(given), list(given.values())
+    if hasattr(given, "to_numpy") and hasattr(given, "index"):
+        return _from_pandas(given, code, width)
+    rows = given.tolist() if isinstance(given, np.ndarray) and given.dtype.kind in "OUV" else given
+    if isinstance(rows, Sequence) and rows and all(isinstance(row, (tuple, list)) and row for row in rows):
+        if isinstance(rows[0][0], str):  # Rows of words, then values.
+            return [tuple(row[:width]) for row in rows], [row[width:] for row in rows]
+        if isinstance(rows[0][0], tuple):  # The items of a mapping.
+            return [row[0] for row in rows], [row[1:] for row in rows]
+    return None, given
+
+
+def _from_pandas(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:
+    numbered = given.index.dtype.kind in "iuf"
+    if given.ndim == 2:
+        words = [column for column, kind in given.dtypes.items() if kind.kind == "O"] if numbered else []
+        scores = given.select_dtypes("number")
+        if len(words) not in (0, width) or (width > 1 and scores.shape[1] != 1):
+            message = f"expected {width} columns of words and one of scores"
+            refuse(code, message, "Select those.", found=some(list(map(str, given.columns)), 10))
+        if words:
+            return list(given[words].itertuples(index=False, name=None)), scores.to_numpy()
+        given = scores
+    if numbered and not given.index.is_monotonic_increasing:
+        remedy = "Pass .sort_index() if the index is the list's order, or .to_numpy() if the rows are."
+        refuse(code, "the index holds row numbers that are out of order", remedy)
+    return None if numbered else list(given.index), given.to_numpy()
+
+
+def _item(key: Any, code: str, width: int) -> tuple[str, ...]:
+    words = key if isinstance(key, tuple) else (key,)
+    if len(words) != width or not all(isinstance(word, str) for word in words):
+        expected = "expected keys that are words" if width == 1 else "expected keys such as (word1, word2)"
+        refuse(code, expected, found=quote(repr(key)))
+    return tuple(unicodedata.normalize("NFC", word).replace("\xa0", " ").strip() for word in words)

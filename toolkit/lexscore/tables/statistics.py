@@ -1,0 +1,94 @@
+"""What a dataset paper reports: each dataset's figures, and its raters' agreement."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, Mapping
+
+import numpy as np
+
+from lexscore.reports.formats import as_text
+from lexscore.stats.agreement import REST_PEARSON, REST_SPEARMAN, agreement
+from lexscore.tables.ratings import Ratings
+from lexscore_scorer import metrics
+from lexscore_scorer.intervals.bootstrap import Estimate
+from lexscore_scorer.problems import refuse
+from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.reports.tables import Cell, Table
+
+FILE = "statistics.json"
+Statistics = Mapping[str, Mapping[str, Any]]  # By dataset: its `figures`, and its `agreement`.
+
+
+def describe(ratings: Ratings) -> dict[str, Any]:
+    terms = {term for item in ratings.items for term in item}
+    figures = {
+        "Items": len(ratings.items),
+        "Terms": len(terms),
+        "Phrases": sum(" " in term for term in terms),
+        "Raters": ratings.ratings.shape[1] if ratings.ratings.shape[1] > 1 else None,
+        "Ratings": int(np.isfinite(ratings.ratings).sum()),
+        **{
+            name: float(f(ratings.gold))
+            for name, f in (("Lowest", np.min), ("Highest", np.max), ("Mean", np.mean))
+        },
+        "SD": float(ratings.gold.std(ddof=1)),
+    }
+    return {
+        "figures": figures,
+        "agreement": {name: e._asdict() for name, e in agreement(ratings.ratings).items()},
+    }
+
+
+def with_other_gold(earlier: Mapping[str, Any], gold: Ratings) -> dict[str, Any]:
+    """Where the ratings behind new gold are not known, what is said of the raters stays."""
+    kept = {name: earlier["figures"].get(name) for name in ("Raters", "Ratings")}
+    return {**earlier, "figures": {**describe(gold)["figures"], **kept}}
+
+
+def tables(statistics: Statistics) -> list[Table]:
+    names = list(next(iter(statistics.values()))["figures"])
+    figures: list[list[Cell]] = [[code, *entry["figures"].values()] for code, entry in statistics.items()]
+    agreed: list[list[Cell]] = [
+        [code, name, estimate["value"], Estimate(**estimate)]
+        for code, entry in statistics.items()
+        for name, estimate in entry["agreement"].items()
+    ]
+    both = [
+        Table("The datasets, and the range of their gold", ["Dataset", *names], figures),
+        Table("Agreement of the raters", ["Dataset", "Measure", "Value", "95% interval"], agreed),
+    ]
+    return [table for table in both if table.rows]
+
+
+def statistics_files(statistics: Statistics) -> dict[str, bytes]:
+    texts = {
+        f"statistics.{end}": as_text(form, tables(statistics))
+        for end, form in (("md", "markdown"), ("tex", "latex"))
+    }
+    return {
+        name: text.encode() for name, text in {FILE: json.dumps(statistics, indent=1) + "\n", **texts}.items()
+    }
+
+
+def read_statistics(folder: Path | None) -> dict[str, Any]:
+    if not (folder and (folder / FILE).is_file()):
+        return {}
+    try:
+        statistics = dict(json.loads(read_file(folder / FILE)))
+        tables(statistics)
+    except (ValueError, TypeError, KeyError, AttributeError, StopIteration):
+        refuse(FILE, "this is not as lexscore wrote it", "Restore or remove it.")
+    return statistics
+
+
+def human_ceiling(statistics: Statistics, code: str, metric: metrics.Metric) -> dict[str, float]:
+    """The mean rater against the others' mean, under the keys of a run's scores. Empty if not known."""
+    agreed = statistics.get(code, {}).get("agreement", {})
+    if metric.kind.classifies or REST_PEARSON not in agreed:
+        return {}
+    r, rho = agreed[REST_PEARSON]["value"], agreed[REST_SPEARMAN]["value"]
+    both = {"pearson": r, "spearman": rho}
+    score = both.get(metric.function.__name__, metrics.harmonic_mean(r, rho))
+    return {"score": score, **both}
