@@ -53,7 +53,9 @@ def draw(world: str, rows: int, errors: list[float], seed: int, sets: int) -> li
         error = ((on_concept + words)[:, row] + on_line) * (scale[a] + scale[b]) / 2
         systems = list(concept[row] + error * np.array(errors)[:, None])
         gold = (golds[a] + golds[b])[row] / 2
-        samples.append(bootstrap.Sample(METRICS["harmonic"], bootstrap.Clusters("", rows, row), gold, systems))
+        samples.append(
+            bootstrap.Sample(METRICS["harmonic"], bootstrap.Clusters("", rows, row), gold, systems)
+        )
     return samples
 
 

@@ -8,6 +8,8 @@ import pytest
 
 import evaluate as entry_point
 from lexscore.cli.main import main
+from lexscore.tables.datasets import read_datasets
+from lexscore.tables.options import options_from
 from tests.support import CASES, DEMO, read, write
 
 
@@ -84,3 +86,14 @@ def cli(tmp_path, capsys, monkeypatch):
 def case(cli, tmp_path):
     """Copy a folder of tests/cases into the test's own."""
     return lambda name: write(tmp_path, read(CASES / name))
+
+
+@pytest.fixture
+def ratings(tmp_path):
+    def run(content, **options):
+        [found] = read_datasets(
+            {"t": write(tmp_path, {"t.csv": content}) / "t.csv"}, options_from(options)
+        ).values()
+        return found
+
+    return run

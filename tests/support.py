@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import subprocess
 import sys
 import zipfile
@@ -110,3 +111,14 @@ def compiled(pdflatex, folder):
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="latin-1")
     assert done.returncode == 0, done.stdout[-1000:]
     return done.stdout
+
+
+def commands(outcome):
+    assert outcome.status == 2
+    return [shlex.split(line)[1:] for line in outcome.err.splitlines() if line.startswith("  lexscore ")]
+
+
+def gold_of(folder, code):
+    files = {name: data.decode().splitlines() for name, data in read(folder / "reference_data").items()}
+    values = [float(line.split("\t")[-1]) for line in files[f"{code}.test.gold.txt"]]
+    return dict(zip(files[f"{code}.test.data.txt"], values))

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from lexscore_scorer import scoring
+from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reports import charts
 from tests.support import (
     DEMO,
@@ -173,3 +175,35 @@ def test_the_kernel_does_not_reach_scores_txt(evaluate, monkeypatch):
 def test_bad_usage():
     done = python(PROGRAM / "evaluate.py")
     assert (done.returncode, done.stderr[:6]) == (2, "usage:")
+
+
+def test_a_fault_in_the_intervals_costs_no_score(evaluate, monkeypatch):
+    sound = evaluate(noisy_files(ALL))
+    monkeypatch.setattr(scoring, "resample_scores", lambda *arguments: bytes(1 << 60))
+    outcome = evaluate(noisy_files(ALL))
+    assert (outcome.status, outcome.files["scores.txt"]) == (0, sound.files["scores.txt"])
+    assert "intervals could not be computed (MemoryError)" in outcome.page
+    assert "nan" not in outcome.page
+
+
+def test_without_threads_the_output_is_the_same(evaluate, monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    sound = evaluate(noisy_files(ALL))
+    monkeypatch.setattr("threading.Thread.start", refuse)
+    assert evaluate(noisy_files(ALL)) == sound
+
+
+def test_a_negative_correlation_of_change_asks_for_distances(evaluate):
+    ref = {
+        "task.yaml": "name: t\nunit: word\nsubtasks: [{metric: spearman, datasets: {x: {lines: {test: 3}}}}]",
+        "x.test.gold.txt": "a 1\nb 2\nc 3\n",
+    }
+    assert "distances, not similarities" in evaluate({"x.output.txt": "a 3\nb 2\nc 1\n"}, ref).page
+
+
+def test_a_list_that_comes_from_gold_does_not_keep_its_order(tmp_path):
+    task = "name: t\nunit: word\nsubtasks: [{metric: spearman, datasets: {x: {lines: {test: 3}}}}]"
+    write(tmp_path, {"task.yaml": task, "x.test.gold.txt": "c 1\na 2\nb 3\n"})
+    assert read_public(Folder(tmp_path)).lists["x"] == [("a",), ("b",), ("c",)]

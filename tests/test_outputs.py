@@ -1,5 +1,8 @@
 """No command loses a file of the user's, or leaves half of its outputs."""
 
+import errno
+import os
+import re
 from pathlib import Path
 
 import pytest
@@ -108,3 +111,24 @@ def test_a_fault_in_the_results_page_costs_no_table(cli, files, tmp_path, monkey
     written = read(tmp_path / "results")
     assert (outcome.status, written["rankings.txt"].decode()) == (0, outcome.out)
     assert b"ZeroDivisionError" in written["index.html"]
+
+
+def test_another_name_for_an_input_is_that_input(cli, files, tmp_path):
+    os.link(tmp_path / "a.zip", tmp_path / "A2.zip")  # What A.zip is on macOS and Windows.
+    assert "Write elsewhere" in cli("check", "a.zip", "--ref", "ref", "--pack", "A2.zip").err
+
+
+@pytest.mark.parametrize(
+    ("command", "named"), [(RANK, "results/"), (["new", "task", ROOT / "examples" / "ratings.csv"], "task/")]
+)
+def test_a_full_disk_names_the_output(cli, files, monkeypatch, command, named):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    assert re.search(rf"^{named}\S+: No space left", cli(*command).err, re.M)
+
+
+def test_printed_commands_can_be_pasted(cli):
+    printed = cli("new", "my task", ROOT / "examples" / "ratings.csv").out.splitlines()[-1]
+    assert printed.endswith('lexscore bundle "my task/competition.yaml"')

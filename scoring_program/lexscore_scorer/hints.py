@@ -8,9 +8,13 @@ import numpy as np
 
 from .kinds import Array, Kind
 
-LARGE_TIE = 0.2
-LARGE_GAP = 0.1
-NEAR_ZERO = 0.2
+LARGE_TIE = 0.2  # A share of equal scores that costs a visible part of Spearman's rho.
+LARGE_GAP = 0.1  # Pearson's r and Spearman's rho are closer than this unless some scores are extreme.
+NEAR_ZERO = 0.2  # Working systems score above this, and shuffled lines rarely do.
+_WRONG_WAY_ROUND = {
+    "pair": "Did you submit distances instead of similarities?",
+    "word": "Is your scale the wrong way round? For semantic change, submit distances, not similarities.",
+}
 
 
 def answer_hints(kind: Kind, answer: Array) -> tuple[str, ...]:
@@ -26,13 +30,13 @@ def answer_hints(kind: Kind, answer: Array) -> tuple[str, ...]:
     return ()
 
 
-def score_hints(statistics: Mapping[str, float], lines: int, by_position: bool) -> tuple[str, ...]:
+def score_hints(statistics: Mapping[str, float], unit: str, lines: int, by_position: bool) -> tuple[str, ...]:
     """From the published statistics alone, so they tell no more of the gold."""
     found = [statistics[name] for name in ("pearson", "spearman") if name in statistics]
     if found and by_position and -max(NEAR_ZERO, 2 / lines**0.5) < min(found) <= max(found) < NEAR_ZERO:
-        return ("The correlation is near zero. Are your lines in the order of the pair list?",)
+        return ("The correlation is near zero. Are your lines in the order of the list?",)
     if found and min(found) < 0:
-        return ("A correlation is negative. Did you submit distances instead of similarities?",)
+        return (f"A correlation is negative. {_WRONG_WAY_ROUND[unit]}",)
     if len(found) == 2 and found[1] > max(found[0], NEAR_ZERO) + LARGE_GAP:
         return ("Pearson is far below Spearman, often for a few extreme scores. Try evening out your scale.",)
     return ()

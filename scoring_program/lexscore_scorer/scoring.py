@@ -48,21 +48,27 @@ def score_datasets(
     reference: Reference, runs: Sequence[Run], resamples: int, advance: Advance = None
 ) -> list[dict[str, Scored]]:
     """For each run, the datasets that it entered, all on the same resamples."""
-    samples = {}
-    for code, dataset in reference.public.datasets.items():
-        systems = [compared(reference, run, code) for run in runs if code in run.answers]
-        if systems:
-            gold = reference.gold[code].values
-            samples[code] = Sample(dataset.metric, source_rows(code, reference), gold, systems)
     scored: list[dict[str, Scored]] = [{} for _ in runs]
-    for code, resampled in zip(samples, resample_scores(list(samples.values()), resamples, advance)):
-        metric, _, gold, entered = samples[code]
-        entrants = [scores for run, scores in zip(runs, scored) if code in run.answers]
-        for scores, system, draws in zip(entrants, entered, resampled):
-            statistics = {name: function(gold, system) for name, function in metric.statistics.items()}
-            defined = {name: value for name, value in statistics.items() if np.isfinite(value)}
-            scores[code] = Scored(metric.score(gold, system), draws, defined)
+    samples, entrants = [], []
+    for code, dataset in reference.public.datasets.items():
+        entered = [number for number, run in enumerate(runs) if code in run.answers]
+        gold, systems = reference.gold[code].values, [compared(reference, runs[n], code) for n in entered]
+        for number, system in zip(entered, systems):
+            scored[number][code] = _plain_scores(dataset.metric, gold, system)
+        if entered and resamples:
+            samples.append(Sample(dataset.metric, source_rows(code, reference), gold, systems))
+            entrants.append((code, entered))
+    if resamples:
+        for (code, entered), resampled in zip(entrants, resample_scores(samples, resamples, advance)):
+            for number, draws in zip(entered, resampled):
+                scored[number][code] = scored[number][code]._replace(resampled=draws)
     return scored
+
+
+def _plain_scores(metric: metrics.Metric, gold: Array, system: Array) -> Scored:
+    statistics = {name: function(gold, system) for name, function in metric.statistics.items()}
+    defined = {name: value for name, value in statistics.items() if np.isfinite(value)}
+    return Scored(metric.score(gold, system), np.empty(0), defined)
 
 
 def score_global(subtask: Subtask, run: Mapping[str, Scored]) -> Scored | None:
@@ -90,7 +96,8 @@ def check_run(public: Public, run: Run) -> Result:
 
 def score_run(reference: Reference, run: Run, feedback: str) -> Result:
     """The checked result with scores added. Only with `full` feedback does it hold gold values."""
-    [scored] = score_datasets(reference, [require_matched(run, reference.public)], RESAMPLES)
+    scored, notes = _scored_with_or_without_intervals(reference, require_matched(run, reference.public))
+    unit = reference.public.task.unit
 
     def with_score(entry: DatasetResult) -> DatasetResult:
         code, metric = entry.dataset.code, entry.dataset.metric
@@ -99,7 +106,7 @@ def score_run(reference: Reference, run: Run, feedback: str) -> Result:
         comparison = Comparison(gold, answer.values[places], items and [items[place] for place in places])
         return replace(
             entry,
-            hints=entry.hints + score_hints(scored[code].statistics, len(gold), answer.by_position),
+            hints=entry.hints + score_hints(scored[code].statistics, unit, len(gold), answer.by_position),
             score=estimate(scored[code].score, scored[code].resampled),
             statistics=scored[code].statistics,
             beside={name: function(gold, system) for name, function in metric.beside.items()},
@@ -121,9 +128,19 @@ def score_run(reference: Reference, run: Run, feedback: str) -> Result:
         checked,
         feedback=feedback,
         subtasks={number: with_scores(part) for number, part in checked.subtasks.items()},
-        caveats=tuple(caveats(reference, scored)),
+        caveats=tuple(notes),
         signature=checked.signature + gold_signature(reference, shows_gold=feedback == "full"),
     )
+
+
+def _scored_with_or_without_intervals(reference: Reference, run: Run) -> tuple[dict[str, Scored], list[str]]:
+    """A fault in the intervals, such as too little memory, must not cost a valid run its scores."""
+    try:
+        [scored] = score_datasets(reference, [run], RESAMPLES)
+        return scored, caveats(reference, scored)
+    except Exception as error:
+        [scored] = score_datasets(reference, [run], resamples=0)
+        return scored, [f"The intervals could not be computed ({type(error).__name__}). The scores stand."]
 
 
 def signature(public: Public, resamples: int) -> str:

@@ -93,7 +93,7 @@ def compare(
     """
     from lexscore.models.compare import compare_models
     from lexscore.models.predict import is_by_name
-    from lexscore.tables.datasets import options_from
+    from lexscore.tables.options import options_from
     from lexscore.vectors.loading import named
 
     if hasattr(on, "to_csv"):

@@ -39,8 +39,12 @@ class Estimate(NamedTuple):
     """A value and its 95% interval."""
 
     value: float
-    low: float
+    low: float  # NaN if there is no interval.
     high: float
+
+    @property
+    def interval(self) -> Estimate | None:
+        return None if np.isnan(self.low) else self
 
 
 def resample_scores(samples: Sequence[Sample], resamples: int, advance: Advance = None) -> list[Array]:
@@ -70,7 +74,7 @@ def draws(pool: str, size: int, resamples: int) -> Iterator[tuple[slice, Array]]
     """Batches of resamples by drawn rows, small enough to stay in the processor's cache."""
     # RandomState's stream is frozen across numpy releases, so every platform image agrees.
     random = np.random.RandomState([SEED, zlib.crc32(pool.encode())])
-    step = 4 * min(max(28_000 // size, 1), 125)
+    step = 4 * min(max(28_000 // size, 1), 125)  # The kernel adds four resamples in one machine word.
     for start in range(0, resamples, step):
         width = min(step, resamples - start)
         yield slice(start, start + width), random.randint(0, size, (width, size))
@@ -85,7 +89,8 @@ def counted(drawn: Array) -> Array:
 
 
 def estimate(value: float, resampled: Array) -> Estimate:
-    return Estimate(float(value), *map(float, bounds(np.sort(resampled))))
+    low, high = bounds(np.sort(resampled)) if len(resampled) else (np.nan, np.nan)
+    return Estimate(float(value), float(low), float(high))
 
 
 def bounds(ascending: Array) -> Array:
@@ -110,4 +115,4 @@ def resample_best_mean(scores: Array, resampled: Array, k: int) -> Array:
     """
     chosen_anew = np.sort(resampled, axis=0)[-k:].mean(axis=0)
     luck = chosen_anew - resampled[np.argsort(scores)[-k:]].mean(axis=0)
-    return np.maximum(chosen_anew - 2 * luck, resampled.min())  # Never out of the metric's range.
+    return np.maximum(chosen_anew - 2 * luck, resampled.min(initial=1))  # Never out of the metric's range.

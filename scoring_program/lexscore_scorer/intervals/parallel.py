@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import os
 from collections import deque
+from functools import partial
 from typing import Callable, Iterable, Iterator, TypeVar
 
-Task = TypeVar("Task")
+Job = TypeVar("Job")
 Done = TypeVar("Done")
-MOST_THREADS = 8
+MOST_THREADS = 8  # Each holds a batch in memory, and a shared worker may report far more cores than it lends.
 
 
-def in_parallel(function: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
-    """Only a few tasks are taken ahead, which bounds the memory and lets Ctrl-C stop the work."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+def in_parallel(function: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+    """Only a few jobs are taken ahead, which bounds the memory and lets Ctrl-C stop the work."""
+    from concurrent.futures import ThreadPoolExecutor
 
     threads = min(os.cpu_count() or 1, MOST_THREADS)
-    running: deque[Future[Done]] = deque()
+    results: deque[Callable[[], Done]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for task in tasks:
-            running.append(pool.submit(function, task))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+        for job in jobs:
+            try:
+                results.append(pool.submit(function, job).result)
+            except RuntimeError:  # Some containers allow no new thread, so this one does the work.
+                results.append(partial(function, job))
+            if len(results) > 2 * threads:
+                yield results.popleft()()
+        yield from (result() for result in results)
 
 
 def reuse_memory() -> None:

@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from ..problems import BadReference, LexscoreError, refuse
-from ..tasks import BUILT_IN, DEFAULT_TASK, Dataset, Subtask
+from ..tasks import BUILT_IN, DEFAULT_TASK, Dataset, Subtask, Task
 from .archive import read_file, walk
 from .names import tail
-from .settings import read_settings
+from .settings import Section, read_settings
 from .task import built_in_task, read_task
 
 FEEDBACK = ("blind", "scores", "full")
@@ -26,31 +26,17 @@ class Folder:
         self.source = source
         self.paths = [path for path in walk(source) if path.is_file()] if source else []
         self._names = [f"/{path.as_posix()}".lower() for path in self.paths]
-        try:
-            phase = read_settings("phase.yaml", self._settings("phase", default=b"{}"))
-            definition = self._settings("task", default=b"")
-            own = read_task("task.yaml", definition) if self.find("task.yaml") else None
-        except LexscoreError as error:
-            raise BadReference(*error.details) from None
-        if own and task and task != own.name:
-            raise LexscoreError(f"The reference data is for the task {own.name}, not {task}.")
+        phase, own_task = self._read_settings()
         phase.allow("task", "split", "subtask", "feedback")
-        named = phase.choice("task", [own.name] if own else BUILT_IN, "")
-        self.task = own or built_in_task(task or named or DEFAULT_TASK)
+        self.task = _chosen_task(own_task, task, phase)
         self.feedback = phase.choice("feedback", FEEDBACK, "scores")
-        stated_split = phase.choice("split", self.task.splits, "")
-        if "subtask" in phase.content and not self._subtasks(phase.content["subtask"] or 0):
+        self.split = phase.choice("split", self.task.splits, "")
+        self.subtasks = self._subtasks(phase.content["subtask"] or 0 if "subtask" in phase.content else None)
+        if not self.subtasks:
             phase.complain("subtask", f"expected a number from 1 to {len(self.task.subtasks)}")
         if phase.problems:
             raise BadReference(*phase.problems)
-
-        self.split = split or stated_split
-        self.subtasks = self._subtasks(phase.content.get("subtask") if subtask is None else subtask)
-        name, splits = self.task.name, self.task.splits
-        if not self.subtasks:
-            raise LexscoreError(f"{name} has no subtask {subtask}; it has {len(self.task.subtasks)}.")
-        if split and split not in splits:
-            raise LexscoreError(f"{name} has no split {split}; it has {', '.join(splits)}.")
+        self._override(split, subtask)
 
     def find(self, official: str) -> list[Path]:
         ending = f"/{tail(official, official).lower()}"
@@ -69,6 +55,24 @@ class Folder:
     def datasets(self, split: str) -> dict[str, Dataset]:
         return {d.code: d for subtask in self.subtasks for d in subtask.datasets if split in d.lines}
 
+    def _read_settings(self) -> tuple[Section, Task | None]:
+        """phase.yaml, and the organiser's own task.yaml if there is one."""
+        try:
+            phase = read_settings("phase.yaml", self._settings("phase", default=b"{}"))
+            definition = self._settings("task", default=b"")
+            return phase, read_task("task.yaml", definition) if self.find("task.yaml") else None
+        except LexscoreError as error:
+            raise BadReference(*error.details) from None
+
+    def _override(self, split: str | None, subtask: object) -> None:
+        name, splits = self.task.name, self.task.splits
+        self.split = split or self.split
+        self.subtasks = self.subtasks if subtask is None else self._subtasks(subtask)
+        if not self.subtasks:
+            raise LexscoreError(f"{name} has no subtask {subtask}; it has {len(self.task.subtasks)}.")
+        if split and split not in splits:
+            raise LexscoreError(f"{name} has no split {split}; it has {', '.join(splits)}.")
+
     def _subtasks(self, wanted: object) -> list[Subtask]:
         return [s for s in self.task.subtasks if wanted in (None, s.name, s.number, str(s.number))]
 
@@ -81,6 +85,13 @@ class Folder:
             if (near or sets_feedback) and name not in ("phase.yaml", "task.yaml", "competition.yaml"):
                 refuse(name, "misnamed", f"Name it {stem}.yaml, or remove it.")
         return read_copies(self.find(f"{stem}.yaml")) if self.find(f"{stem}.yaml") else default
+
+
+def _chosen_task(own: Task | None, wanted: str | None, phase: Section) -> Task:
+    if own and wanted and wanted != own.name:
+        raise LexscoreError(f"The reference data is for the task {own.name}, not {wanted}.")
+    named = phase.choice("task", [own.name] if own else BUILT_IN, "")
+    return own or built_in_task(wanted or named or DEFAULT_TASK)
 
 
 def read_copies(paths: list[Path]) -> bytes:

@@ -62,18 +62,18 @@ def read_reference(folder: Folder) -> Reference:
 def _read_gold(folder: Folder, dataset: Dataset, public: Public) -> Gold:
     paths = folder.gold_files(dataset, public.split)
     name = dataset.gold_file(public.split) if "/" in dataset.gold_pattern else paths[0].name
-    line_format = LineFormat(public.task.unit, dataset.metric.kind.gold, public.lists.get(dataset.code))
-    given = read_values(read_sheet(name, read_copies(paths), PANDAS_NAMES), line_format)
+    form = LineFormat(public.task.unit, dataset.metric.kind.gold, public.lists.get(dataset.code))
+    given = read_values(read_sheet(name, read_copies(paths), PANDAS_NAMES), form)
     rows, problems = np.arange(len(given.values)), given.problems
-    if given.items is not None and line_format.items is not None:
-        rows, unmatched = match_rows(given, line_format, whole=False)
+    if given.items is not None and form.items is not None:
+        rows, unmatched = match_rows(given, form, whole=False)
         problems += unmatched
     if problems:
         raise LexscoreError(*problems)
     places, count = np.flatnonzero(rows >= 0), dataset.scored[public.split]
     if not len(given.values) == len(places) == count:
         refuse(name, f"{plural(len(given.values), 'gold value')}, but the task has {count:,}")
-    if len(rows) != dataset.lines[public.split] or (given.items and not line_format.items):
+    if len(rows) != dataset.lines[public.split] or (given.items and not form.items):
         refuse(name, f"expected words and a value on each line, and {dataset.list_file(public.split)} too")
     if given.values.min() == given.values.max():
         refuse(name, "the gold is constant, so nothing can be scored")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import re
-from typing import Collection, NamedTuple
+from itertools import islice
+from typing import Collection, Iterator, NamedTuple
 
 from ..problems import Problem, some
 from ..tasks import Dataset, Task
@@ -45,34 +46,55 @@ def may_be_answer(path: str) -> bool:
 def assign(files: list[File], task: Task, codes: Collection[str], lone: str) -> Assignment:
     """The answers to `codes`. A single file of any name answers the dataset `lone`, if one is given."""
     result = Assignment({}, [], [])
-    named = {file: dataset_named(file.path, task) for file in files}
-    sample = {file.data for file in files if f"{SAMPLE}/" in file.path}
-    own = [file for file in files if file.data not in sample]  # CodaLab also unpacks a copy.
-    if sample and any(named[file] or (lone and may_be_answer(file.path)) for file in own):
-        files = own
+    own = _without_sample(files, task, lone)
+    if len(own) < len(files):
         result.notes.append(f"{SAMPLE} was not read, since there are other answers.")
-    possible = [file for file in files if may_be_answer(file.path) and not other_archive(file.data)]
-    if lone and len({file.data for file in possible}) == 1:
-        named.update(dict.fromkeys(possible, task.datasets[lone]))
+    by_code = _by_dataset(own, task, lone)
+    strays = by_code.pop("", [])
+    for code in (code for code in codes if code in by_code):
+        _choose(task.datasets[code], by_code[code], result)
+    result.problems.extend(islice(_near_misses(strays, task, codes, answered=by_code), MAX_MISNAMED))
 
-    candidates: dict[str, list[File]] = {}
-    for file, dataset in ((file, named[file]) for file in files):
-        candidates.setdefault(dataset.code if dataset else "", []).append(file)
-    for code in (code for code in codes if code in candidates):
-        _choose(task.datasets[code], candidates[code], result)
-    for file in (file for file in possible if not named[file] and len(result.problems) < MAX_MISNAMED):
-        meant = _meant_for(file.path.lower(), task, answered=candidates)
-        if meant and meant.code in codes:
-            remedy = f"The nearest valid name is {meant.answer_file}, in the order of that dataset's list."
-            result.problems.append(Problem(file.name, "this is not an answer file's name", remedy=remedy))
-
-    strays = [file.name for file in candidates.pop("", [])]
-    elsewhere = [alike[0].name for code, alike in candidates.items() if code not in codes]
+    elsewhere = [alike[0].name for code, alike in by_code.items() if code not in codes]
     if strays:
-        result.notes.append(f"Not answer files, so not read: {some(strays)}.")
+        result.notes.append(f"Not answer files, so not read: {some([file.name for file in strays])}.")
     if elsewhere:
         result.notes.append(f"Not among the datasets evaluated here, so not scored: {some(elsewhere, 15)}.")
     return result
+
+
+def _without_sample(files: list[File], task: Task, lone: str) -> list[File]:
+    """Participants zip the whole starting kit. Its sample counts only if there is no other answer."""
+    sample = {file.data for file in files if f"{SAMPLE}/" in file.path}
+    own = [file for file in files if file.data not in sample]  # CodaLab also unpacks a copy.
+    answers = (dataset_named(file.path, task) or (lone and may_be_answer(file.path)) for file in own)
+    return own if sample and any(answers) else files
+
+
+def _by_dataset(files: list[File], task: Task, lone: str) -> dict[str, list[File]]:
+    """Files that answer no dataset stand under the empty code."""
+    is_lone = lone and len({file.data for file in filter(_may_hold_answers, files)}) == 1
+    by_code: dict[str, list[File]] = {}
+    for file in files:
+        dataset = (
+            task.datasets[lone] if is_lone and _may_hold_answers(file) else dataset_named(file.path, task)
+        )
+        by_code.setdefault(dataset.code if dataset else "", []).append(file)
+    return by_code
+
+
+def _may_hold_answers(file: File) -> bool:
+    return may_be_answer(file.path) and not other_archive(file.data)
+
+
+def _near_misses(
+    strays: list[File], task: Task, codes: Collection[str], answered: Collection[str]
+) -> Iterator[Problem]:
+    for file in filter(_may_hold_answers, strays):
+        meant = _meant_for(file.path.lower(), task, answered)
+        if meant and meant.code in codes:
+            remedy = f"The nearest valid name is {meant.answer_file}, in the order of that dataset's list."
+            yield Problem(file.name, "this is not an answer file's name", remedy=remedy)
 
 
 def _choose(dataset: Dataset, files: list[File], result: Assignment) -> None:

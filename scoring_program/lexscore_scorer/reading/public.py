@@ -7,7 +7,8 @@ from typing import Iterable, NamedTuple, Sequence
 from ..problems import BadReference, LexscoreError, Problem, abridged, plural, quote, refuse
 from ..tasks import Dataset, Item, Subtask, Task
 from .folder import Folder, read_copies
-from .sheet import is_number, read_sheet
+from .numbers import is_number
+from .sheet import read_sheet
 from .values import PANDAS_NAMES, LineFormat
 
 
@@ -32,35 +33,41 @@ class Public(NamedTuple):
 
 def read_public(folder: Folder, split: str = "") -> Public:
     task = folder.task
-
-    def present(split: str) -> dict[str, Dataset]:
-        offered = folder.datasets(split).items()
-        return {c: d for c, d in offered if folder.find(d.list_file(split)) or folder.gold_files(d, split)}
-
-    split = split or folder.split or next(filter(present, task.splits), task.splits[0])  # Test before trial.
-    public = Public(task, split, present(split) if folder.source else folder.datasets(split), {})
+    split = split or folder.split or next((s for s in task.splits if _present(folder, s)), task.splits[0])
+    public = Public(task, split, _present(folder, split) if folder.source else folder.datasets(split), {})
     if not public.datasets:
         dataset = next(iter(folder.datasets(split).values() or task.datasets.values()))
         names = f"{dataset.list_file(split)} or {dataset.gold_file(split)}"
         raise BadReference(f"No {split} data of the task {task.name} is there, such as {names}.")
+    unlisted = (code for code, d in public.datasets.items() if not folder.find(d.list_file(split)))
+    return public._replace(lists=_read_lists(folder, public), unlisted=frozenset(unlisted))
+
+
+def _present(folder: Folder, split: str) -> dict[str, Dataset]:
+    offered = folder.datasets(split).items()
+    return {c: d for c, d in offered if folder.find(d.list_file(split)) or folder.gold_files(d, split)}
+
+
+def _read_lists(folder: Folder, public: Public) -> dict[str, Sequence[Item]]:
+    lists: dict[str, Sequence[Item]] = {}
     problems = []
-    for code, dataset in task.datasets.items():
-        tells_rows = task.aligned and len(dataset.languages) == 1 and split in dataset.lines
+    for code, dataset in public.task.datasets.items():
+        tells_rows = public.task.aligned and len(dataset.languages) == 1 and public.split in dataset.lines
         try:
-            items = _read_list(folder, dataset, public) if code in public.datasets or tells_rows else []
-            public.lists.update({code: items} if items else {})
+            if code in public.datasets or tells_rows:
+                lists[code] = _read_list(folder, dataset, public)
         except LexscoreError as error:
             problems += [problem._replace(found="") for problem in error.details]
     if problems:
         raise BadReference(*problems)
-    unlisted = (code for code, d in public.datasets.items() if not folder.find(d.list_file(split)))
-    return public._replace(unlisted=frozenset(unlisted))
+    return {code: items for code, items in lists.items() if items}
 
 
 def read_items(name: str, data: bytes, width: int) -> list[Item]:
     """A pair or a word on each line, perhaps after an ID."""
     names = r"(id\|)?\W*(word|term).?1\|\2.?2"
-    _, _, rows, columns = read_sheet(name, data, names, numeric=False, separators="\t;," + " " * (width > 1))
+    sheet = read_sheet(name, data, names, numeric=False, separators="\t;," + " " * (width > 1))
+    rows, columns = sheet.rows, sheet.width
     if not (columns == width + 1 and rows and rows[-1][1][0].isdecimal()):
         columns = width
     faulty = [(line, cells) for line, cells in rows if len(cells) != columns or "" in cells]
@@ -90,10 +97,8 @@ def _words_of_gold_table(folder: Folder, dataset: Dataset, public: Public) -> li
         sheet = read_sheet("", read_copies(folder.gold_files(dataset, public.split)), PANDAS_NAMES)
     except LexscoreError:
         return []
-    line_format = LineFormat(public.task.unit, dataset.metric.kind.gold)
-    items = [
-        line_format.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width > 1
-    ]
+    form = LineFormat(public.task.unit, dataset.metric.kind.gold)
+    items = [form.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width > 1]
     values = [word for item in items for word in item if is_number(word)]
     if not all(items) or 10 * len(values) > len(items) or not all(map(str.isdigit, values)):
         return []

@@ -49,17 +49,21 @@ def read_run(source: Path | File, public: Public, dataset: str | None = None) ->
     answers = {}
     for code, file in chosen.items():
         try:
-            if file.is_link:
-                refuse(file.name, "this is a link", "Include the file itself.")
-            sheet = read_sheet(file.name, within_limit(file.name, file.data), PANDAS_NAMES)
-            given = read_values(sheet, public.line_format(code))
-            answers[code] = checked_answer(given, code, public, " below the heading" if sheet.heading else "")
-            notes += given.notes
+            answers[code], forgiven = _read_answer(file, code, public)
+            notes += forgiven
         except LexscoreError as error:
             problems += error.details
     if problems:
         raise Rejected(*problems)
     return Run(answers, tuple(notes))
+
+
+def _read_answer(file: File, code: str, public: Public) -> tuple[Answer, list[str]]:
+    if file.is_link:
+        refuse(file.name, "this is a link", "Include the file itself.")
+    sheet = read_sheet(file.name, within_limit(file.name, file.data), PANDAS_NAMES)
+    given = read_values(sheet, public.line_format(code))
+    return checked_answer(given, code, public, " below the heading" if sheet.heading else ""), given.notes
 
 
 def require_matched(run: Run, public: Public) -> Run:
@@ -75,18 +79,18 @@ def require_matched(run: Run, public: Public) -> Run:
 
 def checked_answer(given: Values, code: str, public: Public, where: str = "") -> Answer:
     """Exactly one value for each item of the list, or an error."""
-    line_format, problems = public.line_format(code), list(given.problems)
+    form, problems = public.line_format(code), list(given.problems)
     found, expected = len(given.values), public.datasets[code].lines[public.split]
-    if given.items is not None and line_format.items is not None:
-        rows, unmatched = match_rows(given, line_format, whole=True)
+    if given.items is not None and form.items is not None:
+        rows, unmatched = match_rows(given, form, whole=True)
         hint = _count_hint(found, code, public) if unmatched and found != expected else ""
         problems += [*unmatched, Problem(given.name, "", remedy=hint)] if hint else unmatched
-    elif found != expected and not (given.items and line_format.ignore_extra and found > expected):
+    elif found != expected and not (given.items and form.ignore_extra and found > expected):
         lines, remedy = plural(found, "line") + where, _count_remedy(given.values, code, public)
         problems.append(Problem(given.name, f"expected {expected:,}", found=lines, remedy=remedy))
     if problems:
         raise LexscoreError(*problems)
-    if given.items is None or line_format.items is None:
+    if given.items is None or form.items is None:
         return Answer(given.values, by_position=given.items is None, unmatched=given.items is not None)
     return Answer(given.values[rows], by_position=False)
 

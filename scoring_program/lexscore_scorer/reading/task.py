@@ -48,7 +48,8 @@ def _task(top: Section) -> Task:
         fingerprints={split: released.section(split).content for split in released.content},
         definition=top.content,
     )
-    _check_together(task, top)
+    _check_names(task, top)
+    _check_unit(task, top)
     if top.problems:
         raise BadReference(*top.problems)
     return task
@@ -90,7 +91,8 @@ def _dataset(code: str, listed: Section, subtask: int, metric: Metric) -> Datase
     )
 
 
-def _check_together(task: Task, top: Section) -> None:
+def _check_names(task: Task, top: Section) -> None:
+    """No two datasets may share a key of scores.txt or a file."""
     datasets = [dataset for subtask in task.subtasks for dataset in subtask.datasets]
     names = [f"code {d.code.replace('-', '_')}" for d in datasets]
     names += [f"answer {'/'.join(d.answer_file.lower().split('/')[-2:])}" for d in datasets]
@@ -98,7 +100,11 @@ def _check_together(task: Task, top: Section) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             top.complain("subtasks", f"the {name} is used {count} times")
-    if task.item_width > 1 and any(dataset.metric.kind.shape for dataset in datasets):
+
+
+def _check_unit(task: Task, top: Section) -> None:
+    datasets = task.datasets.values()
+    if task.unit != "word" and any(dataset.metric.kind.shape for dataset in datasets):
         top.complain("unit", "curves belong to single words", "Write unit: word.")
     sizes = {size for d in datasets if len(d.languages) == 1 for size in d.lines.items()}
     if task.aligned and (task.item_width == 1 or len(sizes) > len(task.splits)):

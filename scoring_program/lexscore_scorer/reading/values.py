@@ -10,7 +10,9 @@ import numpy as np
 from ..kinds import Array, Kind
 from ..problems import Problem, abridged, plural, quote, refuse, some
 from ..tasks import ITEM_WIDTHS, Item
-from .sheet import FAILED_VALUE, NO_VALUE, Row, Sheet, decimal_mark_problems, is_number, numbers
+from .cells import SAMPLE_LINES, Row
+from .numbers import FAILED_VALUE, NO_VALUE, decimal_mark_problems, is_number, numbers
+from .sheet import Sheet
 
 PANDAS_NAMES = r"\|0(\|\d)*|0\|1\|2(\|\d)*"  # The header of a frame whose columns have no names.
 
@@ -45,57 +47,64 @@ class Values(NamedTuple):
     problems: list[Problem]
 
 
-def read_values(sheet: Sheet, line_format: LineFormat) -> Values:
-    name, heading, rows, width = sheet
-    _require_shape(sheet, line_format)
-    kind, count = line_format.kind, line_format.kind.width
-    keyed = width - count >= ITEM_WIDTHS[line_format.unit]
-    listed = set(line_format.items or ()) if keyed else set()
-    if keyed and heading and line_format.item_of(heading[-1][1], width) in listed:
-        heading, rows = heading[:-1], heading[-1:] + rows  # An item whose value is missing.
-    notes = [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading]
-    if keyed:
-        rows = [row for row in rows if row[1]]
-    if keyed and listed and line_format.ignore_extra:
-        rows = [row for row in rows if line_format.item_of(row[1], width) in listed]
-        notes.append(f"only rows whose {line_format.unit} is in the task were read")
-    elif keyed and line_format.unit == "pair":
-        notes.append("rows were matched by their words")
+def read_values(sheet: Sheet, form: LineFormat) -> Values:
+    _require_shape(sheet, form)
+    name, width, kind = sheet.name, sheet.width, form.kind
+    keyed = width - kind.width >= ITEM_WIDTHS[form.unit]
+    rows, notes = _keyed_rows(sheet, form) if keyed else (sheet.rows, _skipped(sheet.heading))
 
-    columns = range(-count, 0)
+    columns = range(-kind.width, 0)
     cells = [row[column] if len(row) == width > 0 else "" for _, row in rows for column in columns]
     lines, values = [line for line, _ in rows], numbers(cells)
-    valid = kind.accepts(values).reshape(-1, count)
+    valid = kind.accepts(values).reshape(-1, kind.width)
     faulty = np.flatnonzero(~valid.all(axis=1))
     problems = abridged(_row_problem(sheet, rows[n], valid[n].argmin(), kind) for n in faulty)
-    problems += decimal_mark_problems(name, np.repeat(lines, count).tolist(), cells)
+    problems += decimal_mark_problems(name, np.repeat(lines, kind.width).tolist(), cells)
     if not keyed and width == 2:
-        problems += [] if problems else _row_number_problems(name, rows)
+        problems = problems or _row_number_problems(name, rows)
         notes.append("the first column was read as row numbers")
     if "," in "".join(cells):
         notes.append("commas were read as decimal marks")
-    items = [line_format.item_of(row, width) for _, row in rows] if keyed else None
+    items = [form.item_of(row, width) for _, row in rows] if keyed else None
     notes = [f"{name}: {note}." for note in notes]
     return Values(name, lines, items, values.reshape(-1, *kind.shape), notes, problems)
 
 
-def match_rows(given: Values, line_format: LineFormat, whole: bool) -> tuple[Array, list[Problem]]:
+def _keyed_rows(sheet: Sheet, form: LineFormat) -> tuple[list[Row], list[str]]:
+    """The rows to read in a file that names its items, and notes on what was passed over."""
+    heading, rows, listed = sheet.heading, sheet.rows, set(form.items or ())
+    if heading and form.item_of(heading[-1][1], sheet.width) in listed:
+        heading, rows = heading[:-1], heading[-1:] + rows  # An item whose value is missing.
+    rows, notes = [row for row in rows if row[1]], _skipped(heading)
+    if listed and form.ignore_extra:
+        rows = [row for row in rows if form.item_of(row[1], sheet.width) in listed]
+        notes.append(f"only rows whose {form.unit} is in the task were read")
+    elif form.unit == "pair":
+        notes.append("rows were matched by their words")
+    return rows, notes
+
+
+def _skipped(heading: list[Row]) -> list[str]:
+    return [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading]
+
+
+def match_rows(given: Values, form: LineFormat, whole: bool) -> tuple[Array, list[Problem]]:
     """For each listed item its row, or -1. `whole` asks for a row for every item.
 
     An item that is listed several times takes its rows in their order, or one row for all.
     """
-    assert given.items is not None and line_format.items is not None
+    assert given.items is not None and form.items is not None
     places: dict[Item, list[int]] = {}
-    for place, item in enumerate(line_format.items):
+    for place, item in enumerate(form.items):
         places.setdefault(item, []).append(place)
-    rows, unused = np.full(len(line_format.items), -1), dict(places)
+    rows, unused = np.full(len(form.items), -1), dict(places)
     strays = []
     for row, item in enumerate(given.items):
         if unused.get(item):
             rows[unused[item]], unused[item] = row, unused[item][1:]
         else:
             strays.append((given.lines[row], item))
-    missing = {line_format.items[place] for place in np.flatnonzero(rows < 0).tolist()}
+    missing = {form.items[place] for place in np.flatnonzero(rows < 0).tolist()}
     nearest = {_loose(item): item for item in sorted(missing)} if strays else {}
 
     def stray_problems() -> Iterator[Problem]:
@@ -103,40 +112,34 @@ def match_rows(given: Values, line_format: LineFormat, whole: bool) -> tuple[Arr
             meant = None if item in places else nearest.get(_loose(item))
             missing.discard(meant)
             found = quote(*item) + (f" for {quote(*meant)}" if meant else "")
-            message = (
-                f"a repeated {line_format.unit}"
-                if item in places
-                else f"a {line_format.unit} not in the task"
-            )
+            message = f"a repeated {form.unit}" if item in places else f"a {form.unit} not in the task"
             yield Problem(given.name, message, line, found, _stray_remedy(item, meant))
 
     problems = abridged(stray_problems())
     if whole and missing:  # Sorted, since the list's order may be that of a gold file.
-        message = f"no row for {len(missing):,} of the {plural(len(line_format.items), line_format.unit)}"
+        message = f"no row for {len(missing):,} of the {plural(len(form.items), form.unit)}"
         examples = some([quote(*item) for item in sorted(missing)])
-        remedy = "" if strays else line_format.kind.gap_remedy
+        remedy = "" if strays else form.kind.gap_remedy
         problems.append(Problem(given.name, f"{message}: {examples}", remedy=remedy))
     return rows, problems
 
 
-def _require_shape(sheet: Sheet, line_format: LineFormat) -> None:
+def _require_shape(sheet: Sheet, form: LineFormat) -> None:
     """A row is an optional row number and ID, the words, and the value. Pairs may leave out their words."""
-    sample = [row for row in sheet.rows[:100] if len(row[1]) == sheet.width]
-    before, words = sheet.width - line_format.kind.width, ITEM_WIDTHS[line_format.unit]
-    fits = words <= before <= words + 2 or (line_format.unit == "pair" and before < words)
-    if fits and sample and before > 0:
-        ends_in_value = any(FAILED_VALUE.fullmatch(c[-1]) or is_number(c[-1]) for _, c in sample)
-        other_scores = sum(is_number(c[before - 1]) and not c[before - 1].isdigit() for _, c in sample)
-        fits = ends_in_value and 2 * other_scores <= len(sample)
-    if sample and sheet.width and not fits:
-        message = f"expected {line_format.description} on each line"
-        refuse(
-            sheet.name,
-            message,
-            "Each has a line, which ends in its score.",
-            sample[0][0],
-            quote(*sample[0][1]),
-        )
+    sample = [row for row in sheet.rows[:SAMPLE_LINES] if len(row[1]) == sheet.width > 0]
+    before, words = sheet.width - form.kind.width, ITEM_WIDTHS[form.unit]
+    fits = words <= before <= words + 2 or (form.unit == "pair" and before < words)
+    if sample and not (fits and (before <= 0 or _ends_in_one_value(sample, before))):
+        line, cells = sample[0]
+        remedy = "Each has a line, which ends in its score."
+        refuse(sheet.name, f"expected {form.description} on each line", remedy, line, quote(*cells))
+
+
+def _ends_in_one_value(sample: list[Row], before: int) -> bool:
+    """A column of decimals before the value is another score, and nothing says which of them counts."""
+    ends_in_value = any(FAILED_VALUE.fullmatch(cells[-1]) or is_number(cells[-1]) for _, cells in sample)
+    last_keys = [cells[before - 1] for _, cells in sample]
+    return ends_in_value and 2 * sum(is_number(key) and not key.isdigit() for key in last_keys) <= len(sample)
 
 
 def _row_problem(sheet: Sheet, row: Row, column: int, kind: Kind) -> Problem:

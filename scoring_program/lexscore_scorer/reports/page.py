@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..intervals.bootstrap import mean_curve
+from ..intervals.bootstrap import Estimate, mean_curve
 from ..metrics import ranks
 from ..problems import LexscoreError, Rejected, plural
 from ..result import DatasetResult, Result, SubtaskResult, fixed
@@ -36,16 +36,19 @@ def subtask_table(part: SubtaskResult) -> Table:
     if not part.entered[0].score:
         return Table(subtask.title, ["Dataset", "Lines"], [[e.dataset.code, e.lines] for e in part.entered])
     others = [name for name, function in metric.statistics.items() if function is not metric.function]
+    columns = ["Dataset", "Score", "95% interval", *map(str.title, others), *metric.beside]
+    starred = part.counted if subtask.best < len(subtask.datasets) else ()
     rows: list[list[Cell]] = []
     for entry in part.entered:
-        starred = entry.dataset.code in part.counted and subtask.best < len(subtask.datasets)
-        label = f"{entry.dataset.code} *" if starred else entry.dataset.code
-        more = [*map(entry.statistics.get, others), *entry.beside.values()]
-        rows.append([label, entry.score and entry.score.value, entry.score, *more])
-    columns = ["Dataset", "Score", "95% interval", *map(str.title, others), *metric.beside]
+        label = f"{entry.dataset.code} *" if entry.dataset.code in starred else entry.dataset.code
+        rows.append([label, *_cells(entry.score), *map(entry.statistics.get, others), *entry.beside.values()])
     if part.global_score and len(subtask.datasets) > 1:
-        rows.append(["Global", part.global_score.value, part.global_score, *[None] * (len(columns) - 3)])
+        rows.append(["Global", *_cells(part.global_score), *[None] * (len(columns) - 3)])
     return Table(subtask.title, columns, rows)
+
+
+def _cells(score: Estimate | None) -> list[Cell]:
+    return [score.value, score.interval] if score else [None, None]
 
 
 def global_sentence(part: SubtaskResult) -> str:
@@ -93,7 +96,8 @@ def _headline(part: SubtaskResult) -> Html:
     score, title = part.global_score, f"{part.subtask.title}: "
     if not score:
         return tag("p", title, "too few datasets for a global score.")
-    return tag("p", title, tag("strong", fixed(score.value)), f" (95% interval {cell_text(score)})")
+    interval = f" (95% interval {cell_text(score)})" if score.interval else ""
+    return tag("p", title, tag("strong", fixed(score.value)), interval)
 
 
 def _subtask(part: SubtaskResult) -> Html:

@@ -94,7 +94,7 @@ def synth(arguments: Arguments) -> None:
     from lexscore.change.planting import plant as synth
     from lexscore.corpora import resolve as layout
     from lexscore.corpora import tokenise as reading
-    from lexscore.tables.datasets import slug
+    from lexscore.tables.resolve import slug
 
     pairs = lists.read_pairs(arguments.pairs) if arguments.pairs else arguments.changed
     seed = secrets.randbits(128) if arguments.seed is None else arguments.seed

@@ -8,6 +8,7 @@ from typing import Any
 
 from lexscore.kit.commands import Arguments, Parser
 from lexscore.reports.formats import ENDINGS
+from lexscore.tables.options import OptionsAsTyped, TableOptions
 
 
 def reference_options(arguments: Arguments) -> dict[str, Any]:
@@ -36,29 +37,32 @@ def named_path(text: str) -> tuple[str, Path]:
     return (name, Path(path).expanduser()) if equals and not Path(text).exists() else ("", Path(text))
 
 
+_TABLE_OPTIONS: dict[str, tuple[Any, Any, str]] = {
+    "columns": ("+", "COLUMN", "the words, then the gold or the raters to average, as in 1 2 4-13"),
+    "separate": ("+", "COLUMN", "the words, then columns that are each the gold of a dataset"),
+    "rater": (1, "COLUMN", "who rated, in a table with a row for each rating"),
+    "missing": ("+", "VALUE", "codes for no rating"),
+    "scale": (2, ("LOW", "HIGH"), "refuse ratings outside this"),
+    "reverse": ("+", "RATER", "raters who used the scale in reverse, or none"),
+    "swapped": (1, "same|different", "whether, with --rater, a pair in the other order is the same item"),
+    "sheet": (1, "NAME", "the sheet of a workbook"),
+    "keep": (1, "COLUMN=VALUE", "read only rows with this value; repeatable"),
+    "drop": (1, "COLUMN=VALUE", "leave out rows with this value; repeatable"),
+}
+
+
 def add_table_options(parser: Parser) -> None:
     about = (
-        "Each holds for every table or, as in `--columns en=1 2 3`, for one. Columns are names, "
-        "or positions from 1."
+        "Columns are names, or positions from 1. An option holds for every table.\n"
+        "To give it for one table, put the table's code first, as in --columns en=1 2 3."
     )
-    group = parser.add_argument_group("reading ratings", about)
-    for name, count, metavar, meaning in (
-        ("columns", "+", "COLUMN", "the words, then the gold or the raters to average, as in 1 2 4-13"),
-        ("separate", "+", "COLUMN", "the words, then columns that are each the gold of a dataset"),
-        ("rater", 1, "COLUMN", "who rated, in a table with a row for each rating"),
-        ("missing", "+", "VALUE", "codes for no rating"),
-        ("scale", 2, ("LOW", "HIGH"), "refuse ratings outside this"),
-        ("reverse", "+", "RATER", "raters who used the scale in reverse, or none"),
-        ("swapped", 1, "same|different", "whether, with --rater, a pair in the other order is the same item"),
-    ):
-        group.add_argument(
-            f"--{name}", nargs=count, metavar=metavar, action="append", default=[], help=meaning
-        )
+    group = parser.add_argument_group("reading tables", about)
+    for name, (count, metavar, meaning) in _TABLE_OPTIONS.items():
+        group.add_argument(f"--{name}", nargs=count, metavar=metavar, action="append", help=meaning)
 
 
-def table_options(arguments: Arguments) -> dict[str, list[list[str]]]:
-    names = ("columns", "separate", "rater", "missing", "scale", "reverse", "swapped")
-    return {name: getattr(arguments, name) for name in names}
+def table_options(arguments: Arguments) -> OptionsAsTyped:
+    return {name: getattr(arguments, name) for name in TableOptions._fields if getattr(arguments, name, None)}
 
 
 def share(text: str) -> float:

@@ -13,7 +13,8 @@ import numpy as np
 from lexscore.competition.reference_files import with_gold
 from lexscore.kit.packing import tab_separated
 from lexscore.tables.cells import open_sheet
-from lexscore.tables.task import Material, identity
+from lexscore.tables.spelling import identity
+from lexscore.tables.task import Material
 from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.gold import Gold, Reference
 from lexscore_scorer.reading.task import MIN_LINES

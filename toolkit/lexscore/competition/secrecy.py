@@ -6,7 +6,7 @@ import numpy as np
 
 from lexscore.competition.bundle.downloads import publishes_gold
 from lexscore.competition.opening import Competition, Phase
-from lexscore.tables.task import identity
+from lexscore.tables.spelling import identity
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import some
 from lexscore_scorer.reading.gold import Reference

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import io
 import itertools
 import os
 import shutil
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Iterator, Mapping
 
 from lexscore_scorer.problems import refuse, some
 
@@ -68,7 +70,8 @@ class Outputs:
     def write(self, path: Path, content: str | bytes) -> None:
         assert path in self.claimed
         is_stream = path.exists() and not path.is_file()  # A device or a pipe must not be replaced.
-        (path if is_stream else self._draft(path)).write_bytes(_encoded(content))
+        with _naming(path):
+            (path if is_stream else self._draft(path)).write_bytes(_encoded(content))
 
     def commit(self) -> None:
         for folder in {path.parent for path, named in self.claimed.items() if not named}:
@@ -77,9 +80,8 @@ class Outputs:
             }
             entries = [entry for entry in _record(folder) if entry.partition("  ")[2] not in own]
             entries += [_entry(name, self.drafts[path]) for name, path in own.items() if path in self.drafts]
-            self._draft(folder / RECORD).write_bytes(
-                "".join(f"{entry}\n" for entry in sorted(entries)).encode()
-            )
+            with _naming(folder / RECORD):
+                self._draft(folder / RECORD).write_bytes("".join(f"{e}\n" for e in sorted(entries)).encode())
         try:
             self._move()
         except KeyboardInterrupt:
@@ -91,6 +93,8 @@ class Outputs:
     def __exit__(self, kind: object, error: Any, trace: object) -> None:
         try:
             earlier = list(map(str, self.earlier))
+            if isinstance(error, OSError):
+                self._name_the_output(error)
             if not error:
                 self.commit()
             elif earlier:
@@ -101,11 +105,19 @@ class Outputs:
 
     def _claim(self, path: Path, named: bool) -> None:
         for source in [*self.inputs, *self.claimed]:
-            if source.resolve() in (path.resolve(), *path.resolve().parents):
+            if any(_is_same(source, place) for place in (path.resolve(), *path.resolve().parents)):
                 refuse(
                     str(path), f"this is, or is inside, {source}, which the command uses", "Write elsewhere."
                 )
         self.claimed[path] = named
+
+    def _name_the_output(self, error: OSError) -> None:
+        """A draft's name means nothing to the user, and a full disk names no file at all."""
+        for path, draft in self.drafts.items():
+            if error.filename:
+                error.filename = str(error.filename).replace(str(draft), str(path))
+            elif error.errno in (errno.ENOSPC, errno.EFBIG):
+                error.filename = str(path)
 
     def _draft(self, path: Path) -> Path:
         home = next(folder for folder in path.resolve().parents if folder.exists())
@@ -128,7 +140,8 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     """Into a folder that is lexscore's own, such as a draft."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(_encoded(content))
+        with _naming(folder / name):
+            (folder / name).write_bytes(_encoded(content))
 
 
 def zip_bytes(files: Mapping[str, bytes]) -> bytes:
@@ -140,6 +153,20 @@ def zip_bytes(files: Mapping[str, bytes]) -> bytes:
             member.create_system, member.external_attr = 3, 0o100644 << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    """By identity too: on macOS and Windows, Words.csv is words.csv."""
+    return first.resolve() == second or (first.exists() and second.exists() and first.samefile(second))
 
 
 def _encoded(content: str | bytes) -> bytes:

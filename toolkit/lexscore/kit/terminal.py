@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+import shlex
 import sys
 import unicodedata
 from typing import Iterable, Sequence
@@ -14,6 +17,19 @@ from lexscore_scorer.result import DECIMALS, Result
 
 def tell(lines: Iterable[str]) -> None:
     sys.stderr.writelines(f"{printable(line)}\n" for line in lines)
+
+
+def command_line(*words: object) -> str:
+    """As a user would type it. Double quotes work in every shell, Windows' too."""
+
+    def typed(word: str) -> str:
+        if re.fullmatch(r"[\w=+:./-]+", word.replace(os.sep, "/")):
+            return word
+        if os.name == "nt" or not re.search(r'["$`!\\]', word):
+            return '"{}"'.format(word.replace('"', '""'))
+        return shlex.quote(word)
+
+    return " ".join(typed(str(word)) for word in words)
 
 
 def summary(result: Result) -> list[Table | str]:

@@ -20,7 +20,8 @@ from lexscore.reports.figures import intervals_pdf
 from lexscore.reports.formats import ENDINGS, as_csv, as_figure, as_json, as_text, preview
 from lexscore.reports.pages import folded, page_or_notice, report_page
 from lexscore.reports.shown import Shown
-from lexscore.tables.datasets import NamedTable, Options, read_datasets, with_codes
+from lexscore.tables.datasets import NamedPath, read_datasets, with_codes
+from lexscore.tables.options import OptionsAsTyped
 from lexscore.tables.task import Material, design_reference, design_task
 from lexscore_scorer.intervals.rows import caveats
 from lexscore_scorer.metrics import METRICS
@@ -81,8 +82,8 @@ class ModelComparison(Shown):
 
 def compare_models(
     models: Mapping[str, Any],
-    tables: Sequence[NamedTable],
-    options: Options,
+    tables: Sequence[NamedPath],
+    options: OptionsAsTyped,
     metric: str,
     covered: bool,
     limit: int | None,

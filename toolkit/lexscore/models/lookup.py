@@ -10,34 +10,16 @@ from typing import Any, Iterable, Iterator, Sequence, Tuple
 
 import numpy as np
 
+from lexscore.tables.spelling import ZWNJ, fold, lower
 from lexscore.vectors import loading as models
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 
 WHOLE_ROUTES = ("exact", "joined", "normalised")
 ROUTES = (*WHOLE_ROUTES, "all words", "subwords", "some words", "unknown")
-ZWNJ = "\u200c"
-# Arabic yeh, alef maksura and kaf stand in for their Persian forms on many keyboards.
-_FOLDS = (
-    ("\u064a", "\u06cc"),
-    ("\u0649", "\u06cc"),
-    ("\u0643", "\u06a9"),
-    (ZWNJ, ""),
-    (" ", "_"),
-    ("-", "_"),
-)
-_DOTLESS_I = re.compile(r"(^|_)(tr|tur|az|aze)($|_)")  # Turkish and Azerbaijani.
 _POS_TAG = re.compile(r"(?<=\w)[-_]([nvjar]|nn|vb|jj|(?i:noun|verb|adj|adv))$")
 
 Term = Tuple[str, str]  # Its language and its text.
-
-
-def fold(text: str) -> str:
-    """The loosest form under which two spellings meet."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    for variant, usual in _FOLDS:  # Several times quicker than str.translate.
-        folded = folded.replace(variant, usual)
-    return folded
 
 
 def is_usable(vector: Array) -> bool:
@@ -128,14 +110,10 @@ class Lexicon:
         return None
 
 
-def _lower(language: str, text: str) -> str:
-    return (text.replace("I", "ı").replace("İ", "i") if _DOTLESS_I.search(language) else text).lower()
-
-
 @lru_cache(maxsize=1 << 14)
 def _spellings(language: str, text: str) -> list[str]:
     """The nearest first."""
-    forms = [text, _lower(language, text)]
+    forms = [text, lower(language, text)]
     spelled = [spelling for form in forms for spelling in (form, form.replace(" ", "_"))]
     spelled += [form.replace(" ", "_").replace("-", "_") for form in forms] + [text.replace(ZWNJ, " ")]
     return list(dict.fromkeys(spelled))
@@ -143,7 +121,7 @@ def _spellings(language: str, text: str) -> list[str]:
 
 def _distance(token: str, spellings: list[str], language: str) -> int:
     """The term's spellings, then tokens that lower to one of them, then any that folds alike."""
-    for offset, form in ((0, token), (len(spellings), _lower(language, token))):
+    for offset, form in ((0, token), (len(spellings), lower(language, token))):
         if form in spellings:
             return offset + spellings.index(form)
     return 2 * len(spellings)

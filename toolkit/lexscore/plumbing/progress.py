@@ -10,7 +10,7 @@ def progress(
     description: str, unit: str, steps: Iterable[Any] | None = None, total: int | None = None
 ) -> Any:
     if not (sys.stderr and sys.stderr.isatty()):
-        return _Silent(steps or ())  # Importing tqdm takes longer than many commands do.
+        return _Silent(steps or ())  # tqdm's own `disable` costs 30 ms, a sixth of a `predict`.
     from tqdm import tqdm
 
     return tqdm(steps, description, total, leave=False, unit=unit, unit_scale=steps is None, delay=0.3)

@@ -26,8 +26,7 @@ def holder(path: Path) -> Path:
 @contextmanager
 def streamed(path: Path) -> Iterator[tuple[io.BufferedReader[Any], Callable[[], int]]]:
     """The unpacked bytes, and a function that tells how much of the file has been read."""
-    import lzma
-
+    faults: tuple[type[Exception], ...] = (*ZIP_ERRORS, OSError)
     with ExitStack() as stack:
         raw = stack.enter_context(io.BufferedReader(io.FileIO(holder(path))))
         stream: Any = raw
@@ -36,10 +35,21 @@ def streamed(path: Path) -> Iterator[tuple[io.BufferedReader[Any], Callable[[], 
                 stream = io.BufferedReader(_zip_member(raw, path))
             packing = _MODULES.get(other_archive(stream.peek(8)))
             if packing:
-                stream = io.BufferedReader(import_module(packing).open(stream))
+                module = _decompressor(packing, path)
+                faults += (getattr(module, "LZMAError", OSError),)
+                stream = io.BufferedReader(module.open(stream))
             yield stream, raw.tell if raw.seekable() else int
-        except (*ZIP_ERRORS, OSError, lzma.LZMAError):
+        except faults as error:
+            if getattr(error, "errno", None):  # Not the archive's fault, but the disk's.
+                raise
             refuse(str(path), "this archive is damaged or cut short", "Get it again.")
+
+
+def _decompressor(module: str, path: Path) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:  # Python is often built without bz2 or lzma.
+        refuse(str(path), f"this Python was built without {module}", "Unpack the file first.")
 
 
 def _zip_member(raw: IO[bytes], path: Path) -> Any:
@@ -51,7 +61,10 @@ def _zip_member(raw: IO[bytes], path: Path) -> Any:
         refuse(str(outer), f"this archive holds {some(list(members))}", remedy)
     if members[names[0]].flag_bits & 1:
         refuse(str(outer), "this archive is encrypted", "Unpack it.")
-    return archive.open(names[0])
+    try:
+        return archive.open(names[0])
+    except RuntimeError as error:
+        refuse(str(outer), f"this Python cannot unpack it ({error})", "Unpack it first.")
 
 
 def files_in(path: Path) -> dict[Path, int]:

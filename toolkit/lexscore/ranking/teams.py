@@ -7,7 +7,7 @@ from pathlib import Path
 from lexscore.ranking.entries import Entry
 from lexscore.tables.cells import open_sheet, padded
 from lexscore_scorer.problems import LexscoreError, Problem, quote, some
-from lexscore_scorer.reading.sheet import numbers
+from lexscore_scorer.reading.numbers import numbers
 
 COLUMNS = ("account", "team", "status", "run")
 STATUSES = ("baseline", "late", "excluded")
@@ -53,7 +53,7 @@ def apply_teams(path: Path, entries: list[Entry]) -> tuple[list[Entry], list[str
 
 
 def _read(path: Path) -> list[tuple[int, dict[str, str]]]:
-    _, heading, rows, _ = open_sheet(path, r"(.*\|)?account(\|.*)?", separators="\t;,")
+    _, heading, rows, _, _ = open_sheet(path, r"(.*\|)?account(\|.*)?", separators="\t;,")
     names = [cell.lower() for cell in heading[-1][1]] if heading else []
     unknown = [name for name in names if name not in (*COLUMNS, "note", "")]
     if not names or unknown:

@@ -12,12 +12,10 @@ from lexscore_scorer.intervals.bootstrap import SEED, Estimate
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.metrics import ranks
 
-MIN_SHARED = 3
+MIN_SHARED = 3  # Any two items correlate perfectly.
 SPLITS = 100
 REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against the rest, Spearman"
-_GROUPS = 20
-# Student's t at 97.5%, in hundredths, for 2 to 19 degrees of freedom.
-_T = np.array([430, 318, 278, 257, 245, 236, 231, 226, 223, 220, 218, 216, 214, 213, 212, 211, 210, 209])
+_GROUPS = 20  # For the jackknife: leaving out single items would take time in the square of their number.
 
 
 def agreement(ratings: Array) -> dict[str, Estimate]:
@@ -63,10 +61,12 @@ def _groups(items: int) -> list[Array]:
 
 def _jackknife(value: float, left: list[float]) -> Estimate:
     """From the values that leave out one group of items at a time, on Fisher's scale."""
+    from scipy.special import stdtrit
+
     if not np.isfinite([value, *left]).all():
         return Estimate(value, min(value, -1.0), 1.0)
     centre, *z = np.arctanh(np.clip([value, *left], -1 + 1e-9, 1 - 1e-9))
-    margin = _T[len(z) - 3] / 100 * np.sqrt((len(z) - 1) * np.var(z))
+    margin = stdtrit(len(z) - 1, 0.975) * np.sqrt((len(z) - 1) * np.var(z))
     return Estimate(
         value, min(value, float(np.tanh(centre - margin))), max(value, float(np.tanh(centre + margin)))
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
@@ -12,6 +11,7 @@ from lexscore_scorer.problems import LexscoreError, Problem, Rejected, abridged,
 from lexscore_scorer.reading.archive import File
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reading.run import Answer, NotEntered, Run, checked_answer, read_run
+from lexscore_scorer.reading.sheet import normalised
 from lexscore_scorer.reading.values import Values
 
 
@@ -40,29 +40,29 @@ def load_run(source: Any, public: Public, dataset: str | None = None) -> Run:
 
 
 def _answer(given: Any, code: str, public: Public) -> Answer:
-    line_format, width = public.line_format(code), public.task.item_width
+    form, width = public.line_format(code), public.task.item_width
     keys, cells = _keys_and_cells(given, code, width)
     if keys is None and width == 1 and code in public.unlisted:
         refuse(code, "its words have no fixed order, so give a mapping of words to values")
     try:
         values = np.array(cells, float)
-        values = values.reshape(len(values), *line_format.kind.shape)
+        values = values.reshape(len(values), *form.kind.shape)
     except (TypeError, ValueError):
-        refuse(code, f"expected {line_format.kind.description} for each {line_format.unit}")
+        refuse(code, f"expected {form.kind.description} for each {form.unit}")
     items = None if keys is None else [_item(key, code, width) for key in keys]
     lines = np.arange(1, len(values) + 1)
-    if items and line_format.items and line_format.ignore_extra:
-        listed = set(line_format.items)
+    if items and form.items and form.ignore_extra:
+        listed = set(form.items)
         kept = np.array([item in listed for item in items])
         items, lines, values = [item for item in items if item in listed], lines[kept], values[kept]
-    faulty = np.flatnonzero(~line_format.kind.accepts(values).reshape(-1, line_format.kind.width).all(axis=1))
+    faulty = np.flatnonzero(~form.kind.accepts(values).reshape(-1, form.kind.width).all(axis=1))
     problems = abridged(
         Problem(
             code,
-            f"expected {line_format.kind.cell}",
+            f"expected {form.kind.cell}",
             int(lines[n]),
             quote(str(values[n])),
-            line_format.kind.gap_remedy,
+            form.kind.gap_remedy,
         )
         for n in faulty
     )
@@ -70,17 +70,22 @@ def _answer(given: Any, code: str, public: Public) -> Answer:
 
 
 def _keys_and_cells(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:
+    """The keys are None where answers go by position."""
     if isinstance(given, Mapping):
         return list(given), list(given.values())
     if hasattr(given, "to_numpy") and hasattr(given, "index"):
         return _from_pandas(given, code, width)
     rows = given.tolist() if isinstance(given, np.ndarray) and given.dtype.kind in "OUV" else given
-    if isinstance(rows, Sequence) and rows and all(isinstance(row, (tuple, list)) and row for row in rows):
-        if isinstance(rows[0][0], str):  # Rows of words, then values.
-            return [tuple(row[:width]) for row in rows], [row[width:] for row in rows]
-        if isinstance(rows[0][0], tuple):  # The items of a mapping.
-            return [row[0] for row in rows], [row[1:] for row in rows]
+    first_cell = rows[0][0] if _are_rows(rows) else None
+    if isinstance(first_cell, str):  # Words, then values.
+        return [tuple(row[:width]) for row in rows], [row[width:] for row in rows]
+    if isinstance(first_cell, tuple):  # The items of a mapping.
+        return [row[0] for row in rows], [row[1:] for row in rows]
     return None, given
+
+
+def _are_rows(rows: Any) -> bool:
+    return isinstance(rows, Sequence) and bool(rows) and all(isinstance(r, (tuple, list)) and r for r in rows)
 
 
 def _from_pandas(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:
@@ -105,4 +110,4 @@ def _item(key: Any, code: str, width: int) -> tuple[str, ...]:
     if len(words) != width or not all(isinstance(word, str) for word in words):
         expected = "expected keys that are words" if width == 1 else "expected keys such as (word1, word2)"
         refuse(code, expected, found=quote(repr(key)))
-    return tuple(unicodedata.normalize("NFC", word).replace("\xa0", " ").strip() for word in words)
+    return tuple(normalised(word).strip() for word in words)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lexscore_scorer.problems import LexscoreError, Problem, abridged
 from lexscore_scorer.reading.archive import read_file
-from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Row, Sheet, read_sheet
+from lexscore_scorer.reading.cells import Row
+from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, read_sheet
 
 
 def open_sheet(path: Path, header: str, numeric: bool = False, separators: str = "\t;, ") -> Sheet:

@@ -1,168 +1,128 @@
-"""Which columns hold words, and which ratings: as the user or the header states, or else a question."""
+"""Which columns hold an item and which its ratings: as the user names them, or as the header states.
+
+The cells never choose between two readings. Where they contradict the header, the user is asked.
+"""
 
 from __future__ import annotations
 
 import re
-from string import ascii_lowercase
-from typing import NamedTuple, Sequence
+from typing import Sequence
 
 import numpy as np
 
-from lexscore.plumbing.questions import Choice, Question
+from lexscore.plumbing.questions import Form, Question
 from lexscore.stats import row_means
-from lexscore.tables.grid import Grid, Statement, spans
+from lexscore.tables import header
+from lexscore.tables.grid import Grid
+from lexscore.tables.reading import Reading, rating_values
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import Problem, refuse
 
-_ID = re.compile(r"(pair.?)?id|index|#", re.I)
-_NO_WORDS = re.compile(r"(id|pos|comments?|notes?).?\d?", re.I)
-_RATER = re.compile(r"(rater|annotator|subject|participant|worker).?(id)?", re.I)
+COLUMNS_SHOWN = 30
+_MOSTLY = 0.75  # Published means have slips, so a column is the raters' mean if this share of it agrees.
 _TAG = re.compile(r"[nvajr]|nn|vb|jj|(noun|verb|adj|adv)\w*", re.I)
-_SERIES = re.compile(r"(.*?)(?:(?<!\d)(\d{1,3})|(?<![^\W_])([a-z]))", re.I | re.S)
-_SHOWN = 24
+_EXPLANATION = (
+    "Give columns by number or name. WORDS is one or two columns.",
+    "GOLD is one column, or several raters to average, as in 4-13.",
+    "If each row is one person's rating, also add --rater COLUMN.",
+    "If several columns are each the gold of their own dataset, write --separate in place of --columns.",
+    "For words in sentences, add --id COLUMN --context COLUMN... and leave out WORDS.",
+)
 
 
-class Roles(NamedTuple):
-    words: list[int]
-    ratings: list[int]
-    rater: int | None = None  # In a table with a row for each rating.
-    stated_mean: int | None = None
+def with_named_columns(grid: Grid, reading: Reading, names: Sequence[str]) -> Reading:
+    """`names` are the words, then the ratings. Either part may be left to the header."""
+    named = grid.find(names)
+    if reading.key:
+        return reading._replace(ratings=named)
+    # With a row for each rating there is one column of ratings, so the words may be numbers too.
+    is_long = reading.rater is not None and len(named) > 1
+    words = named[:-1] if is_long else [c for c in named[:2] if holds_words(grid, c, reading.missing)]
+    if len(words) > 2 or words != named[: len(words)]:
+        found = grid.titles(named)
+        refuse(grid.name, "expected one or two columns of words, then those of ratings", found=found)
+    return reading._replace(key=words, ratings=named[len(words) :])
 
 
-def find_roles(grid: Grid, chosen: Sequence[str], statement: Statement) -> Roles:
-    named, numeric = grid.find(chosen), [c for c in range(len(grid.header)) if grid.is_numeric(c)]
-    raters = grid.find(statement.rater) or [
-        c for c, title in enumerate(grid.header) if _RATER.fullmatch(title) and c not in named
-    ]
-    rater = raters[0] if raters else None
-    texts = [c for c in range(len(grid.header)) if c not in numeric and c != rater and not grid.is_empty(c)]
-    texts = [c for c in texts if not _NO_WORDS.fullmatch(grid.header[c])]
-    words = [c for c in named if c not in numeric and not grid.is_empty(c)]
-    words = (
-        named[:-1] if rater is not None and len(named) > 1 and not statement.separate else words
-    )  # They may be IDs.
-    ratings = [c for c in named if c not in words]
-    if len(words) > 2 or (words and ratings and named.index(ratings[0]) < len(words)):
-        refuse(
-            grid.name,
-            "expected one or two columns of words, then those of numbers",
-            found=f"text in {grid.titles(words)}",
-        )
-    scores = ratings or [c for c in numeric if c != rater]
-    if not ratings and len(scores) > 1:
-        scores = [c for c in scores if not _is_id(grid, c, min(words or texts or [0]))]
-    if not scores or not (words or texts):
-        refuse(grid.name, "expected one or two columns of words, and ratings that are numbers")
+def with_stated_columns(grid: Grid, reading: Reading) -> Reading:
+    """Fills in the key and the ratings, where the user has not named them."""
+    if reading.key and reading.ratings:
+        return reading
+    taken = {*reading.key, *reading.ratings, *reading.context, reading.rater, reading.group}
+    taken.update(column for column, _ in (*reading.keep, *reading.drop))
+    taken.update(header.named(grid.header, header.IDENTIFIER), header.named(grid.header, header.REMARK))
+    free = [column for column in grid.columns if column not in taken and not grid.is_empty(column)]
+    texts = [column for column in free if holds_words(grid, column, reading.missing)]
+    if not reading.ratings:
+        first_word = min(reading.key or texts, default=0)
+        scores = [c for c in free if c not in texts and not (c < first_word and _counts_rows(grid, c))]
+        reading = _with_ratings(grid, reading, scores)
+    texts = [column for column in texts if column not in reading.ratings]
+    return reading._replace(key=reading.key or _words(grid, texts, reading.ratings))
 
-    stated_words = words or _stated_words(grid, texts, scores)
-    series = [] if ratings else _series(grid, scores)
-    others = [column for column in scores if column not in series]
-    mean = next(
-        (c for c in others if series and is_mean(grid, c, row_means(grid.values[series].T)).mean() > 0.75),
-        None,
-    )
-    if stated_words and (ratings or len(scores) == 1 or (series and (not others or mean is not None))):
-        roles = Roles(stated_words, series or scores, rater, mean)
-        if rater is not None and len(roles.ratings) > 1 and not statement.separate:
-            refuse(
-                grid.name,
-                "a table with a row for each rating has one column of ratings",
-                "Name it with --columns.",
-            )
-        if rater is not None or ratings or not _mostly_repeats(grid, stated_words):
-            return roles
-    raise _question(grid, stated_words, texts, scores, series)
+
+def holds_words(grid: Grid, column: int, missing: Sequence[str]) -> bool:
+    """A term may be a number, and a rating may be mistyped. Ratings are later checked cell by cell."""
+    if header.WORD.fullmatch(grid.header[column]):
+        return True
+    texts, known = grid.texts(column, missing), grid.numbers(column)
+    return len(texts) >= len(known) and len(set(texts)) > len(np.unique(known))
 
 
 def is_mean(grid: Grid, column: int, means: Array) -> Array:
     """For each row, whether the cell is that mean, rounded to its own decimals."""
-    decimals = np.array([min(len(re.split("[.,]", f"{cell}.")[1]), 6) for cell in grid.cells[column]])
-    return np.nan_to_num(np.abs(grid.values[column] - means), nan=1) <= 0.51 * 10.0 ** -decimals.clip(1)
+    decimals = np.array([len(re.split("[.,]", f"{cell}.")[1]) for cell in grid.cells[column]]).clip(1, 6)
+    return np.nan_to_num(np.abs(grid.values[column] - means), nan=1) <= 0.51 * 10.0**-decimals
 
 
-def _is_id(grid: Grid, column: int, first_word: int) -> bool:
-    values = np.nan_to_num(grid.values[column], nan=0.5)
-    rises = column < first_word and (values % 1 == 0).all() and (np.diff(values) > 0).all()
-    return bool(rises or _ID.fullmatch(grid.header[column]))
+def columns_question(
+    grid: Grid, doubt: str, form: Sequence[str] = ("--columns", "WORDS", "GOLD")
+) -> Question:
+    listed = [grid.described(column) for column in grid.columns[:COLUMNS_SHOWN]]
+    more = len(grid.header) - COLUMNS_SHOWN
+    listed += [f"      and {more:,} more"] if more > 0 else []
+    return Question(
+        [Problem(grid.name, doubt, remedy="Its columns are:"), *listed], form=Form(form, _EXPLANATION)
+    )
 
 
-def _stated_words(grid: Grid, texts: list[int], scores: list[int]) -> list[int]:
-    """The one or two columns of text, or the two before the ratings; never part-of-speech tags."""
-    before = [column for column in texts if column < scores[0]]
+def _with_ratings(grid: Grid, reading: Reading, scores: list[int]) -> Reading:
+    """The one series of raters, or else the only column of numbers."""
+    series = [own for own in header.rater_series(grid.header) if set(own) & set(scores)]
+    if len(scores) == 1 and not series:
+        return reading._replace(ratings=scores)
+    form = ["--columns", *([] if reading.context else ["WORDS"]), "GOLD"]
+    if len(series) != 1 or reading.rater is not None:
+        raise columns_question(grid, "the table does not state which column is the gold", form)
+    raters = [column for column in series[0] if not grid.is_empty(column)]
+    others = [column for column in scores if column not in raters]
+    stated_mean = _mean_among(grid, others, rating_values(grid, raters, reading))
+    # Any other column might be the gold, or a further rater, unless the table itself averages this series.
+    if others and stated_mean is None:
+        doubt = f"beside the raters, {grid.titles(others)} may hold ratings or the gold"
+        raise columns_question(grid, doubt, form)
+    return reading._replace(ratings=raters, stated_mean=stated_mean)
+
+
+def _mean_among(grid: Grid, columns: Sequence[int], ratings: Array) -> int | None:
+    return next((c for c in columns if is_mean(grid, c, row_means(ratings)).mean() > _MOSTLY), None)
+
+
+def _words(grid: Grid, texts: list[int], ratings: Sequence[int]) -> list[int]:
+    """The two columns of text before the ratings, or else the only one or two that there are."""
+    before = [column for column in texts if column < min(ratings)]
     words = before if len(before) == 2 else texts
-    together = len(words) == 1 or (len(words) == 2 and not any(words[0] < c < words[1] for c in scores))
-    return words if together and not any(_holds_tags(grid, column) for column in words) else []
+    is_split = len(words) == 2 and any(words[0] < column < words[1] for column in ratings)
+    if len(words) not in (1, 2) or is_split or any(_holds_tags(grid, column) for column in words):
+        raise columns_question(grid, "the table does not state which columns are the words")
+    return words
+
+
+def _counts_rows(grid: Grid, column: int) -> bool:
+    """Whole numbers that rise, as IDs do. Anything else before the words might be the gold."""
+    values = np.nan_to_num(grid.values[column], nan=0.5)
+    return bool((values % 1 == 0).all() and (np.diff(values) > 0).all())
 
 
 def _holds_tags(grid: Grid, column: int) -> bool:
-    return all(map(_TAG.fullmatch, set(grid.cells[column])))
-
-
-def _series(grid: Grid, scores: list[int]) -> list[int]:
-    """The one group of columns that are named alike but for a number, or for A, B, C."""
-    groups: dict[str, dict[int, str]] = {}
-    for column in scores:
-        match = _SERIES.fullmatch(grid.header[column].lower())
-        if match:
-            groups.setdefault(match[1], {})[column] = match[3] or ""
-    found = [
-        list(g)
-        for g in groups.values()
-        if len(g) > 1 and "".join(g.values()) in ("", ascii_lowercase[: len(g)])
-    ]
-    return found[0] if len(found) == 1 else []
-
-
-def _mostly_repeats(grid: Grid, words: Sequence[int]) -> bool:
-    return 2 * len(set(zip(*(grid.cells[column] for column in words)))) <= len(grid.lines)
-
-
-def _question(
-    grid: Grid, stated: list[int], texts: list[int], scores: list[int], series: list[int]
-) -> Question:
-    likely = [column for column in texts if not _holds_tags(grid, column)] or texts
-    words = stated or [column for column in likely if column < scores[0]][:2] or likely[:2]
-
-    def choice(
-        meaning: str, ratings: Sequence[int], option: str = "columns", words: list[int] = words
-    ) -> Choice:
-        return Choice(meaning, grid.option(option, *spans(words), *spans(ratings)))
-
-    choices = []
-    if _mostly_repeats(grid, words):
-        for rater in [c for c in [*texts, *scores] if c not in words and c != scores[-1]][:2]:
-            options = [*choice("", scores[-1:]).options, *grid.option("rater", rater + 1)]
-            choices.append(Choice(f"each row is one rating, by the rater in {grid.title(rater)}", options))
-    for mean, rest in ((scores[0], scores[1:]), (scores[-1], scores[:-1])):
-        if len(rest) > 1 and is_mean(grid, mean, row_means(grid.values[rest].T)).mean() > 0.75:
-            choices.append(
-                choice(f"{grid.titles(rest)} are raters, whose mean is in {grid.title(mean)}", rest)
-            )
-    raters = (
-        [column for column in scores if column in series or not grid.header[column]] if series else scores
-    )
-    averaged = (
-        [choice(f"{grid.titles(raters)} are raters, to be averaged", raters)] if len(raters) > 1 else []
-    )
-    others = [column for column in scores if not series or column not in raters]
-    choices += [] if others else averaged
-    for column in others if len(others) <= 4 else [others[0], others[-1]]:
-        choices.append(
-            choice(f"the gold is {grid.title(column)}, for the words in {grid.titles(words)}", [column])
-        )
-    if not stated and len(likely) > 1:
-        other = words[:1] if len(words) > 1 else likely[:2]
-        choices.append(choice(f"the words are in {grid.titles(other)}", scores[:1], words=other))
-    if len(scores) > 1:
-        choices += averaged if others else []
-        choices.append(choice("each column of numbers is the gold of its own dataset", scores, "separate"))
-    columns = [grid.described(column) for column in range(min(len(grid.header), _SHOWN))]
-    more = [f"     and {len(grid.header) - _SHOWN} more"] if len(grid.header) > _SHOWN else []
-    return Question(
-        [
-            Problem(grid.name, "the table does not state which columns are its words and gold"),
-            *columns,
-            *more,
-        ],
-        choices,
-    )
+    return all(map(_TAG.fullmatch, set(grid.cells[column]) - {""}))

@@ -1,46 +1,44 @@
-"""A ratings table as columns of cells, and what the user has said about it."""
+"""A table as named columns of cells. Nothing here knows what the columns mean."""
 
 from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple, Sequence
+from typing import NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.tables.cells import open_sheet, padded
+from lexscore.tables.cells import padded
+from lexscore.tables.workbook import is_workbook, read_one_sheet
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import clip, quote, refuse, some
-from lexscore_scorer.reading.sheet import is_number, numbers
+from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.reading.cells import Row
+from lexscore_scorer.reading.numbers import is_number, numbers
+from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, normalised, read_sheet, with_heading
 
 MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
+SEPARATORS = "\t;,:| "
 # A header that holds numbers: `word, 1, 2, 3`, `word, 1900, 1950`, or `word 1, word 2, 104, 17`.
-_NUMBERED_RATERS = (
+_HEADER_WITH_NUMBERS = (
     r"(?!.*\d[.,]\d)(\w*\|)?"
     r"((word|term|lemma|target)\|(1\|2|\d{4}\|\d{4})"
     r"|(?P<stem>[^|\d]+)[1a]\|(?P=stem)[2b](\|[^|]*)*?\|(?P<first>\d+)\|(?!(?P=first)\b)\d+)(\|.*)?"
 )
 
 
-class Statement(NamedTuple):
-    """The options of one table, or those that a known layout stands for."""
-
-    columns: Sequence[str] = ()  # The words, then the ratings to average.
-    separate: Sequence[str] = ()  # The words, then the gold of one dataset each.
-    rater: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    scale: Sequence[Any] = ()
-    reverse: Sequence[str] = ()
-    swapped: Sequence[str] = ()  # Whether a pair in the other order is the `same` item or a `different` one.
-
-
 class Grid(NamedTuple):
+    """Columns count from 0 here, and from 1 for users."""
+
     name: str
-    prefix: str  # What makes an option apply to this table alone, if that needs saying.
     header: list[str]  # An empty text for each column that has no name.
     lines: list[int]
     cells: list[Sequence[str]]  # By column.
     values: Array  # By column; NaN where a cell is no number.
+
+    @property
+    def columns(self) -> range:
+        return range(len(self.header))
 
     def title(self, column: int) -> str:
         return self.header[column] or f"column {column + 1}"
@@ -50,85 +48,123 @@ class Grid(NamedTuple):
             return f"columns {', '.join(spans(columns))}"
         return some([self.title(column) for column in columns], 20)
 
-    def is_numeric(self, column: int) -> bool:
-        """More numbers than text or, as with a code for no rating, at least as many kinds of them."""
-        known = self.values[column][np.isfinite(self.values[column])]
-        others = (self.cells[column][row] for row in np.flatnonzero(np.isnan(self.values[column])).tolist())
-        texts = [cell for cell in others if not MISSING.fullmatch(cell)]
-        return len(known) > len(texts) or 0 < len(set(texts)) <= len(np.unique(known))
+    def numbers(self, column: int) -> Array:
+        return self.values[column][np.isfinite(self.values[column])]
+
+    def texts(self, column: int, missing: Sequence[str] = ()) -> list[str]:
+        """The cells that are neither numbers nor marks for a missing one."""
+        rows = np.flatnonzero(np.isnan(self.values[column])).tolist()
+        others = list(filter(None, map(self.cells[column].__getitem__, rows)))
+        marks = {cell for cell in set(others) if MISSING.fullmatch(cell)}.union(missing)
+        return [cell for cell in others if cell not in marks]
 
     def is_empty(self, column: int) -> bool:
-        return all(map(MISSING.fullmatch, self.cells[column]))
+        return all(map(MISSING.fullmatch, set(self.cells[column])))
 
     def find(self, words: Sequence[str]) -> list[int]:
         """Columns by position, range or name. A number within the table's width is a position."""
-        titles, found = [self.title(column) for column in range(len(self.header))], []
-        for word in words:
-            span = re.fullmatch(r"([1-9]\d{0,4})(?:-([1-9]\d{0,4}))?", word)
-            if span and int(span[1]) <= int(span[2] or span[1]) <= len(titles):
-                found += list(range(int(span[1]) - 1, int(span[2] or span[1])))
-            elif titles.count(word) == 1:
-                found.append(titles.index(word))
-            else:
-                refuse(
-                    self.name,
-                    f"{quote(word)} is no single column",
-                    f"It has {len(titles)}: {some(titles, 30)}.",
-                )
+        found = [column for word in words for column in self._find(word)]
         if len(set(found)) < len(found):
             refuse(self.name, "a column is named twice")
         return found
 
-    def only(self, rows: Sequence[int]) -> Grid:
-        cells: list[Sequence[str]] = [[column[row] for row in rows] for column in self.cells]
+    def only(self, rows: Array) -> Grid:
+        """The rows that a mask marks."""
+        if rows.all():
+            return self
+        kept = np.flatnonzero(rows).tolist()
+        cells: list[Sequence[str]] = [[column[row] for row in kept] for column in self.cells]
         return self._replace(
-            lines=[self.lines[row] for row in rows], cells=cells, values=self.values[:, rows]
+            lines=[self.lines[row] for row in kept], cells=cells, values=self.values[:, kept]
         )
-
-    def option(self, name: str, *values: object) -> list[str]:
-        return [f"--{name}", f"{self.prefix}{values[0]}", *map(str, values[1:])]
 
     def described(self, column: int) -> str:
-        values = self.values[column][np.isfinite(self.values[column])]
-        examples = some([quote(cell) for cell in list(dict.fromkeys(filter(None, self.cells[column])))[:3]])
-        content = (
-            f"numbers from {values.min():g} to {values.max():g}" if self.is_numeric(column) else examples
+        """Its number, its name and a few of its values."""
+        distinct = list(dict.fromkeys(filter(None, self.cells[column])))
+        shown = ", ".join(clip(cell, 20) for cell in distinct[:3]) or "empty"
+        known = self.numbers(column)
+        span = (
+            f" (numbers from {known.min():g} to {known.max():g})"
+            if len(known) > len(self.texts(column))
+            else ""
         )
-        return " ".join(
-            filter(None, [f"{column + 1:4}", clip(self.header[column]), f"({content or 'empty'})"])
-        )
+        name = f"{clip(self.header[column], 30)}: " if self.header[column] else ""
+        return f"{column + 1:4}  {name}{shown}{span}"
+
+    def _find(self, word: str) -> Sequence[int]:
+        span = re.fullmatch(r"([1-9]\d{0,4})(?:-([1-9]\d{0,4}))?", word)
+        if span and int(span[1]) <= int(span[2] or span[1]) <= len(self.header):
+            return range(int(span[1]) - 1, int(span[2] or span[1]))
+        titles = list(map(self.title, self.columns))
+        exact = [column for column, title in enumerate(titles) if title == word]
+        named = exact or [
+            column for column, title in enumerate(titles) if title.casefold() == word.casefold()
+        ]
+        if len(named) != 1:
+            listed = some([clip(title, 25) for title in titles], 30)
+            refuse(self.name, f"{quote(word)} is no single column", f"It has {len(titles)}: {listed}.")
+        return named
 
 
-def read_grid(path: Path, prefix: str = "") -> Grid:
-    name, heading, rows, width = open_sheet(path, _NUMBERED_RATERS, numeric=True, separators="\t;,:| ")
-    header = heading[-1][1] if heading and 2 * len(heading[-1][1]) > width else []
-    if not rows or width < 2:
-        remedy = "Separate the columns by tabs, commas or semicolons."
-        refuse(name, "expected rows of words and ratings", remedy)
-    counted = [cell for cell in rows[0][1] if is_number(cell)]
-    if not header and len(counted) > 2 and counted == [str(n + 1) for n in range(len(counted))]:
-        remedy = "Give the table a header such as: word1, word2, rater1, rater2."
-        refuse(name, "which may be a header or ratings", remedy, rows[0][0], quote(*rows[0][1]))
-    first_number = next((column for column, cell in enumerate(rows[0][1]) if is_number(cell)), 0)
-    if header and (len(header) <= first_number or any(len(above) >= width for _, above in heading[:-1])):
-        remedy = "Keep one row of column names, and give every other row a number."
-        refuse(
-            name, "which may be a header or a row without a rating", remedy, heading[-1][0], quote(*header)
-        )
-    # With tabs, a cell past the header is a column without a name. With commas, it may be half of a number.
-    count = max(len(cells) for _, cells in rows) if not header or b"\t" in path.read_bytes()[:9999] else 0
-    count = max(count, len(header))
-    cells: list[Sequence[str]] = list(zip(*padded(name, rows, count)))
-    values = np.array([numbers(column) for column in cells])
-    values[~np.isfinite(values)] = np.nan
-    return Grid(
-        name, prefix, header + [""] * (count - len(header)), [line for line, _ in rows], cells, values
-    )
+def read_grid(path: Path, sheet: str = "") -> Grid:
+    """`sheet` names one of a workbook."""
+    name, data = path.name, read_file(path)
+    if is_workbook(data):
+        rows = [(line, _tidied(cells)) for line, cells in read_one_sheet(name, data, sheet)]
+        return _grid(with_heading(name, rows, _HEADER_WITH_NUMBERS, numeric=True))
+    if sheet:
+        refuse(name, "--sheet is for workbooks, but this is text", "Put the workbook's code before it.")
+    return _grid(read_sheet(name, data, _HEADER_WITH_NUMBERS, True, SEPARATORS, MAX_LINE_LENGTH))
 
 
 def spans(columns: Sequence[int]) -> list[str]:
     """Positions as one types them: 1 2 4-13."""
-    runs = [
-        run.tolist() for run in np.split(np.array(columns) + 1, np.flatnonzero(np.diff(columns) != 1) + 1)
-    ]
+    runs = np.split(np.array(columns) + 1, np.flatnonzero(np.diff(columns) != 1) + 1)
     return [word for run in runs for word in ([f"{run[0]}-{run[-1]}"] if len(run) > 2 else map(str, run))]
+
+
+def _tidied(cells: list[str]) -> list[str]:
+    cells = [normalised(cell).strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _grid(sheet: Sheet) -> Grid:
+    rows = [row for row in sheet.rows if row[1]]
+    if not rows or sheet.width < 2:
+        remedy = "Separate the columns by tabs, commas or semicolons."
+        refuse(sheet.name, "expected rows of words and ratings", remedy)
+    header = _header(sheet, rows[0])
+    # A cell past the header is a column without a name. After a comma, it may be half of a number or term.
+    is_open_ended = not header or sheet.separator in ("", "\t", " ")
+    count = max(len(header), max(len(cells) for _, cells in rows) if is_open_ended else 0)
+    cells: list[Sequence[str]] = list(zip(*padded(sheet.name, rows, count)))
+    values = np.array([_numbers(column) for column in cells])
+    values[~np.isfinite(values)] = np.nan
+    return Grid(sheet.name, header + [""] * (count - len(header)), [line for line, _ in rows], cells, values)
+
+
+def _numbers(cells: Sequence[str]) -> Array:
+    """Ratings repeat, so each spelling is parsed once."""
+    distinct = list(set(cells))
+    value_of = dict(zip(distinct, numbers(distinct).tolist()))
+    return np.fromiter(map(value_of.__getitem__, cells), float, len(cells))
+
+
+def _header(sheet: Sheet, first_row: Row) -> list[str]:
+    """The last line of the heading names the columns if it reaches the numbers. Otherwise it is a title."""
+    line, names = sheet.heading[-1] if sheet.heading else (0, [])
+    numbered = [column for column, cell in enumerate(first_row[1]) if is_number(cell)]
+    reaches_numbers = len(names) > max(1, min(numbered, default=0))
+    has_a_rival = any(len(above) >= sheet.width for _, above in sheet.heading[:-1])
+    if 2 * len(names) > sheet.width and (has_a_rival or not reaches_numbers):
+        remedy = "Keep one row of column names, and give every other row a number."
+        refuse(sheet.name, "which may be a header or a row without a rating", remedy, line, quote(*names))
+    if reaches_numbers:
+        return names
+    counted = [first_row[1][column] for column in numbered]
+    if len(counted) > 2 and counted == [str(n + 1) for n in range(len(counted))]:
+        remedy = "Give the table a header such as: word1, word2, rater1, rater2."
+        refuse(sheet.name, "which may be a header or ratings", remedy, first_row[0], quote(*first_row[1]))
+    return []

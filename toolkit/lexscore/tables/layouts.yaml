@@ -1,6 +1,7 @@
 # Published tables, known by their exact header. A layout gives what the options of `new` would:
 # `columns` are the words, then the ratings. `gold` names a published score that stands in for their mean.
 # With `datasets`, each is one of several in the table. `extra` columns may follow the header.
+# A `companion` is a file beside the table with more columns for the same rows.
 
 - name: SimLex-999
   header: word1|word2|POS|SimLex999|conc(w1)|conc(w2)|concQ|Assoc(USF)|SimAssoc333|SD(SimLex)
@@ -62,12 +63,17 @@
     cluster_prob_dist|cluster_prob_dist1|cluster_prob_dist2|change_binary|change_binary_gain|\
     change_binary_loss|change_graded|k1|n1|k2|n2|EARLIER|LATER|COMPARE"
   extra: [note]
-  datasets:
+  datasets: &change
     graded: [lemma, change_graded]
     binary: [lemma, change_binary]
 
+- name: word usage graph statistics (DWUG since 2023)
+  header: "lemma|grouping|nodes|nodes1|nodes2|cluster_freq_dist|cluster_freq_dist1|cluster_freq_dist2|\
+    cluster_prob_dist|cluster_prob_dist1|cluster_prob_dist2|cluster_number|cluster_number1|cluster_number2|\
+    change_binary|change_binary_gain|change_binary_loss|change_graded|k1|n1|k2|n2|EARLIER|LATER|COMPARE"
+  extra: [note]
+  datasets: *change
+
 - name: NorDiaChange
   header: lemma|change_binary|change_binary_gain|change_binary_loss|change_graded|EARLIER|LATER|COMPARE
-  datasets:
-    graded: [lemma, change_graded]
-    binary: [lemma, change_binary]
+  datasets: *change

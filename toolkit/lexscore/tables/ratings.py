@@ -1,4 +1,4 @@
-"""From the chosen columns to items and their ratings, with a question wherever a value is in doubt."""
+"""Items and their ratings, read exactly as a Reading says. Nothing is inferred here."""
 
 from __future__ import annotations
 
@@ -7,95 +7,126 @@ from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.plumbing.questions import Choice, Question
 from lexscore.stats import row_means
-from lexscore.stats.agreement import against_the_rest
-from lexscore.tables.columns import Roles, is_mean
-from lexscore.tables.grid import MISSING, Grid, Statement, spans
+from lexscore.tables.columns import is_mean
+from lexscore.tables.grid import Grid
+from lexscore.tables.reading import Reading, filtered, rating_values
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, plural, printable, quote, refuse, some
-from lexscore_scorer.reading.sheet import decimal_mark_problems, numbers
+from lexscore_scorer.reading.numbers import decimal_mark_problems
 from lexscore_scorer.tasks import Item
 
-LARGEST_RATING = 1e12
+LARGEST_RATING = 1e12  # Squares of larger ones lose the digits that agreement is computed from.
 MAX_RATINGS = 20_000_000  # Items times raters.
-_OPPOSED = -0.3  # A rater's correlation with the others below which the scale may have been reversed.
+_SUMMARY_ROW = re.compile(r"(total|sum|average|avg|mean)\W*", re.I)
 
 
 class Ratings(NamedTuple):
+    """One dataset as its table gives it."""
+
     items: list[Item]  # A repeated item stands once for each of its rows.
     ratings: Array  # Items by raters; NaN where a rating is missing.
     gold: Array
-    notes: list[str]
+    raters: Sequence[str] = ()
+    rows: Sequence[int] = ()  # Each item's first row, among those that the filters leave.
+    row_count: int = 0
+    groups: Sequence[str] = ()  # Each item's cell in the reading's `group` column.
+    reading: Reading = Reading([])
+    notes: Sequence[str] = ()
 
-
-def read_values(grid: Grid, roles: Roles, statement: Statement) -> Ratings:
-    items: list[Item] = list(zip(*(grid.cells[column] for column in roles.words)))
-    values = _values(grid, roles.ratings, statement)
-    problems = abridged(_row_problems(grid, items, values, may_be_unrated=roles.rater is not None))
-    if problems:
-        raise LexscoreError(*problems)
-    if not statement.scale:
-        _ask_about_outliers(grid, values, statement)
-
-    used = [*roles.words, *roles.ratings, roles.rater]
-    unused = [c for c in range(len(grid.header)) if c not in used and not grid.is_empty(c)]
-    told = {"words from": roles.words, "ratings from": roles.ratings, "not used:": unused}
-    notes = ["; ".join(f"{role} {grid.titles(columns)}" for role, columns in told.items() if columns)]
-    raters = [grid.title(column) for column in roles.ratings]
-    if roles.rater is not None:
-        items = _in_one_order(grid, items, statement)
-        items, raters, values, unrated = _by_rater(grid, items, grid.cells[roles.rater], values[:, 0])
-        notes.append(f"{plural(len(raters), 'rater')} from {grid.title(roles.rater)}")
-        notes += [f"left out for want of any rating: {plural(unrated, 'item')}"] if unrated else []
-    values = _with_raters_aligned(grid, roles, raters, values, statement)
-    gold = row_means(values)
-    if roles.stated_mean is not None and roles.rater is None:
-        wrong = [
-            " ".join(items[row]) for row in np.flatnonzero(~is_mean(grid, roles.stated_mean, gold)).tolist()
-        ]
-        title = grid.title(roles.stated_mean)
-        notes.append(
-            f"for {some(wrong)}, {title} is not the mean of the ratings"
-            if wrong
-            else f"{title} agrees with their mean"
+    def only(self, kept: Array) -> Ratings:
+        """The items that a mask marks."""
+        places = np.flatnonzero(kept).tolist()
+        return self._replace(
+            items=[self.items[n] for n in places],
+            ratings=self.ratings[places],
+            gold=self.gold[places],
+            rows=[self.rows[n] for n in places] if self.rows else (),
+            groups=[self.groups[n] for n in places] if self.groups else (),
         )
-    if len(set(items)) < len(items):
-        notes.append(f"{plural(len(items) - len(set(items)), 'repeated row')}; every row counts")
-    return Ratings(items, values, gold, [f"{grid.name}: {note}." for note in notes])
 
 
-def _values(grid: Grid, columns: list[int], statement: Statement) -> Array:
-    values, problems = grid.values[columns], []
-    values[np.isin(values, numbers(statement.missing))] = np.nan
-    low, high = _scale(grid, statement) or (-LARGEST_RATING, LARGEST_RATING)
-    for column, ratings in zip(columns, values):
-        cells = grid.cells[column]
-        for row in np.flatnonzero(np.isnan(grid.values[column])).tolist():
-            if not (MISSING.fullmatch(cells[row]) or cells[row] in statement.missing):
-                remedy = "If it means no rating, name it with --missing."
-                problems.append(
-                    Problem(grid.name, "expected a rating", grid.lines[row], quote(cells[row]), remedy)
-                )
-        known = np.nan_to_num(ratings, nan=low)
-        for row in np.flatnonzero((known < low) | (known > high)).tolist():
-            message, remedy = (
-                f"outside the scale of {low:g} to {high:g}",
-                "Correct it, or name it with --missing.",
-            )
-            problems.append(Problem(grid.name, message, grid.lines[row], quote(cells[row]), remedy))
-    every_cell = [cell for column in columns for cell in grid.cells[column]]
-    problems += decimal_mark_problems(grid.name, grid.lines * len(columns), every_cell)
+def read_ratings(whole: Grid, reading: Reading) -> Ratings:
+    table = filtered(whole, reading)
+    has_item = _rows_with_an_item(table, reading)
+    grid = table.only(has_item)
+    items: list[Item] = list(zip(*(grid.cells[column] for column in reading.key)))
+    values = _checked_values(grid, reading.ratings, reading)
+    problems = abridged(_row_problems(grid, items, values, may_be_unrated=reading.rater is not None))
+    if problems or not items:
+        raise LexscoreError(*problems or [Problem(grid.name, "expected rows of words and ratings")])
+
+    raters, rows = list(map(grid.title, reading.ratings)), list(range(len(items)))
+    if reading.swapped == "same" and reading.rater is not None:
+        items = in_first_order(items)
+    groups = _groups(grid, reading, items)
+    if reading.rater is not None:
+        rows, raters, values = _by_rater(grid, items, grid.cells[reading.rater], values[:, 0])
+    values = np.where(np.isin(raters, reading.reverse or []), sum(reading.scale) - values, values)
+    ratings = Ratings(
+        items=[items[row] for row in rows],
+        ratings=values,
+        gold=row_means(values if reading.gold is None else _checked_values(grid, [reading.gold], reading)),
+        raters=raters,
+        rows=np.flatnonzero(has_item)[rows].tolist(),
+        row_count=len(table.lines),
+        groups=[groups[row] for row in rows] if groups else (),
+        reading=reading,
+    )
+    left_out = {
+        "by --keep and --drop": len(whole.lines) - len(table.lines),
+        "for want of words": len(table.lines) - len(grid.lines),
+    }
+    notes = [f"left out {why}: {plural(count, 'row')}" for why, count in left_out.items() if count]
+    notes = [*_what_was_read(grid, reading), *notes, *_remarks(grid, ratings, len(set(items)))]
+    return ratings._replace(notes=[f"{grid.name}: {note}." for note in notes])
+
+
+def in_first_order(items: Sequence[Item]) -> list[Item]:
+    """Each pair as it first appears, whichever way round it stands later."""
+    first: dict[Item, Item] = {}
+    return [first.setdefault(tuple(sorted(item)), item) for item in items]
+
+
+def _rows_with_an_item(grid: Grid, reading: Reading) -> Array:
+    """Exports end in rows that hold a row number and nothing else."""
+
+    def filled(columns: Sequence[int]) -> Array:
+        return np.array([list(map(bool, grid.cells[column])) for column in columns], bool)
+
+    if reading.skip_untranslated:
+        return filled(reading.key).all(axis=0)
+    has_words = filled(reading.key).any(axis=0)
+    return has_words if has_words.all() else has_words | filled(reading.ratings).any(axis=0)
+
+
+def _checked_values(grid: Grid, columns: Sequence[int], reading: Reading) -> Array:
+    values = rating_values(grid, columns, reading)
+    problems = [
+        p for column, own in zip(columns, values.T) for p in _cell_problems(grid, column, own, reading)
+    ]
+    if any("," in "".join(grid.cells[column]) for column in columns):
+        every_cell = [cell for column in columns for cell in grid.cells[column]]
+        problems += decimal_mark_problems(grid.name, grid.lines * len(columns), every_cell)
     if problems:
         raise LexscoreError(*abridged(problems))
-    return values.T
+    return values
 
 
-def _scale(grid: Grid, statement: Statement) -> list[float]:
-    scale = numbers([str(end) for end in statement.scale])
-    if len(scale) and not (len(scale) == 2 and np.isfinite(scale).all() and scale[0] < scale[1]):
-        refuse(grid.name, "--scale takes two numbers, the lower first")
-    return scale.tolist()
+def _cell_problems(grid: Grid, column: int, values: Array, reading: Reading) -> Iterator[Problem]:
+    cells, texts = grid.cells[column], set(grid.texts(column, reading.missing))
+    for line, cell in zip(grid.lines, cells) if texts else ():
+        if cell in texts:
+            remedy = "If it means no rating, name it with --missing."
+            yield Problem(grid.name, "expected a rating", line, quote(cell), remedy)
+    low, high = reading.scale or (-LARGEST_RATING, LARGEST_RATING)
+    known = np.nan_to_num(values, nan=low)
+    for row in np.flatnonzero((known < low) | (known > high)).tolist():
+        message, remedy = (
+            f"outside the scale of {low:g} to {high:g}",
+            "Correct it, or name it with --missing.",
+        )
+        yield Problem(grid.name, message, grid.lines[row], quote(cells[row]), remedy)
 
 
 def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: bool) -> Iterator[Problem]:
@@ -104,98 +135,77 @@ def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: 
             yield Problem(grid.name, "a word is missing or holds a hidden character", line, quote(*item))
         elif unrated and not may_be_unrated:
             yield Problem(grid.name, "which has no rating", line, quote(*item), "Rate it or remove the row.")
-    # A word may be `total` or `average`, so the numbers decide.
-    summaries = (np.nansum(values[:-1], axis=0), row_means(values[:-1].T))
-    is_summary = any(np.allclose(values[-1], summary, atol=0.05) for summary in summaries)
-    if is_summary and re.fullmatch(r"(total|sum|average|avg|mean)\W*", items[-1][0], re.I):
-        yield Problem(
-            grid.name, "which sums up the rows above", grid.lines[-1], quote(items[-1][0]), "Remove it."
-        )
+    # A word may be `total` or `average`, so the numbers must agree too.
+    if items and _SUMMARY_ROW.fullmatch(items[-1][0]):
+        summaries = (np.nansum(values[:-1], axis=0), row_means(values[:-1].T))
+        if any(np.allclose(values[-1], summary, atol=0.05) for summary in summaries):
+            found = quote(items[-1][0])
+            yield Problem(grid.name, "which sums up the rows above", grid.lines[-1], found, "Remove it.")
 
 
-def _ask_about_outliers(grid: Grid, values: Array, statement: Statement) -> None:
-    """One or two numbers that stand apart from all others may be codes for a missing rating."""
-    levels = np.unique(values[np.isfinite(values)])
-    splits = [(levels[:n], levels[n:]) for n in (2, 1)] + [(levels[-n:], levels[:-n]) for n in (2, 1)]
-    for odd, rest in splits if np.isfinite(values).sum() >= 9 else []:
-        if len(rest) < 3:
-            continue
-        gap = np.abs(odd[:, None] - rest).min()
-        skips_a_step = gap > 1 and len(odd) == 1 and values.shape[1] > 1 and (np.diff(rest) == 1).all()
-        below_zero = len(odd) == 1 and odd[0] < 0 <= rest[0] and rest[-1] > -odd[0]
-        if gap > np.ptp(rest) or ((skips_a_step or below_zero) and not (odd % 1).any()):
-            codes = [f"{code:g}" for code in odd]
-            line = grid.lines[np.flatnonzero(np.isin(values, odd).any(axis=1))[0]]
-            message = f"apart from the other ratings, which run from {rest[0]:g} to {rest[-1]:g}"
-            choices = [
-                Choice("that means no rating", grid.option("missing", *statement.missing, *codes)),
-                Choice("it is a rating", grid.option("scale", f"{levels[0]:g}", f"{levels[-1]:g}")),
-            ]
-            raise Question([Problem(grid.name, message, line, " and ".join(codes))], choices)
-
-
-def _in_one_order(grid: Grid, items: list[Item], statement: Statement) -> list[Item]:
-    """Surveys often show a pair both ways round, but in some tasks the order matters."""
-    first: dict[Item, Item] = {}
-    same = [first.setdefault(tuple(sorted(item)), item) for item in items]
-    if same != items and list(statement.swapped) not in (["same"], ["different"]):
-        row = next(row for row, item in enumerate(items) if item != same[row])
-        found = Problem(
-            grid.name, "which is also rated in the other order", grid.lines[row], quote(*items[row])
-        )
-        meanings = {"same": "both orders are one item", "different": "each order is an item of its own"}
-        raise Question([found], [Choice(text, grid.option("swapped", way)) for way, text in meanings.items()])
-    return items if "different" in statement.swapped else same
+def _groups(grid: Grid, reading: Reading, items: Sequence[Item]) -> Sequence[str]:
+    """The group on each row."""
+    if reading.group is None:
+        return ()
+    groups, title = grid.cells[reading.group], grid.title(reading.group)
+    group_of: dict[Item, str] = {}
+    for line, item, group in zip(grid.lines, items, groups):
+        if not group:
+            refuse(grid.name, f"this row has no {title}", "Give every item a group.", line)
+        if reading.rater is not None and group_of.setdefault(item, group) != group:
+            refuse(grid.name, f"which has another {title} on an earlier row", "", line, quote(*item))
+    return groups
 
 
 def _by_rater(
     grid: Grid, items: list[Item], names: Sequence[str], values: Array
-) -> tuple[list[Item], list[str], Array, int]:
-    """Items by raters, and how many items nobody rated. A rater's repeats are averaged first."""
+) -> tuple[list[int], list[str], Array]:
+    """Each rated item's first row, the raters, and items by raters. A rater's repeats are averaged."""
     if not all(names):
         refuse(grid.name, "this row names no rater", line=grid.lines[list(names).index("")])
     rated = np.flatnonzero(np.isfinite(values)).tolist()
-    rows, columns = (
-        {key: n for n, key in enumerate(dict.fromkeys(keys[i] for i in rated))} for keys in (items, names)
-    )
-    if not 0 < len(rows) * len(columns) <= MAX_RATINGS:
+    first_rows: dict[Item, int] = {}
+    raters: dict[str, int] = {}
+    first = [first_rows.setdefault(items[row], row) for row in rated]
+    rater_of = [raters.setdefault(names[row], len(raters)) for row in rated]
+    size = len(first_rows) * len(raters)
+    if not 0 < size <= MAX_RATINGS:
         refuse(grid.name, f"expected ratings, and at most {MAX_RATINGS:,} items times raters")
-    cells = [rows[items[n]] * len(columns) + columns[names[n]] for n in rated]
-    sums, counts = (
-        np.bincount(cells, weights, len(rows) * len(columns)) for weights in (values[rated], None)
-    )
-    matrix = (sums / np.where(counts, counts, np.nan)).reshape(len(rows), -1)
-    return list(rows), list(columns), matrix, len(set(items)) - len(rows)  # type: ignore[arg-type]
+    rows, item_of = np.unique(first, return_inverse=True)
+    cells = item_of * len(raters) + rater_of
+    sums, counts = np.bincount(cells, values[rated], size), np.bincount(cells, minlength=size)
+    return rows.tolist(), list(raters), (sums / np.where(counts, counts, np.nan)).reshape(len(rows), -1)
 
 
-def _with_raters_aligned(
-    grid: Grid, roles: Roles, raters: list[str], values: Array, statement: Statement
-) -> Array:
-    """Turns round the raters that the user named, or asks about those who oppose all others."""
-    by_column = roles.rater is None
-    named = [word for word in statement.reverse if word != "none"]
-    named = [grid.title(column) for column in grid.find(named)] if by_column else named
-    if set(named) - set(raters) or (named and not statement.scale):
-        refuse(grid.name, "--reverse takes raters of this table, and needs --scale")
-    if statement.reverse or len(raters) < 2:
-        return np.where(np.isin(raters, named), sum(_scale(grid, statement)) - values, values)
+def _what_was_read(grid: Grid, reading: Reading) -> list[str]:
+    roles = {
+        "IDs from" if reading.context else "words from": reading.key,
+        "context from": reading.context,
+        "ratings from": reading.ratings,
+        "gold from": [] if reading.gold is None else [reading.gold],
+        "groups from": [] if reading.group is None else [reading.group],
+    }
+    used = {reading.rater, *(column for columns in roles.values() for column in columns)}
+    used.update(column for column, _ in (*reading.keep, *reading.drop))
+    if not reading.layout:
+        roles["not used:"] = [c for c in grid.columns if c not in used and not grid.is_empty(c)]
+    told = "; ".join(f"{role} {grid.titles(columns)}" for role, columns in roles.items() if columns)
+    return [f"known by its header as {reading.layout}", told] if reading.layout else [told]
 
-    r, count = against_the_rest(values), np.isfinite(values).sum(axis=0)
-    z = np.arctanh(np.nan_to_num(r).clip(-0.999999, 0)) * np.sqrt((count - 3).clip(0))
-    # Among many raters some oppose the rest by chance, so the bar rises with their number.
-    opposed = np.flatnonzero((z < -np.sqrt(2 * np.log(4 * len(raters)))) & (np.nan_to_num(r) < _OPPOSED))
-    if not len(opposed):
-        return values
-    opposed = opposed[:1] if len(opposed) == len(raters) else opposed
-    names = spans([roles.ratings[n] for n in opposed]) if by_column else [raters[n] for n in opposed]
-    low, high = statement.scale or [f"{np.floor(np.nanmin(values)):g}", f"{np.ceil(np.nanmax(values)):g}"]
-    meaning = f"the scale runs from {low} to {high} (otherwise correct --scale), and was used in reverse"
-    choices = [Choice(meaning, [*grid.option("reverse", *names), *grid.option("scale", low, high)])]
-    if by_column:
-        kept = np.delete(roles.ratings, opposed).tolist()
-        choices.append(Choice("that is no rater", grid.option("columns", *spans(roles.words), *spans(kept))))
-    choices.append(Choice("the ratings are meant as they are", grid.option("reverse", "none")))
-    found = [
-        Problem(grid.name, f"{raters[n]} opposes the other raters (r = {r[n]:.2f})") for n in opposed[:10]
-    ]
-    raise Question(found, choices)
+
+def _remarks(grid: Grid, ratings: Ratings, listed: int) -> Iterator[str]:
+    reading, distinct = ratings.reading, len(set(ratings.items))
+    if reading.rater is not None:
+        yield f"{plural(len(ratings.raters), 'rater')} from {grid.title(reading.rater)}"
+    if distinct < listed:
+        yield f"left out for want of any rating: {plural(listed - distinct, 'item')}"
+    if distinct < len(ratings.items):
+        yield f"{plural(len(ratings.items) - distinct, 'repeated row')}; every row counts"
+    if reading.stated_mean is not None:
+        title, agrees = grid.title(reading.stated_mean), is_mean(grid, reading.stated_mean, ratings.gold)
+        wrong = some([" ".join(item) for item, is_right in zip(ratings.items, agrees) if not is_right])
+        yield (
+            f"for {wrong}, {title} is not the mean of the ratings"
+            if wrong
+            else f"{title} agrees with their mean"
+        )

@@ -9,7 +9,7 @@ from typing import Any, Mapping
 import numpy as np
 
 from lexscore.reports.formats import as_text
-from lexscore.stats.agreement import REST_PEARSON, REST_SPEARMAN, agreement
+from lexscore.stats.agreement import REST_PEARSON, REST_SPEARMAN, against_the_rest, agreement
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer import metrics
 from lexscore_scorer.intervals.bootstrap import Estimate
@@ -45,6 +45,20 @@ def with_other_gold(earlier: Mapping[str, Any], gold: Ratings) -> dict[str, Any]
     """Where the ratings behind new gold are not known, what is said of the raters stays."""
     kept = {name: earlier["figures"].get(name) for name in ("Raters", "Ratings")}
     return {**earlier, "figures": {**describe(gold)["figures"], **kept}}
+
+
+def raters_table(datasets: Mapping[str, Ratings]) -> Table:
+    """Those who agree least come first. It names people, so it is for the organiser alone."""
+    rows: list[list[Cell]] = []
+    for code, ratings in datasets.items():
+        if len(ratings.raters) > 1:
+            counts, agreed = np.isfinite(ratings.ratings).sum(axis=0), against_the_rest(ratings.ratings)
+            rows += [
+                [code, rater, count, r if np.isfinite(r) else None]
+                for rater, count, r in zip(ratings.raters, counts.tolist(), agreed.tolist())
+            ]
+    rows.sort(key=lambda row: row[3] if isinstance(row[3], float) else np.inf)
+    return Table("Each rater against the rest", ["Dataset", "Rater", "Ratings", "Pearson"], rows)
 
 
 def tables(statistics: Statistics) -> list[Table]:

@@ -9,7 +9,6 @@ from typing import Any, Collection, Mapping, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.competition.reference_files import dump_yaml
-from lexscore.models.lookup import fold
 from lexscore_scorer.kinds import LABEL, Array
 from lexscore_scorer.metrics import METRICS
 from lexscore_scorer.problems import LexscoreError
@@ -102,8 +101,3 @@ def _check_gold(code: str, gold: Array, metric: str) -> None:
         raise LexscoreError(f"{code}: the gold is constant, so nothing can be scored.")
     if not METRICS[metric].kind.gold.accepts(gold).all():
         raise LexscoreError(f"{code}: the metric {metric} needs one label, 0 or 1, for each row.")
-
-
-def identity(item: Item) -> Item:
-    """The same for all spellings and orders of an item that a reader or a model might take as one."""
-    return tuple(sorted(fold(" ".join(word.split())) for word in item))

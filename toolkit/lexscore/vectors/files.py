@@ -15,7 +15,8 @@ from lexscore.plumbing.progress import progress
 from lexscore.plumbing.streams import BUFFER_BYTES, holder, streamed
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import plural, quote, refuse
-from lexscore_scorer.reading.sheet import SAVE_AS_TEXT, is_number
+from lexscore_scorer.reading.numbers import is_number
+from lexscore_scorer.reading.sheet import SAVE_AS_TEXT
 
 MAX_DIMENSIONS = 20_000
 MAX_RECORD_BYTES = 1 << 19

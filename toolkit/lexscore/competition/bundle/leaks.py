@@ -18,7 +18,7 @@ from lexscore.competition.opening import Phase
 from lexscore_scorer.kinds import Kind
 from lexscore_scorer.reading.archive import MAX_DEPTH, ZIP_ERRORS, other_archive
 from lexscore_scorer.reading.gold import Gold
-from lexscore_scorer.reading.sheet import numbers as parse
+from lexscore_scorer.reading.numbers import numbers as parse
 from lexscore_scorer.tasks import Item
 
 # Runs of gold this long do not occur by chance.

@@ -12,9 +12,12 @@ from lexscore.competition import live
 from lexscore.competition.new.folder import Plan, competition_files
 from lexscore.kit.output import Outputs, write_files
 from lexscore.tables import statistics
-from lexscore.tables.datasets import NamedTable, Options, read_datasets, read_tables, slug, with_codes
+from lexscore.tables.datasets import NamedPath, TableFile, read_datasets, read_tables, with_codes
+from lexscore.tables.options import OptionsAsTyped
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.task import Material, design_reference, design_task, digest, identity, metric_for
+from lexscore.tables.resolve import slug
+from lexscore.tables.spelling import identity
+from lexscore.tables.task import Material, design_reference, design_task, digest, metric_for
 from lexscore_scorer.problems import LexscoreError, plural, some
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.public import read_items
@@ -25,9 +28,9 @@ from lexscore_scorer.tasks import Item
 
 
 class Request(NamedTuple):
-    tables: Sequence[NamedTable]
-    trial: Sequence[NamedTable]
-    filler_list: Sequence[NamedTable]
+    tables: Sequence[NamedPath]
+    trial: Sequence[NamedPath]
+    filler_list: Sequence[NamedPath]
     fillers: int
     title: str
     metric: str
@@ -36,11 +39,11 @@ class Request(NamedTuple):
     live: float | None
 
 
-def create(folder: Path, request: Request, options: Options) -> tuple[list[Table], list[str]]:
+def create(folder: Path, request: Request, options: OptionsAsTyped) -> tuple[list[Table], list[str]]:
     """Returns the datasets' statistics, and notes on how the tables were read."""
     with Outputs() as outputs:
         draft, paths = outputs.folder(folder), with_codes(request.tables)
-        tables = read_tables(paths, options)
+        tables = dict(zip(paths, read_tables([TableFile(c, "test", p) for c, p in paths.items()], options)))
         rated = {code: ratings for table in tables.values() for code, ratings in table.items()}
         notes = [note for ratings in rated.values() for note in ratings.notes]
         listed = _per_table("--filler-list", request.filler_list, list(paths))
@@ -83,7 +86,7 @@ def create(folder: Path, request: Request, options: Options) -> tuple[list[Table
         return statistics.tables(described), list(dict.fromkeys(notes))
 
 
-def _per_table(option: str, files: Sequence[NamedTable], codes: list[str]) -> dict[str, Path]:
+def _per_table(option: str, files: Sequence[NamedPath], codes: list[str]) -> dict[str, Path]:
     named = {code or default: path for (code, path), default in zip(files, codes)}
     if files and (len(files) != len(codes) or set(named) != set(codes)):
         raise LexscoreError(
@@ -102,7 +105,8 @@ def _public_trial(
         )
     secret = {identity(item) for ratings in test.values() for item in ratings.items}
     public = {}
-    for code, (items, _, gold, read) in trial.items():
+    for code, ratings in trial.items():
+        items, gold, read = ratings.items, ratings.gold, ratings.notes
         kept = np.array([identity(item) not in secret for item in items])
         shared = some([" ".join(item) for item, keep in zip(items, kept) if not keep])
         if kept.sum() < MIN_LINES:

@@ -8,9 +8,10 @@ from typing import Collection, Sequence
 import numpy as np
 
 from lexscore.plumbing.questions import Choice, Question
-from lexscore.tables.datasets import NamedTable, Options, read_tables, with_codes
+from lexscore.tables.datasets import NamedPath, TableFile, read_tables, with_codes
+from lexscore.tables.options import OptionsAsTyped
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.task import identity
+from lexscore.tables.spelling import identity
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, abridged, refuse, some
 from lexscore_scorer.reading.archive import read_file
@@ -24,7 +25,7 @@ _LEAST_LIKENESS = 0.5  # Corrected values that agree less with the old ones are 
 
 
 def read_corrections(
-    tables: Sequence[NamedTable], old: Reference, options: Options, left_out: Collection[Item]
+    tables: Sequence[NamedPath], old: Reference, options: OptionsAsTyped, left_out: Collection[Item]
 ) -> dict[str, Ratings]:
     """Tables of ratings, or gold files of one value a line."""
     codes, public = list(old.gold), old.public
@@ -34,7 +35,8 @@ def read_corrections(
     paths = with_codes([(code or by_file.get(path.name, ""), path) for code, path in tables])
     bare = {code: _bare_values(path, code, old) for code, path in paths.items() if code in codes}
     read = {code: ratings for code, ratings in bare.items() if ratings}
-    for code, parts in read_tables({c: path for c, path in paths.items() if c not in read}, options).items():
+    files = [TableFile(c, "test", path) for c, path in paths.items() if c not in read]
+    for (code, *_), parts in zip(files, read_tables(files, options)):
         # A table of several datasets may be named by one of them, as in words_graded=FILE.
         own = [name for name in parts if code in codes and code.endswith(name[len(code) :])]
         read.update({code: parts[own[0]]} if own else parts)
@@ -61,13 +63,12 @@ def _bare_values(path: Path, code: str, old: Reference) -> Ratings | None:
     if not spearman(values, given.values[places]) >= _LEAST_LIKENESS:
         message = "these values are so unlike the gold that they may not be in the order of the public list"
         refuse(path.name, message, "Give each beside its words.")
-    return Ratings(items, given.values[:, None], given.values, [])
+    return Ratings(items, given.values[:, None], given.values)
 
 
 def _without(ratings: Ratings, left_out: Collection[Item], listed: Collection[Item]) -> Ratings:
-    rows = [row for row, item in enumerate(ratings.items) if item in listed or identity(item) not in left_out]
-    return Ratings(
-        [ratings.items[row] for row in rows], ratings.ratings[rows], ratings.gold[rows], ratings.notes
+    return ratings.only(
+        np.array([item in listed or identity(item) not in left_out for item in ratings.items])
     )
 
 

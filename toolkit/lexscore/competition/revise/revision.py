@@ -13,9 +13,10 @@ from lexscore.competition.reference_files import data_files, dump_yaml, with_gol
 from lexscore.competition.revise.corrections import corrected, read_corrections
 from lexscore.kit.output import Outputs, write_files
 from lexscore.tables import statistics
-from lexscore.tables.datasets import NamedTable, Options
+from lexscore.tables.datasets import NamedPath
+from lexscore.tables.options import OptionsAsTyped
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.task import identity
+from lexscore.tables.spelling import identity
 from lexscore_scorer.problems import LexscoreError, plural, quote, some
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Gold, Reference, read_reference
@@ -24,13 +25,13 @@ from lexscore_scorer.tasks import Item
 
 
 class Request(NamedTuple):
-    tables: Sequence[NamedTable]
+    tables: Sequence[NamedPath]
     absent: str | None  # What becomes of items that a table lacks: "keep" or "withdraw".
     split: str
     out: Path | None
 
 
-def revise(place: Path, request: Request, options: Options) -> list[str]:
+def revise(place: Path, request: Request, options: OptionsAsTyped) -> list[str]:
     """Returns what was done, and what to do next."""
     source, competition = _locate(place, request.split)
     folder = Folder(source, split=request.split)

@@ -1,37 +1,13 @@
 """Tables of ratings give the right gold, or a question whose commands do."""
 
 import json
-import shlex
 
 import numpy as np
 import pytest
 import yaml
 
 import lexscore
-from lexscore.tables import datasets as tables
-from tests.support import ROOT, lines, read, write
-
-
-@pytest.fixture
-def ratings(tmp_path):
-    def run(content, **options):
-        [found] = tables.read_datasets(
-            {"t": write(tmp_path, {"t.csv": content}) / "t.csv"}, tables.options_from(options)
-        ).values()
-        return found
-
-    return run
-
-
-def commands(outcome):
-    assert outcome.status == 2
-    return [shlex.split(line)[1:] for line in outcome.err.splitlines() if line.startswith("  lexscore ")]
-
-
-def gold_of(folder, code):
-    files = {name: data.decode().splitlines() for name, data in read(folder / "reference_data").items()}
-    values = [float(line.split("\t")[-1]) for line in files[f"{code}.test.gold.txt"]]
-    return dict(zip(files[f"{code}.test.data.txt"], values))
+from tests.support import ROOT, commands, gold_of, lines, read, write
 
 
 def agreement_of(folder, code):
@@ -98,6 +74,9 @@ def test_a_faulty_table_names_the_cause(ratings, table, phrase):
         ("w1,w2,score,freq1,freq2", "a{n},b,{gold},{n},{n}"),
         ("", "a{n},b,N,{gold}"),
         ("", "a{n},N,{gold}"),
+        ("w1,w2,Sim1,Sim2", "a{n},b,{gold},{n}"),
+        ("w1,w2,score1,score2", "a{n},b,{gold},{n}"),
+        ("w1,w2,score,r1,r2", "a{n},b,{gold},{n},{odd}"),
     ],
 )
 def test_columns_that_are_not_stated_to_be_raters_are_a_question(cli, tmp_path, header, row):
@@ -107,7 +86,10 @@ def test_columns_that_are_not_stated_to_be_raters_are_a_question(cli, tmp_path, 
     )
     asked = cli("new", "out", "x=my table.csv")
     assert "numbers from 0 to 2.75" in asked.err
-    assert cli(*commands(asked)[0]).status == 0
+    [form] = commands(asked)
+    assert form == ["new", "out", "x=my table.csv", "--columns", "WORDS", "GOLD"]
+    gold = row.split(",").index("{gold}") + 1
+    assert cli(*form[:-2], *([1, 2] if ",b," in row else [1]), gold).status == 0
     assert {pair.replace("\tb", ""): value for pair, value in gold_of(tmp_path / "out", "x").items()} == {
         f"a{n}": n / 4 for n in range(12)
     }
@@ -121,21 +103,13 @@ def test_each_table_has_its_own_columns(cli, tmp_path):
             "b.csv": lines(f"a{n},b,{-n},{n}" for n in range(5)),
         },
     )
-    assert commands(cli("new", "out", "a.csv", "b.csv"))[0][4:] == [
-        "--columns",
-        "a=1",
-        "2",
-        "3",
-        "--columns",
-        "b=1",
-        "2",
-        "3",
-    ]
+    [form] = commands(cli("new", "out", "a.csv", "b.csv"))
+    assert " ".join(form[4:]) == "--columns a=WORDS GOLD --columns b=WORDS GOLD"
     for name, options in (
         ("one", "--columns 1 2 3 --columns 1 2 4"),
         ("two", "--columns 1-3 --columns b=1 2 4"),
     ):
-        assert cli("new", name, "a.csv", "b.csv", *options.split()).status == 0
+        assert cli("new", name, "a.csv", "b.csv", "--group-by", "none", *options.split()).status == 0
         assert (
             gold_of(tmp_path / name, "a")
             == gold_of(tmp_path / name, "b")
@@ -193,7 +167,9 @@ def test_a_row_for_each_rating_without_a_header_is_a_question(cli, tmp_path):
         tmp_path,
         {"t.csv": lines(f"a{n},b,{who},{n + len(who)}" for who in ("x", "yy", "zzz") for n in range(6))},
     )
-    assert cli(*commands(cli("new", "out", "t.csv"))[0]).status == 0
+    assert cli("new", "out", "t.csv").status == 2
+    assert commands(cli("new", "out", "t.csv", "--columns", 1, 2, 4))[0][-2:] == ["--rater", "COLUMN"]
+    assert cli("new", "out", "t.csv", "--rater", 3).status == 0
     assert gold_of(tmp_path / "out", "t") == {f"a{n}\tb": n + 2 for n in range(6)}
 
 
@@ -259,8 +235,8 @@ def test_a_repeated_pair_counts_each_time(cli, case):
 
 def test_periods_are_not_raters(cli, case):
     case("periods-averaged-as-raters")
-    separate = commands(cli("new", "out", "ru=t.tsv"))[-1]
-    assert "Agreement" not in cli(*separate).out
+    assert "--separate" in cli("new", "out", "ru=t.tsv").err
+    assert "Agreement" not in cli("new", "out", "ru=t.tsv", "--separate", 1, "2-4").out
     assert lexscore.score("a.txt", "out/reference_data", dataset="ru_1").scores[
         "ru_1_score"
     ] == pytest.approx(1)
@@ -268,8 +244,8 @@ def test_periods_are_not_raters(cli, case):
 
 def test_an_unnamed_mean_is_no_rater(cli, case, tmp_path):
     case("unnamed-mean-counted-as-rater")
-    command = commands(cli("new", "out", "en=t.txt"))[0]
-    assert (command[-3:], cli(*command).status) == (["1", "2", "4-7"], 0)
+    assert cli("new", "out", "en=t.txt").status == 2
+    assert cli("new", "out", "en=t.txt", "--columns", 1, 2, "4-7").status == 0
     assert round(agreement_of(tmp_path / "out", "en")["Pairwise, Pearson"]["value"], 6) == 0.616808
 
 

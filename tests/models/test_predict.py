@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -282,3 +283,11 @@ def test_vectors_that_give_the_gold(cli, case, name):
 def test_sparse_rows_are_named(cli, case):
     case("sparse-text-called-binary")
     assert "index:value" in cli("predict", "v.vec", "--ref", "ref", "--out", "run.zip").err
+
+
+def test_without_lzma_only_xz_files_are_refused(cli, tmp_path, monkeypatch):
+    vectors = b"a 1 0\nb 1 1\nc 0 1\nd -1 1\n"
+    write(tmp_path, {"m.vec": vectors, "m.xz": lzma.compress(vectors), "p.csv": "a,b,3\na,c,2\na,d,1\n"})
+    monkeypatch.setitem(sys.modules, "lzma", None)
+    assert cli("compare", "m.vec", "--on", "p.csv").status == 0
+    assert "built without lzma" in cli("compare", "m.xz", "--on", "p.csv").err

@@ -1,0 +1,53 @@
+"""What a cell spells: a number, or a value that failed."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Sequence
+
+import numpy as np
+
+from ..kinds import Array
+from ..problems import Problem, quote
+
+NO_VALUE = re.compile(
+    r"(?i)[+-]?(nan|inf(inity)?|\d+e\d{3,})|none|null|nil|oov|<?unk(nown)?>?|#?n/?a|#.*[!?]|\W*"
+)
+# Those, and the likes of tensor(0.5) and 1_0. None of them is a column's name.
+FAILED_VALUE = re.compile(
+    NO_VALUE.pattern + r"|[\w.]*[(\[]+[+-]?([\d.]+(e[+-]?\d+)?|nan|inf)[,)\]].*|[\d\W_e]*"
+)
+COMMA_NUMBER = re.compile(r'(?<!\S)"?[+\u2212-]?\d*,\d+(?:[eE][+-]?\d+)?"?(?!\S)')
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d?\d?,\d{3}")
+_SIGNS = str.maketrans("\u2212\uff0d\u066b\uff0e,_", "--...?")  # float() would take 1_0 for 10.
+
+
+def numbers(cells: Sequence[str]) -> Array:
+    """The number that each whole cell spells, with either decimal mark; otherwise NaN."""
+    return np.fromiter(map(_float, "\0".join(cells).translate(_SIGNS).split("\0")), float, len(cells))
+
+
+def is_number(cell: str) -> bool:
+    return math.isfinite(_float(cell.translate(_SIGNS)))
+
+
+def decimal_mark_problems(name: str, lines: Sequence[int], cells: Sequence[str]) -> list[Problem]:
+    """Commas are decimal marks only if nothing in the file suggests another reading."""
+    if "," not in "".join(cells):
+        return []
+    commas = [(line, cell) for line, cell in zip(lines, cells) if "," in cell and COMMA_NUMBER.match(cell)]
+    if commas and any("." in cell and is_number(cell) for cell in cells):
+        message = "but other lines have a decimal point"
+    elif 0 < len(commas) < len(cells) and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
+        message = "which is ambiguous: the comma may mark decimals or thousands"
+    else:
+        return []
+    return [Problem(name, message, commas[0][0], quote(commas[0][1]), "Write decimals with a point alone.")]
+
+
+def _float(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan

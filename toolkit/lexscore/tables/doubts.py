@@ -1,0 +1,107 @@
+"""Ratings that look unlike what was stated. Each doubt is a question, and none changes a number."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lexscore.plumbing.questions import Choice, Question
+from lexscore.stats.agreement import against_the_rest
+from lexscore.tables.grid import Grid, spans
+from lexscore.tables.ratings import Ratings, in_first_order
+from lexscore.tables.reading import rating_values
+from lexscore_scorer.kinds import Array
+from lexscore_scorer.problems import Problem, quote
+
+_ENOUGH_RATINGS, _ENOUGH_LEVELS = 9, 3  # With fewer, any value stands apart.
+_OPPOSED = (
+    -0.3
+)  # A careless rater correlates near 0 with the others, and one who reversed the scale below this.
+_RATERS_SHOWN = 10
+
+
+def raise_doubts(grid: Grid, ratings: Ratings) -> None:
+    """About whatever the user has not stated. `grid` has the rows that the filters leave."""
+    reading = ratings.reading
+    if not reading.scale:
+        _ask_about_codes(grid, ratings)
+    if reading.rater is not None and not reading.swapped:
+        _ask_about_order(grid, ratings)
+    if reading.reverse is None and len(ratings.raters) > 1:
+        _ask_about_opposed_raters(grid, ratings)
+
+
+def _ask_about_codes(grid: Grid, ratings: Ratings) -> None:
+    """One or two numbers that stand apart from all others may be codes for a missing rating."""
+    reading = ratings.reading
+    values = rating_values(grid, reading.ratings, reading)
+    known = values[np.isfinite(values)]
+    levels = np.unique(known)
+    ends = [(levels[:n], levels[n:]) for n in (2, 1)] + [(levels[-n:], levels[:-n]) for n in (2, 1)]
+    for odd, rest in ends if len(known) >= _ENOUGH_RATINGS else []:
+        if len(rest) >= _ENOUGH_LEVELS and _stands_apart(odd, rest, are_raw=len(ratings.raters) > 1):
+            codes = [f"{code:g}" for code in odd]
+            line = grid.lines[np.flatnonzero(np.isin(values, odd).any(axis=1))[0]]
+            message = f"apart from the other ratings, which run from {rest[0]:g} to {rest[-1]:g}"
+            choices = [
+                Choice("that means no rating", ["--missing", *reading.missing, *codes]),
+                Choice("it is a rating", ["--scale", f"{levels[0]:g}", f"{levels[-1]:g}"]),
+            ]
+            raise Question([Problem(grid.name, message, line, " and ".join(codes))], choices)
+
+
+def _stands_apart(odd: Array, rest: Array, are_raw: bool) -> bool:
+    """As 99 does from a slider, 6 from the steps 0 to 4, or -1 from any scale that starts at 0."""
+    gap = np.abs(odd[:, None] - rest).min()
+    if gap > np.ptp(rest):
+        return True
+    skips_a_step = gap > 1 and are_raw and (np.diff(rest) == 1).all()
+    is_below_zero = odd[0] < 0 <= rest[0] and rest[-1] > -odd[0]
+    return bool(len(odd) == 1 and odd[0] % 1 == 0 and (skips_a_step or is_below_zero))
+
+
+def _ask_about_order(grid: Grid, ratings: Ratings) -> None:
+    """Surveys often show a pair both ways round, but in some tasks the order matters."""
+    for item, first, row in zip(ratings.items, in_first_order(ratings.items), ratings.rows):
+        if item != first:
+            found = Problem(
+                grid.name, "which is also rated in the other order", grid.lines[row], quote(*item)
+            )
+            choices = [
+                Choice("both orders are one item", ["--swapped", "same"]),
+                Choice("each order is an item of its own", ["--swapped", "different"]),
+            ]
+            raise Question([found], choices)
+
+
+def _ask_about_opposed_raters(grid: Grid, ratings: Ratings) -> None:
+    values, raters = ratings.ratings, ratings.raters
+    r, count = np.nan_to_num(against_the_rest(values)), np.isfinite(values).sum(axis=0)
+    z = np.arctanh(r.clip(-0.999999, 0)) * np.sqrt((count - 3).clip(0))
+    # Among many raters some oppose the rest by chance, so the bar rises with their number.
+    opposed = np.flatnonzero((z < -np.sqrt(2 * np.log(4 * len(raters)))) & (r < _OPPOSED)).tolist()
+    if len(opposed) == len(raters):  # Of two who oppose each other, turning one round is enough.
+        opposed = opposed[:1]
+    if opposed:
+        found = [
+            Problem(grid.name, f"{raters[n]} opposes the other raters (r = {r[n]:.2f})") for n in opposed
+        ]
+        raise Question(found[:_RATERS_SHOWN], _ways_to_settle(grid, ratings, opposed))
+
+
+def _ways_to_settle(grid: Grid, ratings: Ratings, opposed: list[int]) -> list[Choice]:
+    reading = ratings.reading
+    if reading.rater is None:
+        names = spans([reading.ratings[n] for n in opposed])
+        words = [] if reading.context else spans(reading.key)
+        without = ["--columns", *words, *spans(np.delete(reading.ratings, opposed).tolist())]
+    else:
+        names = [ratings.raters[n] for n in opposed]
+        without = [word for name in names for word in ("--drop", f"{grid.title(reading.rater)}={name}")]
+    ends = reading.scale or (np.floor(np.nanmin(ratings.ratings)), np.ceil(np.nanmax(ratings.ratings)))
+    low, high = (f"{end:g}" for end in ends)
+    in_reverse = f"the scale runs from {low} to {high} (otherwise correct --scale), and was used in reverse"
+    return [
+        Choice(in_reverse, ["--reverse", *names, "--scale", low, high]),
+        Choice("those ratings are to be left out", without),
+        Choice("the ratings are meant as they are", ["--reverse", "none"]),
+    ]
