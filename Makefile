@@ -18,11 +18,13 @@ demo: $(ENV) ## Score a sample submission with evaluate.py
 test: $(ENV) ## Run the tests; LEXSCORE_TEST_DATA=DIR adds those on third-party data
 	@$(RUN) -m pytest -q -n auto
 
-lint: $(ENV) ## Run ruff on all code and mypy on the source
+lint: $(ENV) ## Run ruff on all code, and check the types, imports and branches of the source
 	@$(RUN) -m pip install -q -e '.[lint]'
 	@$(RUN) -m ruff check .
 	@$(RUN) -m ruff format --check .
 	@$(RUN) -m mypy
+	@$(RUN) -c "from importlinter.cli import lint_imports_command as check; check()" --no-cache
+	@$(RUN) .ci/complexity.py scoring_program toolkit
 
 data: $(ENV) ## Install the official SemEval-2017 data; FROM=ZIP or FROM=FOLDER if you have it
 	@$(RUN) -m lexscore data semeval2017 $(if $(FROM),--from "$(FROM:~/%=$(HOME)/%)")

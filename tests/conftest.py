@@ -36,7 +36,9 @@ def program():
 def package():
     from importlib import import_module, util
 
-    return lambda name: need(util.find_spec(name), f"needs the package {name}") and import_module(name)
+    return lambda name: (
+        need(util.find_spec(name.partition(".")[0]), f"needs the package {name}") and import_module(name)
+    )
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -122,3 +123,30 @@ def gold_of(folder, code):
     files = {name: data.decode().splitlines() for name, data in read(folder / "reference_data").items()}
     values = [float(line.split("\t")[-1]) for line in files[f"{code}.test.gold.txt"]]
     return dict(zip(files[f"{code}.test.data.txt"], values))
+
+
+def end_evaluation(folder):
+    """Moves every date of a competition that `new` wrote twelve years back."""
+    path = folder / "competition.yaml"
+    path.write_text(re.sub(r"'(20\d\d)-", lambda year: f"'{int(year[1]) - 12}-", path.read_text()))
+
+
+def everything_in(files):
+    """The bytes of all files, within zips too."""
+    return b" ".join(
+        everything_in(unzipped(data)) if name.endswith(".zip") else data for name, data in files.items()
+    )
+
+
+def listed(folder, code, split="test"):
+    """A public list of a competition."""
+    text = (folder / "reference_data" / f"{code}.{split}.data.txt").read_text(encoding="utf-8")
+    return [tuple(line.split("\t")) for line in text.splitlines()]
+
+
+def scored(folder, code, split="test"):
+    """Its gold by item, from a gold file with or without the items."""
+    text = (folder / "reference_data" / f"{code}.{split}.gold.txt").read_text(encoding="utf-8")
+    rows = [line.split("\t") for line in text.splitlines()]
+    items = listed(folder, code, split) if len(rows[0]) == 1 else [tuple(row[:-1]) for row in rows]
+    return {item: float(row[-1]) for item, row in zip(items, rows)}

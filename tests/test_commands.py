@@ -61,7 +61,7 @@ def test_every_format_has_the_score_and_the_signature(cli):
     assert json.loads(printed["json"])["datasets"]["en"]["score"]["value"] == pytest.approx(expected)
     row = next(csv.DictReader(printed["csv"].splitlines()))
     assert float(row["Low"]) < float(row["Score"]) == round(expected, 6) < float(row["High"])
-    assert f"{expected:.6f}" in printed["table"]
+    assert f"{expected:.3f}" in printed["table"]
     assert f"| {expected:.4f} |" in printed["markdown"]
     assert f"& {expected:.4f} &" in printed["latex"]
     assert all("seed:2017" in text for text in printed.values())

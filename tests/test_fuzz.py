@@ -11,11 +11,12 @@ import pytest
 import lexscore
 from lexscore.change import lists
 from lexscore.change.measuring.periods import open_source
-from lexscore.competition.opening import read_competition
+from lexscore.competition.bundle.platform_rules import check_settings
+from lexscore.competition.opening import open_competition
 from lexscore.corpora.resolve import Options
-from lexscore.ranking.entries import gather
-from lexscore.ranking.rules import admit
+from lexscore.ranking.admission import admit
 from lexscore.ranking.teams import apply_teams
+from lexscore.ranking.uploads import gather
 from lexscore.tables.datasets import read_datasets
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import read_public
@@ -72,7 +73,7 @@ READERS = {
     "competition": (
         "competition.yaml",
         (ROOT / "competition.yaml").read_bytes().replace(b"reference_data/semeval2017", b"ref"),
-        read_competition,
+        lambda path: check_settings(open_competition(path)),
     ),
     "ratings": ("ratings.csv", RATINGS, lambda path: read_datasets({"r": path}, {})),
     "teams": ("teams.csv", b"account,team,status,run\na,A,,\nb,B,,\n", lambda path: apply_teams(path, [])),

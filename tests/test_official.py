@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lexscore
-from lexscore_scorer.intervals.rows import source_rows
+from lexscore_scorer.intervals.clusters import clusters_of
 from lexscore_scorer.metrics import global_score
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import read_reference
@@ -49,7 +49,7 @@ def test_the_global_interval_resamples_source_rows(data, official):
 def test_every_cross_lingual_gold_is_near_that_of_its_source_row(official, split):
     reference = read_reference(Folder(official, split=split))
     for dataset in reference.public.task.subtasks[1].datasets:
-        rows = source_rows(dataset.code, reference).of_line
+        rows = clusters_of(dataset.code, reference).of_line
         first, second = (reference.gold[code].values[rows] for code in dataset.languages)
         assert reference.gold[dataset.code].values == pytest.approx((first + second) / 2, abs=0.011)
 
@@ -93,8 +93,9 @@ def test_nlpcc2016_through_the_commands(cli, data, tmp_path):
     run = data / "nlpcc2016/runs/sgns.txt"
     assert cli("data", "nlpcc2016", "--from", data / "nlpcc2016/pku-500.with-ids.tsv").status == 0
     assert cli("check", run, "--task", "nlpcc2016", "--pack", "run.zip").status == 0
-    assert "0.021729  " in cli("score", "run.zip", "--task", "nlpcc2016").out
-    assert "0.033780" in cli("score", run, "--ref", "reference_data/nlpcc2016").out
+    assert "0.021729 (" in cli("score", "run.zip", "--task", "nlpcc2016").out
+    [formula] = lexscore.score(run, "reference_data/nlpcc2016").datasets["zh"].beside.values()
+    assert formula == pytest.approx(0.033780, abs=1e-6)
 
 
 def test_semeval2020(cli, data, tmp_path):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import lexscore
-from tests.support import ROOT
+from tests.support import ROOT, end_evaluation, listed, scored, write
 
 
 def test_a_competition_stored_in_the_first_format_still_opens(cli, tmp_path):
@@ -13,3 +13,47 @@ def test_a_competition_stored_in_the_first_format_still_opens(cli, tmp_path):
     assert cli("bundle", "stored").status == 0
     # The gold is 2, 1, 3 on the first three lines; the fourth is a filler.
     assert lexscore.score({"no": [1, 2, 3, 9]}, "stored/gold").scores["no_score"] == pytest.approx(0.5)
+
+
+@pytest.fixture
+def second(cli, tmp_path):
+    return shutil.copytree(ROOT / "tests" / "stored" / "2", tmp_path / "stored")
+
+
+def test_the_second_format_ranks_as_it_did(second):
+    result = lexscore.rank({"a": {"en": range(30), "de": range(30)}}, "stored/reference_data")
+    # What version 1.1.0 gives.
+    assert result.rankings["subtask1_global"].standings[0].score == pytest.approx(
+        (0.229760, 0.007805, 0.439564), abs=1e-6
+    )
+    assert any("intervals are too narrow" in note for note in result.notes)
+
+
+def test_the_second_format_bundles_revises_and_is_released(cli, second, tmp_path):
+    filler = next(item for item in listed(second, "en") if item[0][3:] != item[1][3:])
+    write(tmp_path, {"fix.csv": f"ena1,enb1,2.5\n{','.join(filler)},1\n"})
+    assert (
+        'en: 1 item scored again: "ena1 | enb1"'
+        in cli("revise", "stored", "en=fix.csv", "--absent", "keep").out
+    )
+    assert len(scored(second, "en")) == 24
+    assert cli("bundle", "stored").status == 0
+    end_evaluation(second)
+    assert cli("bundle", "stored", "--reveal").status == 0
+    scores = (
+        lexscore.score({"en": range(30)}, ref).scores for ref in ("stored", "stored/dist/stored-released.zip")
+    )
+    assert next(scores) == next(scores)
+
+
+def test_the_second_format_is_refused_without_its_live_items(cli, second):
+    (second / "reference_data" / "live.tsv").unlink()
+    with pytest.raises(lexscore.LexscoreError, match=r"Restore its live\.tsv"):
+        lexscore.score({"en": range(30)}, "stored/reference_data")
+
+
+def test_the_first_format_revises(cli, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "stored" / "1", tmp_path / "stored")
+    write(tmp_path, {"bare.txt": "1\n2\n3\n9\n"})
+    assert cli("revise", folder, "bare.txt", "--changes", 2).status == 0
+    assert lexscore.score({"no": [1, 2, 3, 0]}, "stored/gold").scores["no_score"] == pytest.approx(1)

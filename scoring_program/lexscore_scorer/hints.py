@@ -14,10 +14,11 @@ NEAR_ZERO = 0.2  # Working systems score above this, and shuffled lines rarely d
 _WRONG_WAY_ROUND = {
     "pair": "Did you submit distances instead of similarities?",
     "word": "Is your scale the wrong way round? For semantic change, submit distances, not similarities.",
+    "item": "Is your scale the wrong way round?",
 }
 
 
-def answer_hints(kind: Kind, answer: Array) -> tuple[str, ...]:
+def answer_hints(kind: Kind, unit: str, answer: Array) -> tuple[str, ...]:
     """From the answer alone, so safe in a blind phase."""
     values, counts = np.unique(kind.prepare(answer), return_counts=True)
     if kind.classifies:
@@ -26,7 +27,8 @@ def answer_hints(kind: Kind, answer: Array) -> tuple[str, ...]:
         return ("All scores are equal, so no correlation is defined and the score is 0.",)
     if counts.max() >= max(LARGE_TIE * len(answer), 5):
         tie = f"{counts.max() / len(answer):.0%} of the scores are exactly {values[counts.argmax()]:g}."
-        return (f"{tie} Tied items cannot be ranked. If these are unknown words, cover more of them.",)
+        advice = "" if unit == "item" else " If these are unknown words, cover more of them."
+        return (f"{tie} Tied items cannot be ranked.{advice}",)
     return ()
 
 

@@ -35,6 +35,18 @@ def f1(gold: Array, system: Array) -> float:
     return float(2 * (gold @ system) / (gold.sum() + system.sum()))
 
 
+def mean_absolute_error(gold: Array, system: Array) -> float:
+    return float(np.mean(np.abs(_errors(gold, system))))
+
+
+def mean_squared_error(gold: Array, system: Array) -> float:
+    return float(np.mean(_errors(gold, system) ** 2))
+
+
+def r_squared(gold: Array, system: Array) -> float:
+    return 1 - mean_squared_error(gold, system) / float(np.var(gold))
+
+
 def best_datasets(scores: Mapping[str, float], k: int) -> list[str]:
     """The k that count, or none if fewer were entered."""
     return sorted(scores, key=lambda code: -scores[code])[:k] if len(scores) >= k else []
@@ -56,6 +68,10 @@ def _deviations(values: Array) -> Array:
     return shifted - shifted.mean()
 
 
+def _errors(gold: Array, system: Array) -> Array:
+    return (system - gold).clip(-1e100, 1e100)  # Keeps squares finite. Such errors are too large to report.
+
+
 def _rank_difference_formula(gold: Array, system: Array) -> float:
     n = len(gold)
     return 1 - 6 * float(np.sum((ranks(gold) - ranks(system)) ** 2)) / (n * (n * n - 1))
@@ -72,7 +88,17 @@ class Metric(NamedTuple):
         """What ranks a run: 0 where the function is undefined, as for constant output."""
         return float(np.nan_to_num(self.function(gold, system)))
 
+    def for_items(self) -> Metric:
+        """Items in context have a fixed scale, so errors mean something, and none is an unknown word."""
+        if self.kind.classifies:
+            return self
+        errors = {"mae": mean_absolute_error, "mse": mean_squared_error, "r2": r_squared}
+        statistics = {"pearson": pearson, "spearman": spearman, **errors}
+        return self._replace(statistics=statistics, kind=self.kind.gold)
 
+
+TITLES = {"pearson": "Pearson", "spearman": "Spearman", "accuracy": "Accuracy", "f1": "F1"}
+TITLES.update(mae="MAE", mse="MSE", r2="R²")
 _LABEL_STATISTICS = {"accuracy": accuracy, "f1": f1}
 _BASELINES: Mapping[str, Callable[[Array, Array], float]] = {
     "Chance accuracy": lambda gold, system: 0.5,

@@ -19,14 +19,15 @@ from .intervals.bootstrap import (
     resample_best_mean,
     resample_scores,
 )
-from .intervals.rows import caveats, source_rows
+from .intervals.clusters import caveats, clusters_of
 from .kinds import Array
 from .reading.gold import Reference
 from .reading.public import Public
 from .reading.run import Run, require_matched
 from .result import Comparison, DatasetResult, Result, SubtaskResult
-from .tasks import Subtask
+from .tasks import BUILT_IN, Subtask
 
+LARGEST_STATISTIC = 1e9  # Codabench stores ten digits before the point. NaN is not below this either.
 GUESSABLE_BITS = 128  # Gold with less information than this could be found by trying it against a hash.
 
 
@@ -56,7 +57,7 @@ def score_datasets(
         for number, system in zip(entered, systems):
             scored[number][code] = _plain_scores(dataset.metric, gold, system)
         if entered and resamples:
-            samples.append(Sample(dataset.metric, source_rows(code, reference), gold, systems))
+            samples.append(Sample(dataset.metric, clusters_of(code, reference), gold, systems))
             entrants.append((code, entered))
     if resamples:
         for (code, entered), resampled in zip(entrants, resample_scores(samples, resamples, advance)):
@@ -67,7 +68,7 @@ def score_datasets(
 
 def _plain_scores(metric: metrics.Metric, gold: Array, system: Array) -> Scored:
     statistics = {name: function(gold, system) for name, function in metric.statistics.items()}
-    defined = {name: value for name, value in statistics.items() if np.isfinite(value)}
+    defined = {name: value for name, value in statistics.items() if abs(value) < LARGEST_STATISTIC}
     return Scored(metric.score(gold, system), np.empty(0), defined)
 
 
@@ -87,7 +88,8 @@ def check_run(public: Public, run: Run) -> Result:
         offered = [dataset for dataset in subtask.datasets if dataset.code in public.datasets]
         answers = [(d, run.answers[d.code].values) for d in offered if d.code in run.answers]
         entered = [
-            DatasetResult(d, len(values), answer_hints(d.metric.kind, values)) for d, values in answers
+            DatasetResult(d, len(values), answer_hints(d.metric.kind, public.task.unit, values))
+            for d, values in answers
         ]
         absent = [dataset for dataset in offered if dataset.code not in run.answers]
         subtasks[subtask.number] = SubtaskResult(subtask, tuple(entered), tuple(absent))
@@ -151,9 +153,14 @@ def signature(public: Public, resamples: int) -> str:
 def gold_signature(reference: Reference, shows_gold: bool) -> str:
     task, split = reference.public[:2]
     prints = {code: gold.fingerprint for code, gold in reference.gold.items()}
-    official = not task.revision and prints.items() <= task.fingerprints.get(split, {}).items()
+    official = prints.items() <= task.fingerprints.get(split, {}).items()
     bits = sum(len(values) * np.log2(len(set(values.tolist()))) for values, _ in reference.gold.values())
     digest = hashlib.sha256(" ".join(prints.values()).encode()).hexdigest()[:8]
-    shown = digest if shows_gold or official or bits >= GUESSABLE_BITS else "withheld"
-    revision = f"|revision:{task.revision}" if task.revision else ""
-    return f"{revision}|gold:{shown}|official:{'yes' if official else 'no'}"
+    fields = {
+        "revision": task.revision,
+        "part": task.part,
+        "gold": digest if shows_gold or official or bits >= GUESSABLE_BITS else "withheld",
+        "released": official and task.name not in BUILT_IN and "yes",  # By the task's own organisers.
+        "official": "yes" if official else "no",
+    }
+    return "".join(f"|{name}:{value}" for name, value in fields.items() if value)

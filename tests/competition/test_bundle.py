@@ -4,7 +4,8 @@ import shutil
 import pytest
 import yaml
 
-from lexscore.competition.bundle.build import build_bundles, open_competition
+from lexscore.competition.bundle.build import build_bundles
+from lexscore.competition.bundle.contents import read_contents
 from lexscore.competition.bundle.dry_run import Rehearsal
 from tests.support import (
     DEMO,
@@ -52,7 +53,7 @@ def copy_competition(folder, edits=()):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return build_bundles(open_competition(copy_competition(tmp_path_factory.mktemp("competition"))))
+    return build_bundles(read_contents(copy_competition(tmp_path_factory.mktemp("competition"))))
 
 
 @pytest.mark.parametrize(("subtask", "platform"), BUNDLES)
@@ -105,7 +106,7 @@ def test_each_platform_gets_its_own_format(tmp_path):
     valid = "version: 2\ncontact_email: a.b+c@mail.example.org\nqueue: 123e4567-e89b-12d3-a456-426614174000"
     path = copy_competition(tmp_path, [("version: 2", valid)])
     write(tmp_path, {"pages/data.md": "| Split | Pairs |\n|---|---|\n| Test | 40 |\n"})
-    built = build_bundles(open_competition(path))
+    built = build_bundles(read_contents(path))
     codabench = yaml.safe_load(unzipped(built["demo-subtask2-codabench.zip"])["competition.yaml"])
     assert [board["key"] for board in codabench["leaderboards"]] == ["subtask2"]
     assert codabench["phases"][EVALUATION]["end"] == "2017-01-31 08:59:59"
@@ -273,7 +274,7 @@ def test_pages_and_kits_state_the_competitions_facts(tmp_path):
     edits = [("max_submissions: 2", "max_submissions: 5"), ("feedback: blind", "feedback: scores")]
     path = copy_competition(tmp_path, edits)
     write(tmp_path, {"pages/data.md": "Our own {{words}}, at $5."})
-    files = unzipped(build_bundles(open_competition(path))["demo-subtask2-codabench.zip"])
+    files = unzipped(build_bundles(read_contents(path))["demo-subtask2-codabench.zip"])
     assert files["data.md"].endswith(b"Our own {{words}}, at $5.")
     for text in (
         files["overview.md"] + files["evaluation.md"],

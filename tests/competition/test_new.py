@@ -7,7 +7,7 @@ from scipy import stats
 
 import lexscore
 from lexscore.competition.bundle.dry_run import Rehearsal
-from tests.support import harmonic, lines, read, unzipped, write, zipped
+from tests.support import end_evaluation, harmonic, lines, read, unzipped, write, zipped
 
 RANDOM = np.random.RandomState(0)
 RATINGS = np.clip(np.linspace(10, 1, 60)[:, None] + RANDOM.normal(0, 1.5, (60, 20)), 1, 10).round(1)
@@ -31,11 +31,12 @@ def test_from_twenty_raters_to_a_scored_submission(cli, evaluate, tmp_path):
     created = cli("new", "norsk", "no.csv", "--fillers", 200, "--run-limit", 3)
     assert "Each against the rest" in created.out
     assert cli("bundle", "norsk/competition.yaml").status == 0
+    end_evaluation(tmp_path / "norsk")
     assert cli("bundle", "norsk/competition.yaml", "--reveal").status == 0
     built = read(tmp_path / "norsk" / "dist")
 
     files = unzipped(built["norsk-subtask1-codabench.zip"])
-    [phase] = yaml.safe_load(files["competition.yaml"])["phases"]
+    phase, _ = yaml.safe_load(files["competition.yaml"])["phases"]
     assert phase["start"] > datetime.now(timezone.utc).strftime("%Y-%m-%d %H")
     assert phase["max_submissions"] == 3
     public = listed(unzipped(files[phase["public_data"]])["no.test.data.txt"])
@@ -68,12 +69,12 @@ def test_no_message_shows_which_pairs_count(cli, evaluate, tmp_path):
 
 def test_options_and_a_practice_phase(cli, tmp_path):
     write(tmp_path, {"a.csv": SHEET, "b.csv": SHEET, "trial.csv": "x,y,1\nx,z,2\ny,z,4\n"})
-    options = ["--metric", "spearman", "--best", 1, "--title", "Costs $1 or $2: <b>"]
+    options = ["--metric", "spearman", "--best", 1, "--group-by", "none", "--title", "Costs $1 or $2: <b>"]
     assert (
         cli("new", "t", "en=a.csv", "en-de=b.csv", "--trial", "trial.csv", "trial.csv", *options).status == 0
     )
     competition = yaml.safe_load((tmp_path / "t/competition.yaml").read_text())
-    assert [task["feedback"] for task in competition["tasks"]] == ["full", "blind"]
+    assert [task["feedback"] for task in competition["tasks"]] == ["full", "blind", "scores"]
     assert cli("bundle", "t").status == 0
     assert "<b>" not in (tmp_path / "t/pages/overview.md").read_text()
     public = listed((tmp_path / "t/reference_data/en.test.data.txt").read_bytes())
@@ -164,8 +165,13 @@ def test_no_dataset_leaks_through_anothers_trial_data(cli, tmp_path):
         },
     )
     for trial in (["b=A.csv", "a=B.csv"], ["a=C.csv", "b=respelled.csv"]):
-        assert "test items too" in cli("new", "x", "a=A.csv", "b=B.csv", "--trial", *trial).err
-    assert cli("new", "x", "a=A.csv", "b=B.csv", "--trial", "C.csv", "C.csv").status == 0
+        assert (
+            "test items too"
+            in cli("new", "x", "a=A.csv", "b=B.csv", "--group-by", "none", "--trial", *trial).err
+        )
+    assert (
+        cli("new", "x", "a=A.csv", "b=B.csv", "--group-by", "none", "--trial", "C.csv", "C.csv").status == 0
+    )
     write(tmp_path, {"x/reference_data/b.trial.data.txt": table("a", "Y{1}\tA{1} X")})
     assert (
         "tasks[0].reference_data: trial gold is public, but these are test items too: Y0 A0 X"
@@ -183,7 +189,7 @@ def test_a_number_within_a_term_is_no_leak(cli, tmp_path):
 
 def test_only_a_typed_code_names_two_languages(cli, tmp_path):
     write(tmp_path, {"ws-sim.csv": SHEET, "de-it.csv": SHEET})
-    cli("new", "t", "ws-sim.csv", "de-it.csv", "en-de=de-it.csv")
+    cli("new", "t", "ws-sim.csv", "de-it.csv", "en-de=de-it.csv", "--group-by", "none")
     datasets = yaml.safe_load(read(tmp_path)["t/reference_data/task.yaml"])["subtasks"][0]["datasets"]
     assert {code: d.get("languages") for code, d in datasets.items()} == {
         "ws-sim": None,

@@ -14,6 +14,8 @@ from tests.support import (
     DEMO,
     demo_gold,
     demo_pairs,
+    end_evaluation,
+    everything_in,
     harmonic,
     lines,
     noisy,
@@ -30,12 +32,6 @@ RATINGS = dict(zip(PAIRS, (RANDOM.uniform(1000, 1004, (80, 1)) + RANDOM.normal(0
 
 def sheet(ratings):
     return lines(["w1,w2,r1,r2", *(f"{a},{b},{x},{y}" for (a, b), (x, y) in ratings.items())])
-
-
-def everything_in(files):
-    return b" ".join(
-        everything_in(unzipped(data)) if name.endswith(".zip") else data for name, data in files.items()
-    )
 
 
 def shown(ratings, folder):
@@ -81,7 +77,7 @@ def test_from_ratings_to_the_final_ranking(cli, evaluate, tmp_path):
         if pair != withdrawn
     }
     write(tmp_path, {"corrected.csv": sheet(corrected)})
-    told = cli("revise", "task", "corrected.csv").out
+    told = cli("revise", "task", "corrected.csv", "--absent", "withdraw").out
     assert "2 items changed" in told
     assert "1 item withdrawn" in told
     assert shown(corrected, dist) == live
@@ -92,6 +88,9 @@ def test_from_ratings_to_the_final_ranking(cli, evaluate, tmp_path):
     assert shown(corrected, dist) == live
 
     final = set(corrected) - live
+    assert "secret until it has ended" in cli("bundle", "task", "--reveal").err
+    assert shown(corrected, dist) == live
+    end_evaluation(tmp_path / "task")
     assert cli("bundle", "task", "--reveal").status == 0
     upload = unzipped(read(dist)["task-subtask1-test-revealed.zip"])
     assert evaluate(files["steady"], upload).scores["en_score"] == expected(corrected, runs["steady"], final)
@@ -142,7 +141,8 @@ def test_items_that_tell_of_each_other_fall_on_one_side(cli, tmp_path):
         "again": table("EB{n},ea{n}", range(39, 5, -1)),
     }
     write(tmp_path, {f"{code}.csv": text for code, text in tables.items()})
-    assert cli("new", "t", *(f"{code}={code}.csv" for code in tables), "--live", "50%").status == 0
+    groups = ["--group-by", "row", "--group-by", "again=none"]
+    assert cli("new", "t", *(f"{code}={code}.csv" for code in tables), "--live", "50%", *groups).status == 0
     rows = [line.split("\t") for line in read(tmp_path)["t/reference_data/live.tsv"].decode().splitlines()]
     live = {code: {int(word[2:]) for own, word, _ in rows if own == code} for code in tables}
     assert live["en"] == live["de"] == live["en-de"]
@@ -177,7 +177,8 @@ def test_revised_official_data_is_unofficial(cli, data, evaluate, tmp_path):
     assert result.scores["de_score"] == pytest.approx(harmonic(gold, np.loadtxt(run / "de.output.txt")))
     assert result.signature.endswith("official:no")
     assert lexscore.score(run, f"{ref}.before-revision-1").signature.endswith("official:yes")
-    outcome = evaluate(read(run), unzipped(read(tmp_path / "dist")["semeval2017-subtask2-test-revealed.zip"]))
+    assert not read(tmp_path / "dist")
+    outcome = evaluate(read(run), read(tmp_path / ref))
     assert (outcome.scores["subtask2_global"], "official:no" in outcome.page) == (0.553132, True)
 
 
@@ -185,19 +186,20 @@ def test_a_word_is_withdrawn_from_a_task_that_has_only_gold_tables(cli, data, tm
     cli("data", "semeval2020", "--from", data / "semeval2020")
     truth = (data / "semeval2020/truth/task1/latin.txt").read_text().splitlines()
     write(tmp_path, {"latin.txt": lines(truth[1:])})
-    assert "1 item withdrawn" in cli("revise", "reference_data/semeval2020", "task1-latin=latin.txt").out
+    command = ["revise", "reference_data/semeval2020", "task1-latin=latin.txt", "--absent", "withdraw"]
+    assert "1 item withdrawn" in cli(*command).out
     run = {word: int(label) for word, label in map(str.split, truth)}
     run[truth[0].split()[0]] ^= 1
     assert lexscore.score({"task1-latin": run}, task="semeval2020").scores["task1_latin_score"] == 1
 
 
 def test_one_correction_updates_the_figures_and_keeps_the_agreement(cli, tmp_path):
-    write(tmp_path, {"en.csv": sheet(RATINGS), "fix.csv": "left0,right0,1009\n"})
+    write(tmp_path, {"en.csv": sheet(RATINGS), "fix.csv": "left0,right0,1005\n"})
     cli("new", "task", "en.csv")
     before = json.loads(read(tmp_path)["task/reference_data/statistics.json"])["en"]
     assert cli("revise", "task", "fix.csv", "--absent", "keep").status == 0
     after = json.loads(read(tmp_path)["task/reference_data/statistics.json"])["en"]
-    assert [after["figures"][name] for name in ("Items", "Raters", "Highest")] == [80, 2, 1009]
+    assert [after["figures"][name] for name in ("Items", "Raters", "Highest")] == [80, 2, 1005]
     assert after["agreement"] == before["agreement"]
 
 
@@ -208,8 +210,8 @@ def test_bare_values_in_the_tables_own_order_are_refused(cli, tmp_path):
 
 
 def test_revising_the_trial_table_spares_what_the_test_data_awaits(cli, tmp_path):
-    trial = "left0,right0,1\n" + lines(f"t{n},u{n},{n}" for n in range(9))
-    write(tmp_path, {"en.csv": sheet(RATINGS), "trial.csv": trial, "fix.csv": "left1,right1,1009\n"})
+    trial = "left0,right0,1\n" + lines(f"t{n},u{n},{n}" for n in range(12))
+    write(tmp_path, {"en.csv": sheet(RATINGS), "trial.csv": trial, "fix.csv": "left1,right1,1005\n"})
     cli("new", "task", "en.csv", "--trial", "trial.csv", "--live", 0.3)
     cli("revise", "task", "fix.csv", "--absent", "keep")
     write(tmp_path, {"trial.csv": trial.replace(",8", ",7.5")})
@@ -219,7 +221,7 @@ def test_revising_the_trial_table_spares_what_the_test_data_awaits(cli, tmp_path
 
 def test_one_dataset_of_a_table_of_several_is_revised(cli, tmp_path):
     header = "lemma,change_binary,change_binary_gain,change_binary_loss,change_graded,EARLIER,LATER,COMPARE"
-    table = lines([header, *(f"w{n},{n % 2},0,0,0.{n},1,1,1" for n in range(9))])
+    table = lines([header, *(f"w{n},{n % 2},0,0,0.{n},1,1,1" for n in range(10))])
     write(tmp_path, {"no.csv": table, "fixed.csv": table.replace("0.8", "0.9")})
     cli("new", "task", "no.csv")
     assert "no_graded: 1 item changed" in cli("revise", "task", "no_graded=fixed.csv").out
@@ -228,7 +230,10 @@ def test_one_dataset_of_a_table_of_several_is_revised(cli, tmp_path):
 def test_revealed_gold_does_not_stay_beside_a_secret_build(cli, tmp_path):
     write(tmp_path, {"en.csv": sheet(RATINGS)})
     cli("new", "task", "en.csv")
+    running = read(tmp_path)["task/competition.yaml"]
+    end_evaluation(tmp_path / "task")
     cli("bundle", "task", "--reveal")
     assert shown(RATINGS, tmp_path / "task" / "dist")
+    write(tmp_path, {"task/competition.yaml": running})  # The deadline is extended.
     assert "Removed" in cli("bundle", "task").err
     assert not shown(RATINGS, tmp_path / "task" / "dist")

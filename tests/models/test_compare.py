@@ -10,7 +10,18 @@ from scipy.spatial import distance
 
 import lexscore
 from lexscore.vectors import loading as models
-from tests.support import compiled, lines, read, text_vectors, write
+from tests.support import (
+    DEMO,
+    ROOT,
+    compiled,
+    demo_gold,
+    demo_pairs,
+    harmonic,
+    lines,
+    read,
+    text_vectors,
+    write,
+)
 
 
 @pytest.fixture
@@ -124,7 +135,7 @@ def test_a_table_in_doubt_is_a_question_here_too(cli, tmp_path):
         },
     )
     assert (
-        "  lexscore compare v.vec --on t.txt --columns 1 2 3\n"
+        "  lexscore compare v.vec --on t.txt --columns WORDS GOLD\n"
         in cli("compare", "v.vec", "--on", "t.txt").err
     )
     assert lexscore.compare(vectors, "t.txt", columns=[1, 2, 3]).rows()[0]["score"] == 1
@@ -146,8 +157,107 @@ def test_other_forms_of_words_and_matrix(tmp_path):
     assert [row["score"] for row in lexscore.compare(forms, tmp_path / "t.csv").rows()] == [1, 1, 1]
 
 
-def test_a_benchmark_that_nothing_covers_is_refused(tmp_path):
+def test_a_benchmark_that_nothing_covers_gets_a_dash(tmp_path):
     model, table = {f"/c/it/{w}": v for w, v in zip(WORDS, PLANE)}, write(tmp_path, {"t": FALLING}) / "t"
     assert lexscore.compare(model, {"simlex_it": table}).rows()[0]["score"] == 1
+    result = lexscore.compare(model, {"it": table, "other": table})
+    assert [row["score"] for row in result.rows()] == [1, None]
+    assert "| – |" in result.to_markdown()
+    assert "covers no pair of other. For keys like /c/it/casa" in result.notes[-1]
     with pytest.raises(lexscore.LexscoreError, match="covers no pair of other"):
-        lexscore.compare(model, {"it": table, "other": table})
+        lexscore.compare(model, {"other": table})
+
+
+def test_a_prefix_that_every_term_has_is_its_language(cli, case):
+    case("language-prefix")
+    [row] = lexscore.compare("m.vec", {"en-de": "pairs.tsv"}).rows()
+    assert (round(row["score"], 6), row["coverage"]) == (0.944056, 1)
+
+
+def test_tags_in_the_model_are_named(cli, case):
+    case("tagged-vectors")
+    assert 'keys end in tags, as in "lamp_NOUN"' in cli("compare", "m.vec", "--on", "pairs.tsv").err
+
+
+def test_one_term_that_ends_like_a_tag_has_none(tmp_path):
+    table = write(tmp_path, {"t.csv": FALLING + "x,b-a,1\nx,b-c,1\n"}) / "t.csv"
+    assert lexscore.compare(dict(zip(WORDS, PLANE)), table).rows()[0]["coverage"] == 4 / 6
+
+
+def test_terms_that_share_one_vector_are_not_covered(tmp_path):
+    known = dict(zip([*WORDS, "ex"], [*PLANE, PLANE[0]]))
+    table = write(tmp_path, {"t.csv": FALLING + "ex,b,4\n猫,狗,1\n山,水,2\n"}) / "t.csv"
+    result = lexscore.compare(lambda terms: [known.get(term, [3, 7]) for term in terms], table)
+    assert result.rows()[0]["coverage"] == 5 / 7
+    assert "**‡" in result.to_markdown()
+    assert "‡ The model covers under 90%" in result.to_markdown()
+
+
+def test_a_system_that_scores_pairs(cli, tmp_path):
+    calls = []
+    scorer = lexscore.PairScorer(
+        lambda pairs: calls.append(pairs) or [len(a) * 1e-12 * len(b) for a, b in pairs]
+    )
+    pairs = demo_pairs("en")
+    write(
+        tmp_path,
+        {"judge.csv": lines(["word1,word2,score", *(f"{a},{b},{len(a) * len(b)}" for a, b in pairs[4:])])},
+    )
+    result = lexscore.compare(
+        {"length": scorer, "judge": "scores:judge.csv"}, [DEMO, ROOT / "examples/ratings.csv"]
+    )
+    rows = {(row["model"], row["benchmark"]): row for row in result.rows()}
+    expected = harmonic(demo_gold("en"), [len(a) * 1e-12 * len(b) for a, b in pairs])
+    assert rows["length", "demo en"]["score"] == pytest.approx(expected)
+    assert (rows["judge", "demo en"]["coverage"], rows["judge", "demo fa"]["score"]) == (0.9, None)
+    [asked] = calls
+    assert len(asked) == len(set(asked))
+    whole = lexscore.score(lexscore.predict(scorer, DEMO).run, DEMO).scores
+    assert rows["length", "demo subtask2 global"]["score"] == pytest.approx(whole["subtask2_global"])
+    assert cli("predict", "scores:judge.csv", "--ref", DEMO, "--out", "run.zip").status == 0
+
+
+def test_a_dataframe_by_part_of_speech(cli, benchmarks, spaces, package):
+    frame = package("pandas").DataFrame(rows_of(benchmarks[0]), columns=["word1", "word2", "score"])
+    frame["POS"] = ["A"] * 111 + ["N"] * 666 + ["V"] * 222  # SimLex-999 lists them in this order.
+    result = lexscore.compare({"good": spaces["good"]}, {"simlex": frame, "ws": benchmarks[1]}, by="pos")
+    values = cosines(spaces["good"], rows_of(benchmarks[0]))
+    frame["cosine"] = np.nan_to_num(values, nan=(np.nanmin(values) + np.nanmax(values)) / 2)
+    rows = {row["benchmark"]: row for row in result.rows()}
+    assert list(rows) == ["simlex", "simlex (A)", "simlex (N)", "simlex (V)", "ws"]
+    for tag, part in frame.groupby("POS"):
+        row = rows[f"simlex ({tag})"]
+        assert row["low"] < row["score"] == pytest.approx(stats.spearmanr(part.score, part.cosine)[0])
+        assert row["pairs"] == len(part)
+    assert read(result.save("out"))["comparison.tex"].decode() == result.to_latex()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: lexscore.compare(7, DEMO),
+        lambda: lexscore.compare((1, 2), DEMO),
+        lambda: lexscore.compare({"a": [1, 2]}, 7),
+        lambda: lexscore.compare({"a": [1, 2]}, [("a", "b", 1)]),
+        lambda: lexscore.compare("org/model", DEMO),
+        lambda: lexscore.compare(lexscore.PairScorer(lambda pairs: 1), DEMO),
+        lambda: lexscore.compare({"a": [1, 2]}, DEMO, prompt="query: "),
+        lambda: lexscore.predict(None, DEMO),
+        lambda: lexscore.PairScorer("f"),
+        lambda: lexscore.rank([1, 2], DEMO),
+        lambda: lexscore.score(7, DEMO),
+        lambda: lexscore.score({}, 7),
+    ],
+)
+def test_a_wrong_kind_of_argument_says_what_is_taken(call):
+    with pytest.raises(lexscore.LexscoreError, match=r"is (a|the|for) |hf:|must return|takes a"):
+        call()
+
+
+def test_a_spacy_pipeline(package, tmp_path):
+    nlp = package("spacy").blank("en")
+    for word, vector in zip(WORDS, PLANE):
+        nlp.vocab.set_vector(word, vector)
+    table = write(tmp_path, {"t.csv": FALLING + "x,unknown,2\n"}) / "t.csv"
+    [row], [expected] = (lexscore.compare(m, table).rows() for m in (nlp, dict(zip(WORDS, PLANE))))
+    assert (row, row["coverage"]) == (expected, 0.8)

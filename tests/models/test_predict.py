@@ -11,6 +11,7 @@ from scipy.spatial import distance
 
 import lexscore
 from lexscore.models.lookup import Lexicon
+from lexscore.models.terms import term_pairs
 from tests.support import DEMO, binary_vectors, demo_pairs, lines, text_vectors, write, zipped
 
 RANDOM = np.random.RandomState(0)
@@ -83,7 +84,7 @@ def test_every_format_gives_the_same_cosines(tmp_path, monkeypatch, form, chunk)
         (b"", "expected word2vec"),
         (b"Just some words in 1 or 2 lines\n", "expected word2vec"),
         (b"1 99999999\n", "limit of 20,000 dimensions"),
-        (b"unrelated 1 2 3\n", "cover no pair"),
+        (b"unrelated 1 2 3\n", "covers no pair"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -195,6 +196,12 @@ WORDS, MATRIX = list(VECTORS)[1:-1], np.array(list(VECTORS.values()))[1:-1]
 MATRICES = {
     "m.npy": {"m.npy": saved(np.save, MATRIX), "m.vocab": lines(WORDS)},
     "1900-w.npy": {"1900-w.npy": saved(np.save, MATRIX), "1900-vocab.pkl": pickle.dumps(WORDS, 0)},
+    "h.zip/sgns/1900-w.npy": {
+        "h.zip": zipped(
+            {"sgns/1900-w.npy": saved(np.save, MATRIX), "sgns/1900-vocab.pkl": pickle.dumps(WORDS, 0)}
+        )
+    },
+    "1900-u.npy": {"1900-u.npy": saved(np.save, MATRIX), "1900-vocab.pkl": pickle.dumps(WORDS, 0)},
     "m.npz": {"m.npz": saved(np.savez, vectors=MATRIX, words=WORDS)},
     "m.zip/b.txt": {"m.zip": zipped({"a.txt": "", "b.txt": TEXT})},
 }
@@ -244,7 +251,9 @@ def test_a_fasttext_model_composes_unknown_words(package, tmp_path):
     gensim = package("gensim")
     model = gensim.models.FastText([["gift", "doctor", "start"]] * 9, vector_size=8, bucket=500, workers=1)
     gensim.models.fasttext.save_facebook_model(model, str(tmp_path / "m.bin"))
-    for given in (tmp_path / "m.bin", model):
+    plain = (tmp_path / "m.bin").read_bytes()
+    packed = {"m.bin.gz": gzip.compress(plain), "m.zip": zipped({"m.bin": plain}), "unpacked.gz": plain}
+    for given in (*(write(tmp_path, packed) / name for name in ("m.bin", *packed)), model):
         prediction = lexscore.predict(given, DEMO)
         assert prediction.run["en"][0] == pytest.approx(model.wv.similarity(*demo_pairs("en")[0]), abs=1e-6)
         assert prediction.routes["en"][0] == "subwords"
@@ -266,11 +275,13 @@ def test_a_fasttext_model_composes_unknown_words(package, tmp_path):
 )
 def test_the_nearest_form_wins(language, term, tokens):
     model = {token: [1, n] for n, token in reversed(list(enumerate(tokens)))}
-    assert Lexicon(model, [(language, term)], None).find((language, term))[1].tolist() == [1, 0]
+    [(term, _)] = term_pairs([(term, "other-n")], [language])
+    assert Lexicon(model, [term], None).find(term).vector.tolist() == [1, 0]
 
 
 def test_a_tag_is_no_word():
-    assert Lexicon({"n": [1, 2]}, [("en", "foo-n")], None).find(("en", "foo-n")) == ("unknown", None)
+    [(term, _)] = term_pairs([("foo-n", "bar-v")], ["en"])
+    assert Lexicon({"n": [1, 2]}, [term], None).find(term) == ("unknown", None)
 
 
 @pytest.mark.parametrize("name", ["sharp-s-wrong-vector", "pos-suffix-averaged"])
@@ -287,7 +298,7 @@ def test_sparse_rows_are_named(cli, case):
 
 def test_without_lzma_only_xz_files_are_refused(cli, tmp_path, monkeypatch):
     vectors = b"a 1 0\nb 1 1\nc 0 1\nd -1 1\n"
-    write(tmp_path, {"m.vec": vectors, "m.xz": lzma.compress(vectors), "p.csv": "a,b,3\na,c,2\na,d,1\n"})
+    write(tmp_path, {"m.vec": vectors, "m.xz": lzma.compress(vectors), "p.csv": "a,b,3\nb,c,2\nb,d,1\n"})
     monkeypatch.setitem(sys.modules, "lzma", None)
     assert cli("compare", "m.vec", "--on", "p.csv").status == 0
     assert "built without lzma" in cli("compare", "m.xz", "--on", "p.csv").err

@@ -120,7 +120,7 @@ def test_codalabs_download_zipped_or_unpacked(download, tmp_path):
     for source in (download(files), write(tmp_path / "unpacked", files)):
         result = lexscore.rank(source, DEMO)
         assert (names(result), result.left_out) == ({"ann #3", "A - B #0"}, ())
-        assert "only one run per user" in result.notes[0]
+        assert "only one run per user" in result.reminders[0]
 
 
 def test_a_researchers_runs_are_all_ranked(tmp_path):
@@ -186,7 +186,7 @@ def test_equal_runs_share_a_rank_and_have_p_one():
         ("poor", 4, (4, 4)),
     ]
     assert [pair.p for pair in overall.pairs if pair.second != "poor"] == [1, 1, 1]
-    assert "Identical predictions on en, es, it, fa: a, b." in result.notes
+    assert "Identical predictions on en, es, it, fa: a, b." in result.reminders
     assert any("needs 4 datasets: few" in note for note in result.notes)
 
 
@@ -197,7 +197,7 @@ def test_only_copies_across_teams_are_flagged(download):
         codabench(3, "b"): run(2),
         codabench(4, "c"): run(2),
     }
-    flags = [note for note in lexscore.rank(download(files), DEMO).notes if "Identical" in note]
+    flags = [note for note in lexscore.rank(download(files), DEMO).reminders if "Identical" in note]
     assert flags == ["Identical predictions on en: b #3, c #4."]
 
 
@@ -227,7 +227,7 @@ def written(cli, download, tmp_path):
     files = {f"Team {team}  - 1 submission.zip": run(n, LANGUAGES) for n, team in enumerate(AWKWARD)}
     outcome = cli("rank", download({**files, "@x - 1 submission.zip": BROKEN}), "--ref", DEMO, "--out", "out")
     texts = {name: content.decode() for name, content in read(tmp_path / "out").items()}
-    assert outcome.out == texts["rankings.txt"]
+    assert outcome.status == 0
     return texts
 
 
@@ -249,8 +249,8 @@ def test_team_names_stay_text_in_every_format(written):
         *(markdown(written[name], extensions=["tables"]) for name in ("rankings.md", "overview.md")),
     ):
         assert "<b>" not in page
-        assert "<td>[x]|*y* #1</td>" in page
-        assert "<td>&lt;b&gt; #1</td>" in page or "<td>&#60;b&#62; #1</td>" in page
+        assert "<td>[x]|*y*</td>" in page
+        assert "<td>&lt;b&gt;</td>" in page or "<td>&#60;b&#62;</td>" in page
     assert r"a\_b\&c" in written["rankings.tex"]
 
 
@@ -315,7 +315,7 @@ def test_an_older_download_whose_uploads_come_in_blocks(tmp_path):
     write(tmp_path, {"teams.csv": "account,team\nrun #7,A\n"})
     result = lexscore.rank(tmp_path / "bulk.zip", DEMO, teams=tmp_path / "teams.csv")
     assert {s.run: s.team for s in result.rankings["en"].standings} == {"run #7": "A", "run #9": ""}
-    assert any("Read 2 uploads" in note for note in result.notes)
+    assert any("Read 2 uploads" in note for note in result.reminders)
 
 
 def test_the_competitions_deadline_and_run_limit_apply(cli, download, tmp_path):
@@ -331,7 +331,7 @@ def test_the_competitions_deadline_and_run_limit_apply(cli, download, tmp_path):
 
     def statuses(**options):
         result = lexscore.rank(path, ref, **options)
-        return {s.uploaded: s.status for s in result.rankings["en"].standings}, " ".join(result.notes)
+        return {s.uploaded: s.status for s in result.rankings["en"].standings}, " ".join(result.reminders)
 
     found, notes = statuses()
     assert found == {**dict.fromkeys(days[1:4], ""), days[4]: "late"}
@@ -374,3 +374,33 @@ def test_the_overview_marks_the_best_and_fits_the_page(cli, program, package, tm
 def test_the_item_that_all_runs_get_wrong_is_the_hardest():
     runs = {seed: {"en": np.concatenate([[-9], noisy("en", 0.3, seed)[1:]])} for seed in range(3)}
     assert lexscore.rank(runs, DEMO).rankings["en"].hardest[0][::2] == (("gift", "present"), 40)
+
+
+def test_tables_lead_with_rank_and_team(cli, download, tmp_path):
+    noises = {("alpha", 521): 0.3, ("alpha", 522): 0.4, ("beta2", 525): 1.5, ("gamma", 526): 0.1}
+    path = download({codabench(n, user): run(n, noise=noise) for (user, n), noise in noises.items()})
+    teams = "account,team,status,e-mail,affiliation\nbeta2,Beta Lab,,b@example.org,B\ngamma,Gamma,late,,\n"
+    write(tmp_path, {"teams.csv": teams})
+    outcome = cli("rank", path, "--ref", DEMO, "--before", DEMO, "--teams", "teams.csv", "--out", "out")
+    files = {name: content.decode() for name, content in read(tmp_path / "out").items()}
+    assert "not used, the columns: e-mail, affiliation" in outcome.err
+    assert "| 3 | Beta Lab | #525 |" in files["overview.md"]
+    assert ("| 2 | Beta Lab | #525 |" in files["teams.md"], "#522" in files["teams.md"]) == (True, False)
+    assert "| late | Gamma | #526 |" in files["revision.md"]
+    assert not any("beta2 #525</td>" in files[name] for name in ("index.html", "revision.html"))
+    assert not any("example.org" in text for text in files.values())
+
+
+def test_python_gives_what_the_command_writes(cli, tmp_path):
+    write(tmp_path / "runs", {f"{n}.zip": run(n, LANGUAGES) for n in range(6)})
+    printed = cli("rank", "runs", "--ref", DEMO, "--out", "command").out
+    result = lexscore.rank("runs", DEMO)
+    files = read(result.save("python"))
+    assert files == read(tmp_path / "command")
+    assert (result.to_latex(), result.to_markdown("rankings")) == (
+        files["overview.tex"].decode(),
+        files["rankings.md"].decode(),
+    )
+    assert "max-t" in result.to_latex()
+    assert len(printed.splitlines()) < 30
+    assert max(map(len, printed.splitlines())) <= 100

@@ -49,7 +49,7 @@ def test_a_score_near_zero_hints_at_the_order_only_where_order_counts():
     gold = demo_gold("en")
     unrelated = VALUES - np.polyval(np.polyfit(gold, VALUES, 1), gold) - 0.1 * gold
     [hint] = lexscore.score({"en": unrelated}, DEMO).datasets["en"].hints
-    assert "order of the pair list" in hint
+    assert "order of the list" in hint
     keyed = dict(zip(map(tuple, demo_pairs("en")), unrelated))
     assert "order" not in " ".join(lexscore.score({"en": keyed}, DEMO).datasets["en"].hints)
 

@@ -115,7 +115,7 @@ def test_the_language_code_no_is_not_false(evaluate):
         ("spearman", "spearman\n    best: 2", "subtasks[0].best: 2 is more"),
         ("spearman", "peak", "unit: curves"),
         ("test: 3", "test: many", "subtasks[0].datasets.no.lines.test: expected a whole number"),
-        ("test: 3", "dev: 3", "lines.dev: unknown key"),
+        ("test: 3", "train: 3", "lines.train: unknown key"),
         ("no: {", "No way: {", "datasets.No way: a code is"),
         ("no: {", "no: {answer: ../x.txt, ", "datasets.no.answer"),
     ],

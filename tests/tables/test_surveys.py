@@ -89,7 +89,7 @@ def test_filters_leave_out_rejected_raters_and_checks(cli, tmp_path):
         {f"a{n}\tb": mean for n, mean in enumerate(RATINGS[:, :3].mean(axis=1))}
     )
     r = stats.pearsonr(RATINGS[:, 0], RATINGS[:, 1:3].mean(axis=1))[0]
-    assert f"t,p0,12,{r:.6f}" in read(tmp_path / "out")["reference_data/raters.csv"].decode()
+    assert f"t,p0,12,{r:.6f}" in read(tmp_path / "out")["reference_data/t.raters.csv"].decode()
     assert ["t", "p0", "12", f"{r:.3f}"] in [line.split() for line in outcome.out.splitlines()]
 
 

@@ -1,4 +1,4 @@
-"""The bootstrap: resamples of source rows that all datasets and runs share, and intervals from them."""
+"""The bootstrap: resamples of clusters that all datasets and runs share, and intervals from them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ Advance = Optional[Callable[[int], object]]  # A progress bar, told of every fin
 
 
 class Clusters(NamedTuple):
-    """The source row of each line. Datasets in one pool are resampled by the same draws."""
+    """The cluster of each line. Datasets in one pool are resampled by the same draws."""
 
     pool: str
     size: int
@@ -30,7 +30,7 @@ class Sample(NamedTuple):
     """One dataset's gold, and what each system is compared with it by."""
 
     metric: Metric
-    rows: Clusters
+    clusters: Clusters
     gold: Array
     systems: Sequence[Array]
 
@@ -51,11 +51,11 @@ def resample_scores(samples: Sequence[Sample], resamples: int, advance: Advance 
     """Each sample's scores, systems by resamples."""
     scores = [np.empty((len(sample.systems), resamples)) for sample in samples]
     reuse_memory()
-    for pool, size in sorted({sample.rows[:2] for sample in samples}):
+    for pool, size in sorted({sample.clusters[:2] for sample in samples}):
         members = [
-            (RESAMPLED[metric.function](gold, systems, rows.of_line), out)
-            for (metric, rows, gold, systems), out in zip(samples, scores)
-            if rows[:2] == (pool, size)
+            (RESAMPLED[metric.function](gold, systems, clusters.of_line), out)
+            for (metric, clusters, gold, systems), out in zip(samples, scores)
+            if clusters[:2] == (pool, size)
         ]
         for count in in_parallel(partial(_score_batch, members), draws(pool, size, resamples)):
             if advance:

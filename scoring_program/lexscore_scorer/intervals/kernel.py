@@ -1,6 +1,6 @@
 """The metrics under many resamples at once. Tests hold each equal to its plain function.
 
-A resample is a column of counts: how often each source row was drawn. Pearson's r then needs only
+A resample is a column of counts: how often each cluster, or row, was drawn. Pearson's r then needs only
 weighted sums. For Spearman's rho a vector is sorted once, and its ranks follow from cumulative counts.
 Each function prepares what resampling does not change, and returns one from counts to scores.
 """
@@ -16,7 +16,7 @@ from ..kinds import Array
 
 Scorer = Callable[[Array], Array]  # From rows by resamples to systems by resamples; 0 where undefined.
 _LINES_AT_ONCE = 3000  # Over several systems. More would leave the processor's cache.
-_RUN = 8
+_RUN = 8  # Sorted lines that are summed by plain additions; see `_ranking`.
 
 
 def pearson(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import Counter
 from typing import Iterator, List, Sequence, Tuple
 
 from ..problems import quote, refuse
@@ -60,38 +61,43 @@ def split_rows(lines: list[str], separator: str) -> list[Row]:
     return rows
 
 
-def records(lines: list[str], separator: str, skip_padding: bool = True) -> Iterator[Row]:
-    """A quoted cell may span lines. A quotation mark that would swallow whole rows is plain text."""
-    start, width = 0, 0  # The width is that of the row above.
+def records(lines: list[str], separator: str, skip_padding: bool = True) -> list[Row]:
+    """A quoted cell may span lines. Quotation marks that would only swallow whole rows are plain text."""
+    rows = list(_quoted_records(lines, separator, skip_padding))
+    if len(rows) == len(lines):
+        return rows
+    width = Counter(len(cells) for _, cells in rows if cells).most_common(1)[0][0]
+    spans = [
+        lines[start - 1 : end - 1] for (start, _), (end, _) in zip(rows, [*rows[1:], (len(lines) + 1, [])])
+    ]
+    verdicts = [_are_rows(span, separator, width) for span in spans if len(span) > 1]
+    # Prose holds commas and may pass for rows by chance, but it holds no tabs.
+    if any(verdicts) if separator == "\t" else all(verdicts):
+        return [(number, _line_alone(line, separator)) for number, line in enumerate(lines, 1)]
+    return rows
+
+
+def _quoted_records(lines: list[str], separator: str, skip_padding: bool) -> Iterator[Row]:
+    """By the rules of CSV. A line that breaks them is read by itself."""
+    start = 0
     while start < len(lines):
-        rest = (f"{lines[n]}\n" for n in range(start, len(lines)))
-        reader, first = (
-            csv.reader(rest, delimiter=separator, skipinitialspace=skip_padding, strict=True),
-            start,
-        )
+        first, rest = start, (f"{lines[n]}\n" for n in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=skip_padding, strict=True)
         try:
             for record in reader:
-                end = first + reader.line_num
-                if end > start + 1 and _are_rows(
-                    lines[start:end], separator, min(width or len(record), len(record))
-                ):
-                    break
                 yield start + 1, record
-                start, width = end, len(record) or width
-            else:
-                return
+                start = first + reader.line_num
         except csv.Error:
-            pass
-        yield start + 1, _line_alone(lines[start], separator)
-        start += 1
+            yield start + 1, _line_alone(lines[start], separator)
+            start += 1
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether each line is a row by itself. Prose holds commas too, so those rows must share a number."""
+    """Whether each line has a row's cells by itself and, unless those are cut by tabs, a number among them."""
     rows = [_line_alone(line, separator) for line in lines if line.strip()]
-    if min(map(len, rows)) < width:
-        return False
-    return separator == "\t" or any(all(map(is_number, column)) for column in zip(*rows))
+    if separator == "\t":
+        return min(map(len, rows)) >= width
+    return set(map(len, rows)) == {width} and any(all(map(is_number, column)) for column in zip(*rows))
 
 
 def _line_alone(line: str, separator: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a cell spells: a number, or a value that failed."""
+"""What a cell spells: a number, a label, or a value that failed."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ FAILED_VALUE = re.compile(
     NO_VALUE.pattern + r"|[\w.]*[(\[]+[+-]?([\d.]+(e[+-]?\d+)?|nan|inf)[,)\]].*|[\d\W_e]*"
 )
 COMMA_NUMBER = re.compile(r'(?<!\S)"?[+\u2212-]?\d*,\d+(?:[eE][+-]?\d+)?"?(?!\S)')
+LABELS = {"t": "1", "true": "1", "f": "0", "false": "0"}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d?\d?,\d{3}")
 _SIGNS = str.maketrans("\u2212\uff0d\u066b\uff0e,_", "--...?")  # float() would take 1_0 for 10.
 
@@ -30,6 +31,10 @@ def numbers(cells: Sequence[str]) -> Array:
 
 def is_number(cell: str) -> bool:
     return math.isfinite(_float(cell.translate(_SIGNS)))
+
+
+def as_digit(label: str) -> str:
+    return LABELS.get(label.lower(), label)
 
 
 def decimal_mark_problems(name: str, lines: Sequence[int], cells: Sequence[str]) -> list[Problem]:

@@ -12,8 +12,7 @@ from ..problems import BadReference, LexscoreError, Problem, Rejected, plural, r
 from .archive import ZIP_AGAIN, File, other_archive, unpack, within_limit
 from .names import assign
 from .public import Public
-from .sheet import read_sheet
-from .values import PANDAS_NAMES, Values, match_rows, read_values
+from .values import Values, match_rows, read_values
 
 
 class Answer(NamedTuple):
@@ -61,8 +60,9 @@ def read_run(source: Path | File, public: Public, dataset: str | None = None) ->
 def _read_answer(file: File, code: str, public: Public) -> tuple[Answer, list[str]]:
     if file.is_link:
         refuse(file.name, "this is a link", "Include the file itself.")
-    sheet = read_sheet(file.name, within_limit(file.name, file.data), PANDAS_NAMES)
-    given = read_values(sheet, public.line_format(code))
+    form = public.line_format(code)
+    sheet = form.read_sheet(file.name, within_limit(file.name, file.data))
+    given = read_values(sheet, form)
     return checked_answer(given, code, public, " below the heading" if sheet.heading else ""), given.notes
 
 
@@ -70,7 +70,7 @@ def require_matched(run: Run, public: Public) -> Run:
     """Only `check` can do without a list to order keyed rows by."""
     lists = [public.datasets[c].list_file(public.split) for c, a in run.answers.items() if a.unmatched]
     if lists and public.task.item_width == 1:
-        raise BadReference(f"The lists of words are missing: {some(lists)}.")
+        raise BadReference(f"The lists of {public.task.unit}s are missing: {some(lists)}.")
     if lists:
         message = f"Rows are keyed by words, and there is no pair list to match them with ({some(lists)})."
         raise Rejected(f"{message} Write one score per line, in the order of the task's pairs.")

@@ -12,7 +12,8 @@ import numpy as np
 
 from ..problems import refuse
 from .cells import SAMPLE_LINES, Row, find_separator, has_ids_before_commas, split_rows
-from .numbers import FAILED_VALUE, is_number, numbers
+from .numbers import FAILED_VALUE, LABELS, as_digit, is_number, numbers
+from .records import is_json, json_rows
 
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 10_000
@@ -37,9 +38,19 @@ def read_sheet(
     numeric: bool = True,
     separators: str = "\t;, ",
     max_columns: int = MAX_COLUMNS,
+    has_ids: bool = False,
 ) -> Sheet:
-    lines = text_lines(name, decode(name, data))
-    separator = find_separator(lines, separators) or ("," if has_ids_before_commas(name, lines) else "")
+    """`has_ids` says that every row starts with an ID, so that `7,3` is no decimal number."""
+    text = decode(name, data)
+    if is_json(text):
+        names, *rows = [
+            (n, [normalised(cell).strip() for cell in cells]) for n, cells in json_rows(name, text)
+        ]
+        return Sheet(name, [names], rows, len(names[1]))
+    lines = text_lines(name, text)
+    separator = find_separator(lines, separators)
+    if not separator and (has_ids or has_ids_before_commas(name, lines)):
+        separator = ","
     middle = len(lines) // 2
     if separator and len(re.findall(f"[^{separator}]+", lines[middle])) > max_columns:
         refuse(name, f"over the limit of {max_columns} columns", _OWN_LINE, middle + 1)
@@ -57,9 +68,20 @@ def with_heading(name: str, rows: list[Row], header: str, numeric: bool) -> Shee
     filled = [(index, cells) for index, (_, cells) in enumerate(rows[:SAMPLE_LINES]) if cells]
     widths = Counter(len(cells) for _, cells in filled)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
+    filled = _with_labels_as_digits(filled, width)
     numbered = _columns_of_numbers([cells for _, cells in filled if len(cells) == width]) if numeric else []
     start = _heading_end(filled, width, header, numbered)
     return Sheet(name, [row for row in rows[:start] if row[1]], rows[start:], width)
+
+
+def _with_labels_as_digits(filled: list[Row], width: int) -> list[Row]:
+    """Only in columns of labels, since `true` is also a word and `F` a rater."""
+    columns = enumerate(zip(*(cells for _, cells in filled if len(cells) == width)))
+    labelled = {place for place, cells in columns if 2 * sum(c.lower() in LABELS for c in cells) > len(cells)}
+    return [
+        (index, [as_digit(cell) if place in labelled else cell for place, cell in enumerate(cells)])
+        for index, cells in filled
+    ]
 
 
 def _columns_of_numbers(sample: list[list[str]]) -> list[int]:

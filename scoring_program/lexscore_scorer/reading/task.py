@@ -10,8 +10,9 @@ import yaml
 
 from ..metrics import METRICS, Metric
 from ..problems import BadReference, LexscoreError, quote
-from ..tasks import BUILT_IN, ITEM_WIDTHS, Dataset, Subtask, Task
+from ..tasks import BUILT_IN, ITEM_WIDTHS, SPLITS, Dataset, Subtask, Task
 from .settings import Section, read_settings
+from .sheet import MAX_LINES
 
 CODE = r"[a-z][a-z0-9_-]{0,26}"  # It starts a key of scores.txt, which both platforms cut at 36.
 MIN_LINES = 3
@@ -24,30 +25,36 @@ def built_in_task(name: str) -> Task:
         raise LexscoreError(f"{quote(name)} is not a built-in task. Use one of: {', '.join(BUILT_IN)}.")
     # libyaml is ten times as fast, but deep nesting can crash it, so users' files are not given to it.
     content = yaml.load(BUILT_IN[name].read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    return _task(Section(content, f"{name}.yaml", "", []))
+    return task_from(Section(content, f"{name}.yaml", "", []))
 
 
 def read_task(file: str, data: bytes) -> Task:
-    return _task(read_settings(file, data))
+    return task_from(read_settings(file, data))
 
 
-def _task(top: Section) -> Task:
+def task_from(top: Section) -> Task:
     top.allow(*set(Task._fields) - {"fingerprints", "definition"}, "release")
     name = top.text("name", pattern=r"[a-z0-9][a-z0-9_-]{0,39}")
     released = top.section("release", optional=True).section("fingerprints", optional=True)
+    unit = top.choice("unit", ITEM_WIDTHS, "pair")
     task = Task(
         name=name,
         title=top.text("title", name),
-        unit=top.choice("unit", ITEM_WIDTHS, "pair"),
-        subtasks=tuple(_subtask(n, section) for n, section in enumerate(top.sections("subtasks"), 1)),
+        unit=unit,
+        subtasks=tuple(_subtask(n, section, unit) for n, section in enumerate(top.sections("subtasks"), 1)),
         run_limit=top.integer("run_limit", 0) or None,
         aligned=top.flag("aligned"),
+        groups=_group_counts(top),
         ignore_extra=top.flag("ignore_extra"),
         stands_in_for=top.choice("stands_in_for", BUILT_IN, ""),
         revision=top.integer("revision", 0),
+        part=top.choice("part", ("live", "final"), ""),
+        needs=top.get("needs", list, "a list of files", []),
         fingerprints={split: released.section(split).content for split in released.content},
         definition=top.content,
     )
+    if not all(isinstance(name, str) for name in task.needs):
+        top.complain("needs", "expected a list of files")
     _check_names(task, top)
     _check_unit(task, top)
     if top.problems:
@@ -55,9 +62,23 @@ def _task(top: Section) -> Task:
     return task
 
 
-def _subtask(number: int, section: Section) -> Subtask:
+def _group_counts(top: Section) -> dict[str, int] | None:
+    if "groups" not in top.content:
+        return None
+    if top.content["groups"] == "none":
+        return {}
+    counts = top.section("groups")
+    counts.allow(*SPLITS)
+    stated = {split: counts.integer(split) for split in counts.content}
+    if any(count > MAX_LINES for count in stated.values()):
+        top.complain("groups", f"over the limit of {MAX_LINES:,}")
+    return stated
+
+
+def _subtask(number: int, section: Section, unit: str) -> Subtask:
     section.allow("title", "metric", "best", "datasets")
     metric = METRICS[section.choice("metric", METRICS) or "spearman"]
+    metric = metric.for_items() if unit == "item" else metric
     listed = section.section("datasets")
     datasets = tuple(_dataset(code, listed, number, metric) for code in listed.content)
     best = section.integer("best", len(datasets))
@@ -72,7 +93,7 @@ def _dataset(code: str, listed: Section, subtask: int, metric: Metric) -> Datase
     section = listed.section(code)
     section.allow("title", "languages", "lines", "scored", "answer", "gold")
     lines, scored = section.section("lines"), section.section("scored", optional=True)
-    lines.allow("trial", "test")
+    lines.allow(*SPLITS)
     counts = {split: lines.integer(split, least=MIN_LINES) for split in lines.content}
     scored.allow(*counts)
     languages = section.get("languages", list, "a list", [code])

@@ -11,8 +11,8 @@ from ..kinds import Array, Kind
 from ..problems import Problem, abridged, plural, quote, refuse, some
 from ..tasks import ITEM_WIDTHS, Item
 from .cells import SAMPLE_LINES, Row
-from .numbers import FAILED_VALUE, NO_VALUE, decimal_mark_problems, is_number, numbers
-from .sheet import Sheet
+from .numbers import FAILED_VALUE, NO_VALUE, as_digit, decimal_mark_problems, is_number, numbers
+from .sheet import Sheet, read_sheet
 
 PANDAS_NAMES = r"\|0(\|\d)*|0\|1\|2(\|\d)*"  # The header of a frame whose columns have no names.
 
@@ -28,7 +28,11 @@ class LineFormat(NamedTuple):
     @property
     def description(self) -> str:
         value = self.kind.description
-        return f"a word and {value}" if self.unit == "word" else f"{value}, alone or after its two words"
+        keyed = {"word": f"a word and {value}", "item": f"an item's ID and {value}"}
+        return keyed.get(self.unit, f"{value}, alone or after its two words")
+
+    def read_sheet(self, name: str, data: bytes) -> Sheet:
+        return read_sheet(name, data, PANDAS_NAMES, has_ids=self.unit == "item")
 
     def item_of(self, cells: list[str], width: int) -> Item:
         """The words before the value, in a table of this width."""
@@ -48,6 +52,9 @@ class Values(NamedTuple):
 
 
 def read_values(sheet: Sheet, form: LineFormat) -> Values:
+    if form.kind.classifies and not form.kind.shape:
+        rows = [(line, [*cells[:-1], *map(as_digit, cells[-1:])]) for line, cells in sheet.rows]
+        sheet = sheet._replace(rows=rows)
     _require_shape(sheet, form)
     name, width, kind = sheet.name, sheet.width, form.kind
     keyed = width - kind.width >= ITEM_WIDTHS[form.unit]
@@ -85,7 +92,7 @@ def _keyed_rows(sheet: Sheet, form: LineFormat) -> tuple[list[Row], list[str]]:
 
 
 def _skipped(heading: list[Row]) -> list[str]:
-    return [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading]
+    return [f"skipped the heading on line {line}, {quote(*cells)}" for line, cells in heading if line]
 
 
 def match_rows(given: Values, form: LineFormat, whole: bool) -> tuple[Array, list[Problem]]:
@@ -112,7 +119,8 @@ def match_rows(given: Values, form: LineFormat, whole: bool) -> tuple[Array, lis
             meant = None if item in places else nearest.get(_loose(item))
             missing.discard(meant)
             found = quote(*item) + (f" for {quote(*meant)}" if meant else "")
-            message = f"a repeated {form.unit}" if item in places else f"a {form.unit} not in the task"
+            unlisted = f"{'an' if form.unit == 'item' else 'a'} {form.unit} not in the task"
+            message = f"a repeated {form.unit}" if item in places else unlisted
             yield Problem(given.name, message, line, found, _stray_remedy(item, meant))
 
     problems = abridged(stray_problems())
@@ -129,7 +137,7 @@ def _require_shape(sheet: Sheet, form: LineFormat) -> None:
     sample = [row for row in sheet.rows[:SAMPLE_LINES] if len(row[1]) == sheet.width > 0]
     before, words = sheet.width - form.kind.width, ITEM_WIDTHS[form.unit]
     fits = words <= before <= words + 2 or (form.unit == "pair" and before < words)
-    if sample and not (fits and (before <= 0 or _ends_in_one_value(sample, before))):
+    if sample and not (fits and (before <= 0 or form.unit == "item" or _ends_in_one_value(sample, before))):
         line, cells = sample[0]
         remedy = "Each has a line, which ends in its score."
         refuse(sheet.name, f"expected {form.description} on each line", remedy, line, quote(*cells))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..intervals.bootstrap import Estimate, mean_curve
-from ..metrics import ranks
+from ..metrics import TITLES, ranks
 from ..problems import LexscoreError, Rejected, plural
 from ..result import DatasetResult, Result, SubtaskResult, fixed
 from . import charts
@@ -36,7 +36,7 @@ def subtask_table(part: SubtaskResult) -> Table:
     if not part.entered[0].score:
         return Table(subtask.title, ["Dataset", "Lines"], [[e.dataset.code, e.lines] for e in part.entered])
     others = [name for name, function in metric.statistics.items() if function is not metric.function]
-    columns = ["Dataset", "Score", "95% interval", *map(str.title, others), *metric.beside]
+    columns = ["Dataset", "Score", "95% interval", *map(TITLES.__getitem__, others), *metric.beside]
     starred = part.counted if subtask.best < len(subtask.datasets) else ()
     rows: list[list[Cell]] = []
     for entry in part.entered:
@@ -59,6 +59,10 @@ def global_sentence(part: SubtaskResult) -> str:
     if part.counted and subtask.best < len(subtask.datasets):
         return f"{rule}, marked *: {', '.join(part.counted)}."
     return f"{rule}." if len(subtask.datasets) > 1 else ""
+
+
+def interval_text(score: Estimate) -> str:
+    return f" (95% interval {cell_text(score)})" if score.interval else ""
 
 
 def hint_lines(result: Result) -> list[str]:
@@ -87,7 +91,9 @@ def _page(result: Result) -> str:
         section("Not entered", missing and tag("p", f"{missing}. {advice}")),
         section("Hints", bullets(hint_lines(result))),
         section("How your files were read", bullets(result.notes)),
-        section("Beside the gold", *map(_beside_the_gold, result.datasets.values())),
+        section(
+            "Beside the gold", *(_beside_the_gold(e, result.task.unit) for e in result.datasets.values())
+        ),
         signature=result.signature,
     )
 
@@ -96,8 +102,7 @@ def _headline(part: SubtaskResult) -> Html:
     score, title = part.global_score, f"{part.subtask.title}: "
     if not score:
         return tag("p", title, "too few datasets for a global score.")
-    interval = f" (95% interval {cell_text(score)})" if score.interval else ""
-    return tag("p", title, tag("strong", fixed(score.value)), interval)
+    return tag("p", title, tag("strong", fixed(score.value)), interval_text(score))
 
 
 def _subtask(part: SubtaskResult) -> Html:
@@ -105,7 +110,7 @@ def _subtask(part: SubtaskResult) -> Html:
     return section(part.subtask.title, as_html(subtask_table(part)), tag("p", global_sentence(part)), method)
 
 
-def _beside_the_gold(entry: DatasetResult) -> Html:
+def _beside_the_gold(entry: DatasetResult, unit: str) -> Html:
     """The only part of any output that shows gold."""
     if not entry.comparison:
         return Html()
@@ -125,6 +130,7 @@ def _beside_the_gold(entry: DatasetResult) -> Html:
     gaps = np.abs(gold - system)
     worst = [line for line in np.argsort(-gaps, kind="stable")[:WORST_SHOWN] if gaps[line]]
     rows = [[*(items[n] if items else [str(n + 1)]), f"{gold[n]:g}", f"{system[n]:g}"] for n in worst]
-    table = Table("", [*(["Word"] * len(items[0]) if items else ["Line"]), *columns], rows)
+    keys = ["Item" if unit == "item" else "Word"] * len(items[0]) if items else ["Line"]
+    table = Table("", [*keys, *columns], rows)
     listing = tag("figure", tag("figcaption", caption), as_html(table)) if rows else ""
     return join(tag("h3", title), tag("div", figure, listing, class_="beside"))

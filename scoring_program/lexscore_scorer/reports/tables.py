@@ -34,11 +34,11 @@ def cell_text(cell: Cell, decimals: int = 4) -> str:
     return fixed(cell, decimals) if isinstance(cell, float) else printable("" if cell is None else str(cell))
 
 
-def as_html(table: Table) -> Html:
+def as_html(table: Table, numeric: Sequence[bool] = ()) -> Html:
     """Each interval is also drawn in its row, all on one scale."""
     classes = [
-        "interval" if drawn else "number" if numeric else ""
-        for drawn, numeric in zip(table.holds(Estimate), table.numeric)
+        "interval" if drawn else "number" if is_number else ""
+        for drawn, is_number in zip(table.holds(Estimate), numeric or table.numeric)
     ]
     intervals = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
     axis = Axis(intervals or [0], 5, 95)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Mapping, NamedTuple, Tuple
+from typing import Any, Mapping, NamedTuple, Sequence, Tuple
 
 from ..metrics import Metric
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
 DEFAULT_TASK = "semeval2017"
-ITEM_WIDTHS = {"pair": 2, "word": 1}
-Item = Tuple[str, ...]  # A pair of terms, or one word.
+SPLITS = ("test", "dev", "trial")  # The first that has data is the default.
+ITEM_WIDTHS = {"pair": 2, "word": 1, "item": 1}
+Item = Tuple[str, ...]  # A pair of terms, one word, or the ID of an item in context.
 
 
 class Dataset(NamedTuple):
@@ -29,6 +30,9 @@ class Dataset(NamedTuple):
 
     def list_file(self, split: str) -> str:
         return f"{self.code}.{split}.data.txt"
+
+    def groups_file(self, split: str) -> str:
+        return f"{self.code}.{split}.groups.txt"
 
     def key(self, statistic: str) -> str:
         return f"{self.code.replace('-', '_')}_{statistic}"
@@ -64,13 +68,16 @@ class Task(NamedTuple):
 
     name: str
     title: str
-    unit: str  # "pair" or "word".
+    unit: str  # "pair", "word" or "item".
     subtasks: tuple[Subtask, ...]
     run_limit: int | None
     aligned: bool  # Line i is one concept pair in every language.
+    groups: Mapping[str, int] | None  # How many each split has. Empty if none; None if not known.
     ignore_extra: bool
     stands_in_for: str
     revision: int  # How often the gold was corrected.
+    part: str  # "live" or "final", if this is one part of the test items.
+    needs: Sequence[str]  # Files that the toolkit keeps beside the gold, and must not do without.
     fingerprints: Mapping[str, Mapping[str, str]]  # Of the official gold, by split and dataset.
     definition: Mapping[str, Any]  # The YAML as it was read.
 
@@ -80,7 +87,7 @@ class Task(NamedTuple):
 
     @property
     def splits(self) -> list[str]:
-        return sorted({split for dataset in self.datasets.values() for split in dataset.lines})
+        return [split for split in SPLITS if any(split in d.lines for d in self.datasets.values())]
 
     @property
     def item_width(self) -> int:

@@ -3,6 +3,7 @@
 name: semeval2020
 title: SemEval-2020 Task 1
 unit: word
+groups: none
 subtasks:
   - title: "Subtask 1, binary change"
     metric: accuracy

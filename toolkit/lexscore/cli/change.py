@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexscore.cli import corpora, options
-from lexscore.kit.commands import Arguments, Parser, add_command, add_reference, folder_of
+from lexscore.kit.commands import Arguments, Parser, add_command, add_reference, folder_of, reference_path
 from lexscore.kit.locating import locate
 from lexscore.kit.output import Outputs, zip_bytes
 from lexscore.kit.packing import run_zip, value_lines
 from lexscore.kit.terminal import as_terminal, tell
 from lexscore.plumbing.streams import holder
-from lexscore.reports.formats import as_csv, as_json, as_text
+from lexscore.reports.data import as_csv, as_json
+from lexscore.reports.formats import as_text
 from lexscore_scorer.kinds import CURVE, NUMBER
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
@@ -106,7 +107,7 @@ def measure(arguments: Arguments) -> None:
     from lexscore.change import answers
     from lexscore.change.measuring import words
 
-    with Outputs(*_inputs(arguments), arguments.words, locate(arguments.ref, arguments.task)) as outputs:
+    with Outputs(*_inputs(arguments), arguments.words, reference_path(arguments)) as outputs:
         outputs.named(arguments.out, ".zip")
         outputs.named(arguments.table, ".csv")
         jobs, public = _jobs(arguments)

@@ -91,7 +91,9 @@ def synth(arguments: Arguments) -> None:
     import secrets
 
     from lexscore.change import lists
+    from lexscore.change.control_corpus import write_bins
     from lexscore.change.planting import plant as synth
+    from lexscore.competition.new.planted import CORPUS_FOLDER, write_competition
     from lexscore.corpora import resolve as layout
     from lexscore.corpora import tokenise as reading
     from lexscore.tables.resolve import slug
@@ -104,9 +106,9 @@ def synth(arguments: Arguments) -> None:
         corpus = reading.read_corpus(
             layout.find_parts(arguments.corpus, stated), stated, named=False, timeless=True
         )
-        sizes = synth.write_competition(
-            corpus, slug(folder.resolve().name, 40) or "change", draft, pairs, seed
-        )
+        planted, plants = synth.plant(corpus, pairs, seed)
+        write_competition(draft, slug(folder.resolve().name, 40) or "change", plants, seed)
+        sizes = write_bins(planted, planted.deal, draft / CORPUS_FOLDER, [b.label for b in planted.bins])
     print(f"Wrote a competition in {folder}, with a corpus of {sum(sizes):,} words in {len(sizes)} bins.")
     print(f"The gold and the seed are in {folder / 'reference_data'}; keep that private.")
     tell([synth.SECRECY])

@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 from typing import Sequence
 
-from lexscore.cli import change, competitions, options, runs
+from lexscore.cli import change, competitions, models, options, rank
+from lexscore.competition import locating
 from lexscore.kit import commands as kit
 from lexscore.plumbing.questions import Question
 from lexscore.reports.scores import render
@@ -13,9 +14,15 @@ from lexscore.reports.scores import render
 
 def build_parser() -> kit.Parser:
     parser, commands = kit.build_parser()
-    options.add_format(commands.choices["score"])
-    commands.choices["score"].set_defaults(render=lambda result, arguments: render(result, arguments.format))
-    for module in (runs, competitions, change):
+    parser.set_defaults(locate=locating.locate, open_folder=locating.open_folder)
+    parser.set_defaults(read_gold=lambda folder, arguments: locating.part_to_score(folder, arguments.part))
+    score = commands.choices["score"]
+    score.add_argument(
+        "--part", choices=locating.PARTS, help="of a live competition's items (default: final)"
+    )
+    options.add_format(score)
+    score.set_defaults(render=lambda result, arguments: render(result, arguments.format))
+    for module in (rank, models, competitions, change):
         module.add_commands(commands)
     return parser
 

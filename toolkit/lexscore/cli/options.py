@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, Sequence
 
 from lexscore.kit.commands import Arguments, Parser
+from lexscore.kit.output import Outputs
+from lexscore.kit.terminal import tell
+from lexscore.plumbing.extras import require
 from lexscore.reports.formats import ENDINGS
+from lexscore.reports.saving import claim_folder
 from lexscore.tables.options import OptionsAsTyped, TableOptions
+from lexscore_scorer.problems import LexscoreError
 
 
 def reference_options(arguments: Arguments) -> dict[str, Any]:
@@ -31,10 +36,15 @@ def natural(text: str) -> int:
     return 0 if text == "0" else positive(text)
 
 
+def named(text: str) -> tuple[str, str]:
+    """NAME=VALUE, or a bare VALUE with an empty name."""
+    name, equals, value = text.partition("=")
+    return (name, value) if equals and not Path(text).exists() else ("", text)
+
+
 def named_path(text: str) -> tuple[str, Path]:
-    """NAME=FILE, or a bare FILE with an empty name."""
-    name, equals, path = text.partition("=")
-    return (name, Path(path).expanduser()) if equals and not Path(text).exists() else ("", Path(text))
+    name, path = named(text)
+    return name, Path(path).expanduser()
 
 
 _TABLE_OPTIONS: dict[str, tuple[Any, Any, str]] = {
@@ -51,14 +61,26 @@ _TABLE_OPTIONS: dict[str, tuple[Any, Any, str]] = {
 }
 
 
-def add_table_options(parser: Parser) -> None:
+_FURTHER_OPTIONS: dict[str, tuple[Any, Any, str]] = {
+    "group_by": (1, "COLUMN|row|none", "what tells which items go together, such as translations"),
+    "id": (1, "COLUMN", "for items in context: the column that answers are keyed by"),
+    "context": ("+", "COLUMN", "the text that participants get for each ID"),
+}
+
+
+def add_table_options(parser: Parser, *further: str) -> None:
     about = (
         "Columns are names, or positions from 1. An option holds for every table.\n"
         "To give it for one table, put the table's code first, as in --columns en=1 2 3."
     )
     group = parser.add_argument_group("reading tables", about)
-    for name, (count, metavar, meaning) in _TABLE_OPTIONS.items():
-        group.add_argument(f"--{name}", nargs=count, metavar=metavar, action="append", help=meaning)
+    for name, (count, metavar, meaning) in {
+        **_TABLE_OPTIONS,
+        **{n: _FURTHER_OPTIONS[n] for n in further},
+    }.items():
+        group.add_argument(
+            f"--{name.replace('_', '-')}", nargs=count, metavar=metavar, action="append", help=meaning
+        )
 
 
 def table_options(arguments: Arguments) -> OptionsAsTyped:
@@ -70,3 +92,25 @@ def share(text: str) -> float:
     if not 0 < value < 1:
         raise argparse.ArgumentTypeError(f"expected a share between 0 and 1, such as 0.3, not {text!r}")
     return value
+
+
+def add_report_options(parser: Parser) -> None:
+    parser.add_argument("--out", metavar="DIR", type=Path, help="write every format, and a page")
+    parser.add_argument(
+        "--figures", action="store_true", help="with --out, also PDF figures (needs matplotlib)"
+    )
+    add_format(parser)
+
+
+def claim_report(outputs: Outputs, arguments: Arguments, names: Sequence[str]) -> None:
+    if arguments.figures and not arguments.out:
+        raise LexscoreError("--figures needs a folder to write to: add --out DIR.")
+    if arguments.figures:
+        require("matplotlib", "--figures")
+    if arguments.out:
+        claim_folder(outputs, arguments.out, names)
+
+
+def tell_of_report(arguments: Arguments) -> None:
+    if arguments.out:
+        tell([f"The results page is {arguments.out / 'index.html'}; the tables are beside it."])

@@ -58,7 +58,8 @@ def _check_columns(board: Section, subtask: Subtask | None) -> None:
     for column in board.sections("columns"):
         column.allow("index", "key", "title", "sorting", "precision", "hidden")
         column.text("title", limit=MAX_COLUMN_TITLE)
-        column.choice("sorting", ["desc"])
+        is_error = str(column.content.get("key")).endswith(("_mae", "_mse"))
+        column.choice("sorting", ["asc" if is_error else "desc"])
         column.flag("hidden")
         if column.integer("precision", 4, least=0) > 10:
             column.complain("precision", "the platforms store at most 10 decimals")

@@ -1,324 +1,200 @@
-"""competition.yaml, with a check for each edit that a platform would refuse or silently mishandle."""
+"""The one reader of competition.yaml: its phases, their dates and limits, and the gold of each.
+
+Mistakes are collected in `settings.problems`, so that `bundle` can add the platforms' and report all at once.
+"""
 
 from __future__ import annotations
 
 import os
-import re
-import uuid
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone
+from functools import lru_cache
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from lexscore.competition import live
-from lexscore.competition.bundle import pages as facts
-from lexscore.competition.bundle import program
-from lexscore.competition.bundle.pages import read_date
-from lexscore.competition.leaderboards import read_boards
-from lexscore_scorer.problems import LexscoreError, Problem, some
-from lexscore_scorer.reading.archive import read_file, walk
+from lexscore.competition import journal
+from lexscore.competition.parts import LIVE_FILE, Parts, read_parts
+from lexscore_scorer.problems import LexscoreError, Problem, printable, some
+from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.folder import FEEDBACK, Folder
-from lexscore_scorer.reading.gold import Reference, read_reference
 from lexscore_scorer.reading.settings import Section, read_settings
-from lexscore_scorer.reading.sheet import decode
-from lexscore_scorer.tasks import BUILT_IN, Subtask, Task
+from lexscore_scorer.tasks import SPLITS, Task
 
-_FLAGS = (
-    "enable_detailed_results",
-    "registration_auto_approve",
-    "forum_enabled",
-    "auto_run_submissions",
-    "make_programs_available",
-    "can_participants_make_submissions_public",
-    "show_detailed_results_in_leaderboard",
-    "show_detailed_results_in_submission_panel",
+FILE = "competition.yaml"
+DATE_FORMAT = "%Y-%m-%d %H:%M:%S"
+_LONGEST_NAME = 255
+LOST_LIVE_PART = (
+    "this data has no live part",
+    f"Restore its {LIVE_FILE}. In a new competition, `lexscore new --live SHARE` makes one.",
 )
-_OPTIONAL_TEXTS = ("contact_email", "reward", "queue")
-_ADDRESS = r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*"
-_DOMAIN = r"localhost|([^\W_]([\w-]*[^\W_])?\.)+[^\W_][\w-]*[^\W_]"
-_HIDING = ("hide_output", "hide_score_output", "hide_prediction_output")
-_RASTER = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
-
-
-class Page(NamedTuple):
-    name: str
-    title: str
-    markdown: str
 
 
 class Phase(NamedTuple):
+    number: int
     settings: Section
     task_settings: Section
     start: datetime | None
-    end: datetime | None
-    source: Path
-    reference: Reference  # With the gold that decides a ranking.
-    live: Reference | None  # With the rest, if the test data has a live part.
-    feedback: str  # As stated, or "held": blind for as long as an earlier phase on the same gold runs.
-    program: dict[str, bytes]
-    additions: dict[str, dict[str, bytes]]  # The organiser's own starting_kit and public_data.
+    end: datetime | None  # None if it is open-ended.
+    runs_counted: int
+    source: Path  # Its reference folder, as stated.
+    split: str
+    feedback: str  # As stated. `Secrecy` tells what is shown now.
+    read_gold: Callable[[], Parts]  # Reads it once.
 
     @property
-    def hides_gold(self) -> bool:
-        return self.feedback in ("blind", "live", "held")
+    def name(self) -> str:
+        return str(self.settings.content.get("name"))
 
     @property
-    def is_blind(self) -> bool:
-        """Whether the platform gets none of its gold."""
-        return self.hides_gold and self.feedback != "live"
-
-    @property
-    def is_secret(self) -> bool:
-        """Whether it hides its gold, and has not ended."""
-        return self.feedback in ("blind", "live") and (not self.end or self.end >= datetime.now(timezone.utc))
+    def gold(self) -> Parts:
+        return self.read_gold()
 
 
 class Competition(NamedTuple):
-    settings: Section  # Holds every problem found so far.
-    logo: tuple[str, bytes]
-    pages: list[Page]  # The terms come last.
+    file: Path
+    settings: Section
     phases: list[Phase]
-    boards: dict[int, Section]  # By subtask.
-    folder: Path
-
-    @property
-    def sources(self) -> list[Path]:
-        """The folders that bundles are made from."""
-        sections = [section for phase in self.phases for section in (phase.settings, phase.task_settings)]
-        keys = ("scoring_program", "starting_kit", "public_data")
-        named = [self.folder / s.content[key] for s in sections for key in keys if key in s.content]
-        return named + [phase.source for phase in self.phases]
-
-    @property
-    def evaluation(self) -> Phase:
-        return next(
-            (phase for phase in self.phases if phase.reference.public.split == "test"), self.phases[0]
-        )
-
-    @property
-    def is_rehearsal(self) -> bool:
-        """Whether a phase hides gold that was published long ago."""
-        return self.task.name in BUILT_IN and any(phase.hides_gold for phase in self.phases)
-
-    def facts(self, subtask: Subtask, phase: Phase) -> dict[str, str]:
-        lines = [
-            facts.phase_line(p.settings.content, p.reference.public.split, p.feedback) for p in self.phases
-        ]
-        return facts.facts(
-            phase.reference.public, subtask, lines, self.evaluation.settings.content["max_submissions"]
-        )
 
     @property
     def task(self) -> Task:
-        return self.phases[0].reference.public.task
+        return self.phases[0].gold.whole.public.task
 
-    def title(self, subtask: Subtask) -> str:
-        demo = "DEMO DATA: " if self.task.stands_in_for else ""
-        part = f": {subtask.title}" if len(self.task.subtasks) > 1 else ""
-        return f"{demo}{self.settings.content.get('title', '')}{part}"
+    @property
+    def evaluation(self) -> Phase:
+        return next((phase for phase in self.phases if phase.split == "test"), self.phases[0])
 
+    def phases_on(self, source: Path) -> list[Phase]:
+        return [phase for phase in self.phases if phase.source.resolve() == source.resolve()]
 
-def read_competition(path: Path) -> Competition:
-    folder = path.parent
-    top = read_settings(path.name, read_file(path))
-    main_keys = ("version", "title", "description", "image", "terms", "pages", "docker_image")
-    top.allow(*main_keys, "tasks", "phases", "leaderboards", *_FLAGS, *_OPTIONAL_TEXTS)
-    _check_general(top)
-    logo = _file(top, "image", folder)
-    if logo and not logo.startswith(_RASTER):
-        top.complain("image", "the platforms take only a PNG, JPEG or GIF image")
-    pages = _pages(top, folder)
-    phases = _phases(top, folder)
-    task = phases[0].reference.public.task if phases else None
-    logo_name = "logo" + Path(str(top.content.get("image"))).suffix
-    competition = Competition(top, (logo_name, logo), pages, phases, read_boards(top, task), folder)
-    if task and any(len(competition.title(subtask)) > 100 for subtask in task.subtasks):
-        top.complain("title", "with the subtask's title it is over CodaLab's limit of 100 characters")
-    return competition
+    def require_no_problems(self) -> None:
+        if self.settings.problems:
+            raise Refused(*dict.fromkeys(self.settings.problems))
 
 
-def _check_general(top: Section) -> None:
-    if top.content.get("version") != 2:
-        top.complain("version", "expected 2", "Codabench reads any other as CodaLab's format.")
-    top.text("title")
-    top.text("description")
-    if not re.fullmatch(r"(\S+(:(?!latest$)[\w.-]+))?", top.text("docker_image", limit=128)):
-        top.complain("docker_image", "not pinned", "Name a tag, as in codalab/codalab-legacy:py312.")
-    flags = {key: top.flag(key) for key in _FLAGS}
-    if not flags["enable_detailed_results"]:
-        top.complain("enable_detailed_results", "must be true, or nobody sees the detail page")
-    top.text("reward", "")
-    email = top.text("contact_email", "", limit=256).strip()
-    user, _, domain = email.rpartition("@")
-    if email and not (re.fullmatch(_ADDRESS, user, re.ASCII) and re.fullmatch(_DOMAIN, domain)):
-        top.complain("contact_email", "Codabench takes only one bare address, such as name@example.org")
+class Refused(LexscoreError):
+    headline = "The competition cannot be used as it is."
+
+
+def open_competition(path: Path) -> Competition:
+    """From its YAML file, or the folder that holds competition.yaml. No gold is read yet."""
+    file = path / FILE if path.is_dir() else path
+    top = read_settings(file.name, read_file(file))
+    tasks: dict[int, Section] = {}
+    for task in top.sections("tasks"):
+        index = task.integer("index", least=0)
+        if tasks.setdefault(index, task) is not task:
+            task.complain("index", f"{index} is used twice")
+    read = lru_cache(maxsize=None)(_read_gold)
+    phases = (
+        _phase(n, section, tasks, file.parent, read) for n, section in enumerate(top.sections("phases"))
+    )
+    return Competition(file, top, [phase for phase in phases if phase])
+
+
+def competition_of(source: Path) -> Competition | None:
+    """That of a competition.yaml, one or two folders above, which names this reference folder."""
+    for folder in list(source.resolve().parents)[:2]:
+        if (folder / FILE).is_file():
+            competition = open_competition(folder)
+            named = (path_in(task, "reference_data") for task in competition.settings.sections("tasks"))
+            if any((folder / name).resolve() == source.resolve() for name in named):
+                return competition
+    return None
+
+
+def with_checked_gold(competition: Competition) -> Competition:
+    """Reads every phase's gold. A phase whose gold is faulty is left out, and its fault is noted."""
+    sound: list[Phase] = []
+    for phase in filter(_has_sound_gold, competition.phases):
+        if sound and _shape(phase) != _shape(sound[0]):
+            phase.task_settings.complain("reference_data", "all phases must have the same task")
+        else:
+            sound.append(phase)
+    return competition._replace(phases=sound)
+
+
+def parse_date(text: str) -> datetime:
+    return datetime.strptime(text, DATE_FORMAT).replace(tzinfo=timezone.utc)
+
+
+def path_in(section: Section, key: str, default: str | None = None) -> str:
+    """Empty if the key holds nothing that a system would take for a path."""
+    name = section.text(key, default)
+    if "\0" in name or any(len(os.fsencode(printable(part))) > _LONGEST_NAME for part in name.split("/")):
+        section.complain(key, "expected a path")
+        return ""
+    return name
+
+
+def problems_under(section: Section, key: str, error: LexscoreError) -> list[Problem]:
+    """The faults of a file, under the key that names it."""
+    place = f"{section.file}: {'.'.join(filter(None, [section.path, key]))}"
+    return [detail._replace(file=f"{place}: {detail.file}".rstrip(": ")) for detail in error.details]
+
+
+def _phase(
+    number: int, section: Section, tasks: dict[int, Section], folder: Path, read: Callable[[Path, str], Parts]
+) -> Phase | None:
+    start = _date(section, "start")
+    end = _date(section, "end") if "end" in section.content else None
+    uploads = section.integer("max_submissions")
+    runs_counted = section.integer("runs_counted", uploads)
+    if runs_counted > uploads > 0:
+        section.complain("runs_counted", f"more than max_submissions, {uploads}")
+    task = next((task for index, task in tasks.items() if section.content.get("tasks") == [index]), None)
+    if not task:
+        message = "expected the index of exactly one task, as in [0]"
+        section.complain("tasks", message, "Two tasks in one phase mix their rankings.")
+        return None
+    name, split = path_in(task, "reference_data"), task.choice("split", SPLITS)
+    feedback = task.choice("feedback", (*FEEDBACK, "live"))
+    if not (name and split and feedback):
+        return None
+    source = folder / name
+    return Phase(
+        number, section, task, start, end, runs_counted, source, split, feedback, lambda: read(source, split)
+    )
+
+
+def _date(section: Section, key: str) -> datetime | None:
     try:
-        uuid.UUID(top.text("queue", "") or "0" * 32)
-    except ValueError:
-        top.complain("queue", "Codabench takes only a queue's vhost, which is a UUID, and not its name")
+        return parse_date(section.content[key])
+    except (KeyError, TypeError, ValueError):
+        remedy = "Codabench drops the time of an unquoted date, and any offset."
+        section.complain(key, "expected a UTC date in quotes, such as '2017-01-09 00:00:00'", remedy)
+        return None
 
 
-def _pages(top: Section, folder: Path) -> list[Page]:
-    pages = []
-    for entry in top.sections("pages"):
-        entry.allow("title", "file")
-        pages.append(_page(entry, "file", entry.text("title", limit=100), folder))
-    pages.append(_page(top, "terms", "Terms", folder)._replace(name="terms"))
-    names = [page.name for page in pages]
-    for name in ("overview", "evaluation", "data"):
-        if name not in names:
-            top.complain("pages", f"CodaLab needs a page whose file is named {name}.md")
-    if len(set(names)) < len(names):
-        top.complain("pages", "two pages have the same file name; the terms are listed under terms alone")
-    return pages
+def _read_gold(source: Path, split: str) -> Parts:
+    demo = source.parent / "demo"
+    if not source.exists() and demo.is_dir() and Folder(demo).task.stands_in_for == source.name:
+        source = demo
+    journal.finish(source)
+    return read_parts(Folder(source, split=split))
 
 
-def _page(section: Section, key: str, title: str, folder: Path) -> Page:
-    data = _file(section, key, folder)
+def _has_sound_gold(phase: Phase) -> bool:
+    section = phase.task_settings
     try:
-        text = decode(section.text(key), data).replace("\r\n", "\n") if data else ""
+        public, gold, _ = phase.gold.whole
+        phase.gold.contexts()
     except LexscoreError as error:
-        section.problems += section_problems(section, key, error)
-        text = ""
-    if text.count("$") > 1:
-        message = "Codabench reads text between two $ as LaTeX, and CodaLab does not"
-        section.complain(key, message, "Write &#36; for a dollar sign.")
-    return Page(Path(str(section.content.get(key))).stem.lower(), title, text)
-
-
-def _phases(top: Section, folder: Path) -> list[Phase]:
-    tasks = {}
-    for section in top.sections("tasks"):
-        section.allow(
-            "index", "name", "description", "scoring_program", "reference_data", "split", "feedback"
-        )
-        section.text("name", limit=256)
-        section.text("description")
-        index = section.integer("index", least=0)
-        if index in tasks:
-            section.complain("index", f"{index} is used twice")
-        tasks[index] = (section, _reference(section, folder), _program(section, folder))
-
-    phases: list[Phase] = []
-    sections = top.sections("phases")
-    end = None
-    for position, section in enumerate(sections):
-        start, end = _check_phase(section, position, end, last=position == len(sections) - 1)
-        named = section.content.get("tasks")
-        if not any(named == [index] for index in tasks):
-            message = "expected the index of exactly one task, as in [0]"
-            section.complain("tasks", message, "Two tasks in one phase mix their rankings.")
-            continue
-        task_section, data, files = tasks[section.content["tasks"][0]]
-        additions = {key: _addition(section, key, folder) for key in ("starting_kit", "public_data")}
-        if data:
-            phases.append(
-                Phase(
-                    section,
-                    task_section,
-                    start,
-                    end,
-                    *data,
-                    task_section.content["feedback"],
-                    files,
-                    additions,
-                )
-            )
-            if _shape(phases[-1]) != _shape(phases[0]):
-                phases.pop().task_settings.complain("reference_data", "all phases must have the same task")
-    return phases
+        section.problems += problems_under(section, "reference_data", error)
+        return False
+    lacking = some([code for code in public.task.datasets if code not in gold or code not in public.lists])
+    if lacking:
+        section.complain("reference_data", f"the {phase.split} gold or public list of {lacking} is missing")
+    elif phase.feedback == "live" and not phase.gold.live:
+        section.complain("feedback", *LOST_LIVE_PART)
+    else:
+        return True
+    return False
 
 
 def _shape(phase: Phase) -> object:
     """The task, but for how many of its lines have gold."""
-    task = phase.reference.public.task
+    task = phase.gold.whole.public.task
     return (
         task.name,
         task.unit,
         [(s.best, [d._replace(scored={}) for d in s.datasets]) for s in task.subtasks],
     )
-
-
-def _check_phase(
-    section: Section, position: int, previous_end: datetime | None, last: bool
-) -> tuple[datetime | None, datetime | None]:
-    limits = ("max_submissions", "max_submissions_per_day")
-    keys = ("index", "name", "description", "start", "end", "tasks", "starting_kit", "public_data")
-    section.allow(*keys, *limits, "execution_time_limit", *_HIDING)
-    section.text("name", limit=50)
-    section.text("description", "", limit=1000)
-    section.integer("execution_time_limit", 600)
-    for key in limits:  # Left out, Codabench sets 100 in all and 5 a day.
-        section.integer(key)
-    for key in _HIDING:
-        if section.flag(key):
-            section.complain(key, "both platforms leak what they hide", "Set the task's feedback to blind.")
-    if section.integer("index", least=0) != position:
-        section.complain("index", f"expected {position}", "List the phases in order, from 0.")
-
-    start = read_date(section, "start")
-    end = read_date(section, "end") if "end" in section.content or not last else None
-    if start and end and end <= start:
-        section.complain("end", "not after the start")
-    if start and previous_end and start <= previous_end:
-        section.complain("start", "the phase before must end strictly before this one starts")
-    elif start and previous_end and start - previous_end > timedelta(minutes=1):
-        message = "on CodaLab the phase before would stay open past its end, until this start"
-        section.complain("start", message, "Start within a minute of that end.")
-    return start, end
-
-
-def _reference(section: Section, folder: Path) -> tuple[Path, Reference, Reference | None] | None:
-    name, split = section.text("reference_data"), section.choice("split", ("trial", "test"))
-    feedback = section.choice("feedback", (*FEEDBACK, "live"))
-    if not (name and split and feedback):
-        return None
-    path = folder / name
-    try:
-        demo = path.parent / "demo"
-        if not path.exists() and demo.is_dir() and Folder(demo).task.stands_in_for == path.name:
-            path = demo
-        live_part, reference = live.parts(read_reference(Folder(path, split=split)), path)
-    except LexscoreError as error:
-        section.problems += section_problems(section, "reference_data", error)
-        return None
-    lacking = [
-        code
-        for code in reference.public.task.datasets
-        if code not in reference.gold or code not in reference.public.lists
-    ]
-    if lacking:
-        section.complain("reference_data", f"the {split} gold or public list of {some(lacking)} is missing")
-        return None
-    if feedback == "live" and not live_part:
-        section.complain("feedback", "this data has no live part", "`lexscore new --live SHARE` makes one.")
-        return None
-    return path, reference, live_part
-
-
-def _program(section: Section, folder: Path) -> dict[str, bytes]:
-    name = section.text("scoring_program", "")
-    files = program.from_folder(folder / name) if name else program.built_in()
-    section.problems += section_problems(section, "scoring_program", LexscoreError(*program.faults(files)))
-    return files
-
-
-def _addition(section: Section, key: str, folder: Path) -> dict[str, bytes]:
-    name = section.text(key, "")
-    path = folder / name
-    if name and path.is_dir():
-        return {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in walk(path)}
-    return {path.name: _file(section, key, folder, Path.read_bytes)} if name else {}
-
-
-def _file(section: Section, key: str, folder: Path, read: Callable[[Path], bytes] = read_file) -> bytes:
-    name = section.text(key)
-    data = read(folder / name) if os.path.isfile(folder / name) else b""  # noqa: PTH113 (takes any name)
-    if name and not data.strip():
-        section.complain(key, f"{name} is missing or empty")
-    return data
-
-
-def section_problems(section: Section, key: str, error: LexscoreError) -> list[Problem]:
-    """The faults of a file, under the key that names it."""
-    place = f"{section.file}: {'.'.join(filter(None, [section.path, key]))}"
-    return [detail._replace(file=f"{place}: {detail.file}".rstrip(": ")) for detail in error.details]

@@ -5,54 +5,73 @@ from __future__ import annotations
 import copy
 from typing import Any, Mapping
 
+import numpy as np
 import yaml
 
 from lexscore.kit.packing import tab_separated, value_lines
 from lexscore_scorer.reading.gold import Gold, Reference
-from lexscore_scorer.reading.public import Public
-from lexscore_scorer.reading.task import built_in_task, read_task
+from lexscore_scorer.reading.settings import Section
+from lexscore_scorer.reading.task import built_in_task, task_from
 from lexscore_scorer.tasks import BUILT_IN
 
 
-def reference_files(public: Public, gold: Mapping[str, Gold], feedback: str) -> dict[str, bytes]:
-    task = public.task
+def reference_files(reference: Reference, feedback: str) -> dict[str, bytes]:
+    """For a platform or a kit."""
+    public, task = reference.public, reference.public.task
     phase: dict[str, object] = {"task": task.name, "split": public.split, "feedback": feedback}
     if len(public.subtasks) == 1:
         phase["subtask"] = public.subtasks[0].number
     files = {"phase.yaml": dump_yaml(phase)}
     if task.name not in BUILT_IN or task.definition != built_in_task(task.name).definition:
         # A release's hashes could give away a short gold, and a platform has no use for the rest.
-        left_out = ("revision",) if gold else ("revision", "release")
+        left_out = ["revision", "needs", *([] if reference.gold else ["release"])]
         files["task.yaml"] = dump_yaml({k: v for k, v in task.definition.items() if k not in left_out})
-    return {**files, **data_files(public, gold)}
+    return {**files, **data_files(reference)}
 
 
-def data_files(public: Public, gold: Mapping[str, Gold]) -> dict[str, bytes]:
-    datasets, split = public.task.datasets, public.split
-    files = {datasets[code].list_file(split): tab_separated(items) for code, items in public.lists.items()}
-    for code, (values, places) in gold.items():
-        dataset = datasets[code]
-        keyed = public.task.item_width == 1 or len(values) < dataset.lines[split]
+def data_files(reference: Reference) -> dict[str, bytes]:
+    return {**list_files(reference), **gold_files(reference), **group_files(reference)}
+
+
+def list_files(reference: Reference) -> dict[str, bytes]:
+    task, split, _, lists, _ = reference.public
+    datasets = task.datasets
+    return {datasets[code].list_file(split): tab_separated(items) for code, items in lists.items()}
+
+
+def gold_files(reference: Reference) -> dict[str, bytes]:
+    public, files = reference.public, {}
+    for code, (values, places) in reference.gold.items():
+        dataset = public.datasets[code]
+        keyed = public.task.item_width == 1 or len(values) < dataset.lines[public.split]
         items = [public.lists[code][place] for place in places] if keyed else None
-        files[dataset.gold_file(split)] = value_lines(values, items, dataset.metric.kind.gold)
+        files[dataset.gold_file(public.split)] = value_lines(values, items, dataset.metric.kind.gold)
+    return files
+
+
+def group_files(reference: Reference) -> dict[str, bytes]:
+    """A group tells that a line is no filler, so a line has its group only where it has its gold."""
+    public, files = reference.public, {}
+    for code in (code for code in reference.gold if code in reference.groups):
+        groups, places = np.zeros_like(reference.groups[code]), reference.gold[code].places
+        groups[places] = reference.groups[code][places]
+        files[public.datasets[code].groups_file(public.split)] = tab_separated(groups[:, None].tolist())
     return files
 
 
 def with_gold(reference: Reference, gold: Mapping[str, Gold], **changes: object) -> Reference:
-    """The same lists with other gold, and a task.yaml that counts it."""
-    public, definition = reference.public, copy.deepcopy({**reference.public.task.definition, **changes})
-    definition.pop("release", None)
+    """The same lists with other gold, and a task.yaml that counts it. A change to None removes a key."""
+    public = reference.public
+    changed = {**copy.deepcopy(public.task.definition), **changes}
+    definition: dict[str, Any] = {key: value for key, value in changed.items() if value is not None}
     for subtask in definition["subtasks"]:
-        for code, dataset in subtask["datasets"].items():
-            if code in gold:
-                subtask["datasets"][code] = {
-                    **dataset,
-                    "scored": {**dataset.get("scored", {}), public.split: len(gold[code].values)},
-                }
-    task = read_task("task.yaml", dump_yaml(definition))
-    return Reference(
-        public._replace(task=task, datasets={c: task.datasets[c] for c in public.datasets}), dict(gold)
-    )
+        for code in set(subtask["datasets"]) & set(gold):
+            dataset = subtask["datasets"][code]
+            scored = {**dataset.get("scored", {}), public.split: len(gold[code].values)}
+            subtask["datasets"][code] = {**dataset, "scored": scored}
+    task = task_from(Section(definition, "task.yaml", "", []))
+    datasets = {code: dataset for code, dataset in task.datasets.items() if code in public.datasets}
+    return reference._replace(public=public._replace(task=task, datasets=datasets), gold=dict(gold))
 
 
 def dump_yaml(content: Mapping[str, Any]) -> bytes:

@@ -1,70 +1,101 @@
-"""The checks that keep gold secret."""
+"""What is secret now. Every file that leaves the organiser's machine gets its gold from here."""
 
 from __future__ import annotations
 
-import numpy as np
+from datetime import datetime, timezone
+from enum import Enum
+from typing import Mapping, NamedTuple, Sequence
 
-from lexscore.competition.bundle.downloads import publishes_gold
 from lexscore.competition.opening import Competition, Phase
-from lexscore.tables.spelling import identity
-from lexscore_scorer.metrics import spearman
-from lexscore_scorer.problems import some
 from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.tasks import BUILT_IN, Item
+from lexscore_scorer.reading.task import built_in_task
+from lexscore_scorer.tasks import BUILT_IN
 
 
-def with_later_phases_held(competition: Competition) -> Competition:
+class Exposure(Enum):
+    """How much of a phase's gold is given away."""
+
+    NONE = "blind"
+    HELD = "held"  # None, for as long as an earlier phase keeps the same gold secret.
+    LIVE_PART = "live"
+    SCORES = "scores"  # The platform holds the gold.
+    ON_PAGE = "full"  # The detail page shows it too.
+    PUBLIC = "public"  # So does the starting kit.
+
+
+_HIDING = (Exposure.NONE, Exposure.HELD, Exposure.LIVE_PART)
+
+
+class Secrecy(NamedTuple):
+    exposures: Mapping[int, Exposure]  # By the phase's number.
+    awaited: Sequence[Phase]  # Those that must end before any gold is revealed.
+    is_old_gold: bool  # Whether the test gold was published long ago.
+
+    def of(self, phase: Phase) -> Exposure:
+        return self.exposures[phase.number]
+
+    def hides_gold(self, phase: Phase) -> bool:
+        return self.of(phase) in _HIDING
+
+    def is_secret(self, phase: Phase) -> bool:
+        """Whether its final gold must stay with the organiser for now."""
+        return self.of(phase) is Exposure.HELD or (self.hides_gold(phase) and phase in self.awaited)
+
+    def for_platform(self, phase: Phase) -> tuple[Reference, str]:
+        """Reference data and its feedback. Some servers let anyone download it, secret or not."""
+        if self.of(phase) is Exposure.LIVE_PART and phase.gold.live:
+            return phase.gold.live, "scores"
+        if self.hides_gold(phase):
+            return phase.gold.final._replace(gold={}), "blind"
+        return phase.gold.final, phase.feedback
+
+    def for_kit(self, phase: Phase) -> tuple[Reference, str]:
+        if self.of(phase) is Exposure.PUBLIC:
+            return phase.gold.final, phase.feedback
+        return phase.gold.final._replace(gold={}), "blind" if self.hides_gold(phase) else phase.feedback
+
+
+def secrecy_now(competition: Competition) -> Secrecy:
     """Dates protect nothing on some servers, so no phase shows scores on gold that another still hides."""
-    phases = list(competition.phases)
-    for place, hiding in enumerate(competition.phases):
-        secret = _gold_ids(hiding.reference) if hiding.is_secret else set()
-        for index, other in enumerate(competition.phases):
-            same_data = other.reference.public.split == hiding.reference.public.split
-            if other.hides_gold or not same_data or not secret & _gold_ids(other.reference):
-                continue
-            if index > place:
-                phases[index] = other._replace(feedback="held")
+    now, phases = datetime.now(timezone.utc), competition.phases
+    exposures = {phase.number: _as_stated(phase) for phase in phases}
+    running = [phase for phase in phases if not phase.end or phase.end >= now]
+    hiding = [phase for phase in running if exposures[phase.number] in _HIDING]
+    for keeper in hiding:
+        for other in (phase for phase in phases if _gives_away(phase, exposures[phase.number], keeper)):
+            if other.number > keeper.number:
+                exposures[other.number] = Exposure.HELD
             else:
                 message = (
-                    f"shows scores on the gold of {hiding.settings.path}, which is secret and has not ended"
+                    f"shows scores on the gold of {keeper.settings.path}, which is secret and has not ended"
                 )
                 other.task_settings.complain(
                     "feedback", message, "Practise on trial data, or make this blind."
                 )
-    return competition._replace(phases=phases)
+    awaited = [phase for phase in running if _as_stated(phase) in _HIDING or phase is competition.evaluation]
+    return Secrecy(exposures, awaited, bool(phases) and was_published(competition.evaluation.gold.whole))
 
 
-def check_trial(competition: Competition) -> None:
-    """Trial gold is public, so no dataset's test items may be among it. Built-in data is public anyway."""
-    tests = [phase.reference for phase in competition.phases if phase.reference.public.split == "test"]
-    secret = {key for reference in tests for key in _items(reference)}
-    for phase in competition.phases if competition.task.name not in BUILT_IN else []:
-        if phase.reference.public.split == "trial" and not phase.hides_gold:
-            shared = some(
-                sorted(" ".join(item) for key, item in _items(phase.reference).items() if key in secret)
-            )
-            if shared:
-                message = f"trial gold is public, but these are test items too: {shared}"
-                phase.task_settings.complain("reference_data", message, "Take them out of the trial data.")
+def was_published(reference: Reference) -> bool:
+    """Whether this is demo data, or value for value the official gold of a built-in task."""
+    task, split = reference.public[:2]
+    official = built_in_task(task.name).fingerprints.get(split, {}) if task.name in BUILT_IN else {}
+    prints = {code: gold.fingerprint for code, gold in reference.gold.items()}
+    return bool(task.stands_in_for) or prints.items() <= official.items()
 
 
-def check_order(phase: Phase) -> None:
-    """A list that is sorted by its gold gives the gold away."""
-    for code, gold in phase.reference.gold.items():
-        count = len(gold.values)
-        rho = spearman(gold.values, gold.places * 1.0)
-        if count >= 10 and abs(rho) > np.clip(4 / count**0.5, 0.5, 0.95) and not publishes_gold(phase):
-            message = f"the public list of {code} follows the order of its gold"
-            phase.task_settings.complain("reference_data", message, "Shuffle both, as `lexscore new` does.")
+def _as_stated(phase: Phase) -> Exposure:
+    is_public = phase.split == "trial" and phase.feedback == "full"
+    return Exposure.PUBLIC if is_public else Exposure(phase.feedback)
 
 
-def _items(reference: Reference) -> dict[Item, Item]:
-    """Those that have gold, by their identity."""
-    items = (
-        reference.public.lists[code][place] for code, gold in reference.gold.items() for place in gold.places
-    )
-    return {identity(item): item for item in items}
-
-
-def _gold_ids(reference: Reference) -> set[object]:
-    return {*_items(reference), *(gold.fingerprint for gold in reference.gold.values())}
+def _gives_away(phase: Phase, exposure: Exposure, keeper: Phase) -> bool:
+    """Whether the phase shows scores on items that the keeper hides, even from a copy of its folder."""
+    if phase.split != keeper.split or exposure in (Exposure.NONE, Exposure.HELD):
+        return False
+    if phase.gold is keeper.gold:
+        return exposure is not Exposure.LIVE_PART
+    shown = phase.gold.live if exposure is Exposure.LIVE_PART and phase.gold.live else phase.gold.final
+    hidden = keeper.gold.final
+    same_values = {g.fingerprint for g in shown.gold.values()} & {g.fingerprint for g in hidden.gold.values()}
+    return bool(same_values or phase.gold.identities(shown).keys() & keeper.gold.identities(hidden).keys())

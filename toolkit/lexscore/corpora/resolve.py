@@ -12,7 +12,7 @@ import numpy as np
 from lexscore.corpora.periods import DEFAULT_BINS, MAX_BINS, Bin, Span, cut, year_spans, years_in
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.plumbing.streams import files_in, natural, streamed
-from lexscore.vectors.loading import word_lists
+from lexscore.vectors.matrices import companions
 from lexscore_scorer.problems import LexscoreError, refuse, some
 
 MOST_NAMED_BINS = 24  # In a folder, more files than this, each of one year, are single texts.
@@ -161,7 +161,7 @@ def _files(path: Path) -> dict[Path, int]:
 
 def _texts(path: Path, files: Mapping[Path, int], skip: Sequence[str]) -> dict[Path, int]:
     """Without the word lists of any matrices of vectors."""
-    lists = {found for file in files if file.suffix in (".npy", ".npz") for found in word_lists(file)}
+    lists = companions(files)
 
     def is_text(file: Path) -> bool:
         skipped = any(_matches(name, skip) for name in file.relative_to(path).parts)

@@ -6,6 +6,7 @@ import argparse
 import io
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
@@ -29,7 +30,7 @@ Parser = argparse.ArgumentParser
 
 def check(arguments: Arguments) -> None:
     """Validate a run without gold."""
-    with Outputs(arguments.run, locate(arguments.ref, arguments.task)) as outputs:
+    with Outputs(arguments.run, reference_path(arguments)) as outputs:
         outputs.named(arguments.pack, ".zip")
         public = read_public(folder_of(arguments, optional=True))
         run = _read(arguments, public)
@@ -54,9 +55,9 @@ def check(arguments: Arguments) -> None:
 
 def score(arguments: Arguments) -> None:
     """Score a run, with confidence intervals."""
-    with Outputs(arguments.run, locate(arguments.ref, arguments.task)) as outputs:
+    with Outputs(arguments.run, reference_path(arguments)) as outputs:
         outputs.named(arguments.html, ".html", ".htm")
-        reference = read_reference(folder_of(arguments))
+        reference, notes = arguments.read_gold(folder_of(arguments), arguments)
         try:
             result = score_run(reference, _read(arguments, reference.public), "full")
         except Rejected as error:
@@ -64,8 +65,9 @@ def score(arguments: Arguments) -> None:
                 outputs.write(arguments.html, failure_page(error))
                 outputs.commit()
             raise
+        result = replace(result, caveats=(*notes, *result.caveats))
+        print(arguments.render(result, arguments), end="", flush=True)
         tell([*result.notes, *hint_lines(result)])
-        print(arguments.render(result, arguments), end="")
         if arguments.html:
             outputs.write(arguments.html, result_page(result))
 
@@ -99,6 +101,9 @@ def build_parser() -> tuple[Parser, Any]:
     )
     parser = Parser("lexscore", description=about, epilog=ending)
     parser.add_argument("--version", action="version", version=f"lexscore {VERSION}")
+    # The toolkit replaces these with ones that know competitions and their live parts.
+    parser.set_defaults(locate=locate, open_folder=open_folder)
+    parser.set_defaults(read_gold=lambda folder, _: (read_reference(folder), []))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     checks = add_command(commands, check, "check run.zip", "check answers/ --pack upload.zip")
     checks.add_argument("--pack", metavar="OUT.zip", type=Path, help="write a clean zip to upload")
@@ -124,14 +129,20 @@ def add_command(commands: Any, run: Callable[[Arguments], None], *examples: str)
 
 def add_reference(parser: Parser) -> None:
     group = parser.add_argument_group("reference data")
-    group.add_argument("--ref", metavar="DIR", help="its folder (default: reference_data/TASK)")
+    group.add_argument(
+        "--ref", metavar="DIR", help="its folder, or a competition's (default: reference_data/TASK)"
+    )
     group.add_argument("--task", help="a built-in task (default: the folder's own, or semeval2017)")
-    group.add_argument("--split", help="trial or test (default: test, if it is there)")
+    group.add_argument("--split", help="test, dev or trial (default: test, if it is there)")
     group.add_argument("--subtask", metavar="N", help="only this subtask")
 
 
 def folder_of(arguments: Arguments, optional: bool = False) -> Folder:
-    return open_folder(arguments.ref, arguments.task, arguments.split, arguments.subtask, optional)
+    return arguments.open_folder(arguments.ref, arguments.task, arguments.split, arguments.subtask, optional)
+
+
+def reference_path(arguments: Arguments) -> Path | None:
+    return arguments.locate(arguments.ref, arguments.task)
 
 
 def exit_status(command: Callable[[], None]) -> int:

@@ -74,14 +74,12 @@ class Outputs:
             (path if is_stream else self._draft(path)).write_bytes(_encoded(content))
 
     def commit(self) -> None:
+        outputs = list(self.drafts)
         for folder in {path.parent for path, named in self.claimed.items() if not named}:
-            own = {
-                path.name: path for path, named in self.claimed.items() if not named and path.parent == folder
-            }
-            entries = [entry for entry in _record(folder) if entry.partition("  ")[2] not in own]
-            entries += [_entry(name, self.drafts[path]) for name, path in own.items() if path in self.drafts]
             with _naming(folder / RECORD):
-                self._draft(folder / RECORD).write_bytes("".join(f"{e}\n" for e in sorted(entries)).encode())
+                self._draft(folder / RECORD).write_bytes(self._new_record(folder))
+        for path in outputs:  # Records move first, so that no kill leaves a file that they do not know.
+            self.drafts[path] = self.drafts.pop(path)
         try:
             self._move()
         except KeyboardInterrupt:
@@ -110,6 +108,14 @@ class Outputs:
                     str(path), f"this is, or is inside, {source}, which the command uses", "Write elsewhere."
                 )
         self.claimed[path] = named
+
+    def _new_record(self, folder: Path) -> bytes:
+        """For the files that are about to be replaced, it holds both the old checksum and the new."""
+        own = {path.name: path for path, named in self.claimed.items() if not named and path.parent == folder}
+        entries = {entry for entry in _record(folder) if entry.partition("  ")[2] not in own}
+        entries.update(_entry(name, path) for name, path in own.items() if path.exists())
+        entries.update(_entry(name, self.drafts[path]) for name, path in own.items() if path in self.drafts)
+        return "".join(f"{entry}\n" for entry in sorted(entries)).encode()
 
     def _name_the_output(self, error: OSError) -> None:
         """A draft's name means nothing to the user, and a full disk names no file at all."""

@@ -6,13 +6,18 @@ import os
 import re
 import shlex
 import sys
+import textwrap
 import unicodedata
-from typing import Iterable, Sequence
+from typing import Callable, Iterable, Sequence
 
+from lexscore_scorer.intervals.bootstrap import Estimate
 from lexscore_scorer.problems import printable
-from lexscore_scorer.reports.page import global_sentence, subtask_table
-from lexscore_scorer.reports.tables import Table, cell_text
-from lexscore_scorer.result import DECIMALS, Result
+from lexscore_scorer.reports.page import global_sentence, interval_text, subtask_table
+from lexscore_scorer.reports.tables import Cell, Table, cell_text
+from lexscore_scorer.result import Result, fixed
+
+WIDTH = 100
+DECIMALS = 3  # As many as a person reads. The other formats keep more.
 
 
 def tell(lines: Iterable[str]) -> None:
@@ -33,27 +38,55 @@ def command_line(*words: object) -> str:
 
 
 def summary(result: Result) -> list[Table | str]:
+    """The official numbers first, with all their digits. Then each subtask's table."""
     parts = [part for part in result.subtasks.values() if part.entered]
-    blocks: list[Table | str] = [
-        block for part in parts for block in (subtask_table(part), global_sentence(part))
-    ]
+    blocks: list[Table | str] = []
+    for part in parts:
+        scores = {entry.dataset.code: entry.score for entry in part.entered}
+        for name, score in ({part.subtask.title: part.global_score} if part.global_score else scores).items():
+            blocks += [f"{name}: {fixed(score.value)}{interval_text(score)}"] if score else []
+    for part in parts:
+        blocks += [subtask_table(part), global_sentence(part)]
     return [*blocks, *result.caveats, result.signature]
 
 
-def as_terminal(blocks: Sequence[Table | str]) -> str:
-    return "\n\n".join(_aligned(b) if isinstance(b, Table) else printable(b) for b in blocks if b) + "\n"
+def cell_in_terminal(cell: Cell) -> str:
+    """A small p needs one more decimal."""
+    return cell_text(cell, DECIMALS + 1 if isinstance(cell, float) and 0 < abs(cell) < 0.001 else DECIMALS)
 
 
-def _aligned(table: Table) -> str:
-    rows = [[cell_text(cell, DECIMALS) for cell in row] for row in [table.columns, *table.rows]]
-    numeric = table.numeric
-    widths = [max(map(_screen_width, column)) for column in zip(*rows)]
-    lines = [printable(table.title)] if table.title else []
-    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
-        gaps = [" " * (width - _screen_width(text)) for text, width in zip(row, widths)]
-        cells = (gap + text if right else text + gap for text, gap, right in zip(row, gaps, numeric))
-        lines.append("  ".join(cells).rstrip())
-    return "\n".join(lines)
+def as_terminal(blocks: Sequence[Table | str], text: Callable[[Cell], str] = cell_in_terminal) -> str:
+    """Tables stand between empty lines, and sentences follow each other."""
+    texts = [f"\n{_aligned(b, text)}\n" if isinstance(b, Table) else _wrapped(b) for b in blocks if b]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip("\n") + "\n"
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(printable(text), WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
+def _aligned(table: Table, text: Callable[[Cell], str]) -> str:
+    """A table that is too wide is cut into parts, each of which repeats the columns that name a row."""
+    columns = [
+        _padded(list(map(text, cells)), right)
+        for cells, right in zip(zip(table.columns, *table.rows), table.numeric)
+    ]
+    naming = next((n for n, holds in enumerate(table.holds(float, Estimate)) if holds), 1)
+    parts = [columns[: naming + 1]]
+    for column in columns[naming + 1 :]:
+        if sum(len(own[1]) + 2 for own in parts[-1]) + len(column[1]) > WIDTH:
+            parts.append(columns[:naming])
+        parts[-1].append(column)
+    lines = "\n\n".join("\n".join("  ".join(row).rstrip() for row in zip(*part)) for part in parts)
+    return f"{printable(table.title)}\n{lines}" if table.title else lines
+
+
+def _padded(texts: list[str], right: bool) -> list[str]:
+    """A column's name, a rule, and its cells, all of one width."""
+    width = max(map(_screen_width, texts))
+    texts.insert(1, "-" * width)
+    gaps = (" " * (width - _screen_width(text)) for text in texts)
+    return [gap + text if right else text + gap for text, gap in zip(texts, gaps)]
 
 
 def _screen_width(text: str) -> int:

@@ -1,205 +1,205 @@
-"""`lexscore compare`: models by benchmarks, from `predict` and `rank`."""
+"""`lexscore compare`: every model on every benchmark, ranked as `rank` ranks runs."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.models.predict import BY_LANGUAGE, Prediction, predict_run
-from lexscore.plumbing.streams import holder
-from lexscore.ranking.overview import MARKS, marked_scores
-from lexscore.ranking.rank import named_entry, signature
-from lexscore.ranking.report import pairs_table
-from lexscore.ranking.results import Ranking
-from lexscore.ranking.rules import Admitted
-from lexscore.ranking.standings import rank_admitted
-from lexscore.reports.figures import intervals_pdf
-from lexscore.reports.formats import ENDINGS, as_csv, as_figure, as_json, as_text, preview
-from lexscore.reports.pages import folded, page_or_notice, report_page
-from lexscore.reports.shown import Shown
-from lexscore.tables.datasets import NamedPath, read_datasets, with_codes
-from lexscore.tables.options import OptionsAsTyped
-from lexscore.tables.task import Material, design_reference, design_task
-from lexscore_scorer.intervals.rows import caveats
-from lexscore_scorer.metrics import METRICS
+from lexscore.models.benchmarks import Suite
+from lexscore.models.comparison import ModelComparison
+from lexscore.models.interface import WHOLE_ROUTES, Model, PairScores
+from lexscore.models.predict import completed, lists_of, score_lists
+from lexscore.stats.standings import Entrant, Ranking, rank_entrants, signature
+from lexscore_scorer.intervals.clusters import caveats
+from lexscore_scorer.kinds import Array
+from lexscore_scorer.metrics import best_datasets
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.gold import Gold, Reference
 from lexscore_scorer.reading.run import Answer, Run
 from lexscore_scorer.reading.task import MIN_LINES
-from lexscore_scorer.reports.html import bullets, section, tag
-from lexscore_scorer.reports.tables import Cell, Table, as_html
-
-CORRELATIONS = [name for name, metric in METRICS.items() if not metric.kind.classifies and not metric.beside]
-FILES = [*(f"comparison.{ending}" for ending in ENDINGS), "index.html", "preview.tex"]
 
 
-@dataclass(frozen=True, repr=False)
-class ModelComparison(Shown):
-    rankings: Mapping[str, Ranking]  # By benchmark.
-    coverage: Mapping[str, Mapping[str, float]]  # By model and benchmark: the share of pairs held whole.
-    pairs: Mapping[str, int]  # How many of each benchmark's were scored.
-    caption: str
-    notes: tuple[str, ...]
-    signature: str
+class _Answers(NamedTuple):
+    """One model's, on the datasets of one suite that it covers anything of."""
 
-    def rows(self) -> list[dict[str, Any]]:
-        """One for each model on each benchmark."""
-        return [
-            {
-                "model": s.run,
-                "benchmark": code,
-                **dict(zip(("score", "low", "high"), s.score)),
-                "coverage": self.coverage[s.run][code],
-                "pairs": self.pairs[code],
-                "best": marks[s.run].best,
-                "tied": marks[s.run].tied,
-            }
-            for code, ranking in self.rankings.items()
-            for marks in [marked_scores(ranking)]
-            for s in ranking.standings
-        ]
-
-    def table(self) -> Table:
-        rows: dict[str, list[Cell]] = {model: [model] for model in self.coverage}
-        for code, ranking in self.rankings.items():
-            marks = marked_scores(ranking)
-            for s in ranking.standings:
-                rows[s.run] += [marks[s.run], s.score, f"{self.coverage[s.run][code]:.1%}"]
-        columns = [title for code in self.rankings for title in (code, "95% interval", "Covered")]
-        return Table(
-            "Models by benchmarks", ["Model", *columns], list(rows.values()), f"{self.caption} {MARKS}"
-        )
-
-    def blocks(self) -> list[Table | str]:
-        return [self.table(), self.signature]
-
-    def gist(self) -> list[str]:
-        return [f"{row['model']} on {row['benchmark']} {row['score']:.6f}" for row in self.rows()]
+    values: Mapping[str, Array]
+    is_covered: Mapping[str, Array]  # For each line of the list.
 
 
-def compare_models(
-    models: Mapping[str, Any],
-    tables: Sequence[NamedPath],
-    options: OptionsAsTyped,
-    metric: str,
-    covered: bool,
-    limit: int | None,
-) -> ModelComparison:
-    if metric not in CORRELATIONS or not models or not tables:
-        raise LexscoreError(f"Expected models, tables, and one of the metrics {', '.join(CORRELATIONS)}.")
-    for path in (model for model in models.values() if isinstance(model, (str, Path))):
-        holder(Path(path)).stat()  # A mistyped last file should not wait for the others to be read.
-    rated = read_datasets(with_codes(tables), options)
-    given = {code: Material(ratings.items, ratings.gold) for code, ratings in rated.items()}
-    task = design_task(
-        "comparison", "Comparison", {"test": given}, dict.fromkeys(given, metric), typed=dict(tables)
-    )
-    if task.item_width != 2:
-        raise LexscoreError("Models are compared on tables of pairs, but these hold single words.")
-    reference = design_reference(task, "test", given)
-    predictions = {name: _predict(name, model, reference, limit) for name, model in models.items()}
-    if covered:
-        reference = _shared_pairs(reference, list(predictions.values()))
-
-    admitted = [
-        Admitted(
-            named_entry(name, None),
-            Run({code: Answer(values, False) for code, values in prediction.run.items()}),
-        )
-        for name, prediction in predictions.items()
-    ]
-    pairs = {code: len(gold.values) for code, gold in reference.gold.items()}
-    counts = ", ".join(f"{count:,} of {len(given[code].items):,} in {code}" for code, count in pairs.items())
-    scope = (
-        f"Only the pairs that all models cover are scored: {counts}."
-        if covered
-        else "Every pair counts; one that a model lacks gets its midpoint."
-    )
-    return ModelComparison(
-        rank_admitted(reference, admitted, with_global=False),
-        {name: {code: float(p.covered(code).mean()) for code in pairs} for name, p in predictions.items()},
-        pairs,
-        f"The score is {METRICS[metric].description}. {scope}",
-        (
-            *dict.fromkeys(note for ratings in rated.values() for note in ratings.notes),
-            *caveats(reference, pairs),
-        ),
-        signature(reference),
-    )
+class _Benchmark(NamedTuple):
+    title: str
+    ranking: Ranking | None  # None if no model has a score.
+    coverage: Mapping[str, float]
+    pairs: int
 
 
-def render(result: ModelComparison, form: str) -> str:
-    rows = result.rows()
-    if form == "json":
-        pairs = {code: ranking.pairs for code, ranking in result.rankings.items()}
-        return as_json(
-            {
-                "signature": result.signature,
-                "caption": result.caption,
-                "rows": rows,
-                "pairs": pairs,
-                "notes": result.notes,
-            }
-        )
-    if form == "csv":
-        return as_csv(
-            Table(
-                "",
-                [*map(str.title, rows[0]), "Signature"],
-                [[*row.values(), result.signature] for row in rows],
-            )
-        )
-    return as_text(form, result.blocks())
-
-
-def all_files(result: ModelComparison, figures: bool) -> dict[str, str | bytes]:
-    files: dict[str, str | bytes] = {
-        f"comparison.{end}": render(result, form) for end, form in ENDINGS.items()
+def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered: bool) -> ModelComparison:
+    """With `covered`, only the pairs that all models cover are scored."""
+    lists = {
+        (n, code): pairs
+        for n, suite in enumerate(suites)
+        for code, pairs in lists_of(suite.reference.public).items()
     }
-    files.update({"index.html": page_or_notice(lambda: _page(result)), "preview.tex": preview("comparison")})
-    return (
-        {**files, "comparison.pdf": intervals_pdf(result.rankings, "Score, with its 95% interval")}
-        if figures
-        else files
+    scored = {name: _scored(name, model, lists) for name, model in models.items()}
+    notes = [note for suite in suites for note in suite.notes]
+    benchmarks: list[_Benchmark] = []
+    for number, suite in enumerate(suites):
+        answers = {
+            name: _answers({c: s for (n, c), s in own.items() if n == number}, covered)
+            for name, own in scored.items()
+        }
+        benchmarks += _benchmarks(suite, answers, covered)
+        notes += caveats(suite.reference, suite.reference.gold)
+    gaps = list(_gaps(models, benchmarks))
+    rankings = {benchmark.title: benchmark.ranking for benchmark in benchmarks if benchmark.ranking}
+    if not rankings:
+        raise LexscoreError(*gaps)
+    if len({benchmark.title for benchmark in benchmarks}) < len(benchmarks):
+        raise LexscoreError("Two benchmarks have the same name. Name them, as in first=a.csv second=b.csv.")
+    return ModelComparison(
+        rankings=rankings,
+        coverage={name: {b.title: b.coverage.get(name, 0.0) for b in benchmarks} for name in models},
+        pairs={benchmark.title: benchmark.pairs for benchmark in benchmarks},
+        caption=_caption(suites, covered),
+        notes=tuple(dict.fromkeys([*notes, *gaps])),
+        signature=_signature(suites, models),
     )
 
 
-def _page(result: ModelComparison) -> str:
-    table = result.table()
-    differences = [folded(code, as_html(pairs_table(r))) for code, r in result.rankings.items() if r.pairs]
-    parts = [section("Differences", *differences), section("Notes", bullets(result.notes))]
-    return report_page(
-        table.title,
-        tag("header", tag("h1", table.title)),
-        as_figure(table),
-        *parts,
-        signature=result.signature,
-    )
-
-
-def _predict(name: str, model: Any, reference: Reference, limit: int | None) -> Prediction:
+def _scored(
+    name: str, model: Model, lists: Mapping[tuple[int, str], Any]
+) -> dict[tuple[int, str], PairScores]:
     try:
-        prediction = predict_run(model, reference.public, limit)
+        return score_lists(model, lists)
     except LexscoreError as error:
         raise LexscoreError(
             *(detail._replace(file=detail.file or name) for detail in error.details)
         ) from None
-    if len(prediction.run) < len(reference.gold):
-        raise LexscoreError(f"{name} has no vectors for the language of some benchmark.")
-    unknown = [code for code, routes in prediction.routes.items() if set(routes) == {"unknown"}]
-    if unknown:
-        raise LexscoreError(f"{name} covers no pair of {some(unknown)}. {BY_LANGUAGE}")
-    return prediction
 
 
-def _shared_pairs(reference: Reference, predictions: Sequence[Prediction]) -> Reference:
-    gold = {}
-    for code, (values, places) in reference.gold.items():
-        kept = np.all([prediction.covered(code)[places] for prediction in predictions], axis=0)
-        if kept.sum() < MIN_LINES or not np.ptp(values[kept]):
-            raise LexscoreError(f"{code}: all models cover only {kept.sum()} pairs, too few to score.")
-        gold[code] = Gold(values[kept], places[kept])
-    return reference._replace(gold=gold)
+def _answers(scored: Mapping[str, PairScores], covered: bool) -> _Answers:
+    is_covered = {code: np.isin(own.routes, WHOLE_ROUTES) for code, own in scored.items()}
+    usable = {code: is_covered[code] if covered else np.isfinite(own.values) for code, own in scored.items()}
+    return _Answers(
+        {code: completed(scored[code].values) for code in scored if usable[code].any()}, is_covered
+    )
+
+
+def _benchmarks(suite: Suite, answers: Mapping[str, _Answers], covered: bool) -> Iterator[_Benchmark]:
+    """Each subtask's global score and datasets, each dataset followed by its subsets."""
+    reference = suite.reference
+    masks = {code: _scored_pairs(code, gold, answers, covered) for code, gold in reference.gold.items()}
+    rankings = _ranked(reference, masks, answers, with_global=bool(suite.name))
+    for subtask in reference.public.subtasks:
+        codes = [dataset.code for dataset in subtask.datasets if dataset.code in reference.gold]
+        own = {
+            c: _benchmark(suite.title(c), rankings.get(c), reference.gold[c].places, masks[c], c, answers)
+            for c in codes
+        }
+        if suite.name and len(subtask.datasets) > 1:
+            yield _global(
+                suite.title(subtask.global_key), rankings.get(subtask.global_key), own, subtask.best
+            )
+        for code in codes:
+            yield own[code]
+            for value, mask in suite.subsets.get(code, {}).items():
+                ranking = _ranked(reference, {code: mask & masks[code]}, answers, with_global=False).get(code)
+                places = reference.gold[code].places[mask]
+                yield _benchmark(
+                    f"{suite.title(code)} ({value})", ranking, places, masks[code][mask], code, answers
+                )
+
+
+def _scored_pairs(code: str, gold: Gold, answers: Mapping[str, _Answers], covered: bool) -> Array:
+    """A mask of the gold."""
+    theirs = [own.is_covered[code][gold.places] for own in answers.values() if covered and code in own.values]
+    return np.all([np.ones(len(gold.places), bool), *theirs], axis=0)
+
+
+def _ranked(
+    reference: Reference, masks: Mapping[str, Array], answers: Mapping[str, _Answers], with_global: bool
+) -> dict[str, Ranking]:
+    golds = {code: Gold(*(column[mask] for column in reference.gold[code])) for code, mask in masks.items()}
+    golds = {
+        code: gold for code, gold in golds.items() if len(gold.values) >= MIN_LINES and np.ptp(gold.values)
+    }
+    kept = reference.only(reference.public.datasets[code] for code in golds)._replace(gold=golds)
+    entrants = [
+        Entrant(
+            name, Run({code: Answer(values, False) for code, values in own.values.items() if code in golds})
+        )
+        for name, own in answers.items()
+    ]
+    return rank_entrants(kept, entrants, with_global)
+
+
+def _benchmark(
+    title: str,
+    ranking: Ranking | None,
+    places: Array,
+    scored: Array,
+    code: str,
+    answers: Mapping[str, _Answers],
+) -> _Benchmark:
+    coverage = {
+        name: float(own.is_covered[code][places].mean())
+        for name, own in answers.items()
+        if code in own.is_covered
+    }
+    return _Benchmark(title, ranking, coverage, int(scored.sum()))
+
+
+def _global(title: str, ranking: Ranking | None, datasets: Mapping[str, _Benchmark], best: int) -> _Benchmark:
+    """A global score is covered as well as the least covered dataset that counts towards it."""
+    scores: dict[str, dict[str, float]] = {}
+    for code, benchmark in datasets.items():
+        for standing in benchmark.ranking.standings if benchmark.ranking else ():
+            scores.setdefault(standing.run, {})[code] = standing.score.value
+    coverage = {
+        name: min((datasets[code].coverage[name] for code in best_datasets(own, best)), default=0.0)
+        for name, own in scores.items()
+    }
+    return _Benchmark(title, ranking, coverage, sum(benchmark.pairs for benchmark in datasets.values()))
+
+
+def _gaps(models: Mapping[str, Model], benchmarks: Sequence[_Benchmark]) -> Iterator[str]:
+    """Why a cell has a dash."""
+    for name, model in models.items():
+        lacking = [b for b in benchmarks if not (b.ranking and name in b.ranking.pairs.names)]
+        uncovered = [benchmark.title for benchmark in lacking if not benchmark.coverage.get(name)]
+        if uncovered:
+            yield f"{name} covers no pair of {some(uncovered)}. {model.advice()}".strip()
+    too_few = [b.title for b in benchmarks if not b.ranking and any(b.coverage.values())]
+    if too_few:
+        yield f"Too few pairs, or too little variation in their gold, to score: {some(too_few)}."
+
+
+def _caption(suites: Sequence[Suite], covered: bool) -> str:
+    rules: dict[str, list[str]] = {}
+    for suite in suites:
+        for subtask in suite.reference.public.subtasks:
+            rules.setdefault(subtask.metric.description, []).append(suite.name or "the tables")
+    sentences = [
+        f"On {' and '.join(dict.fromkeys(names))}, the score is {rule}."
+        if len(rules) > 1
+        else f"The score is {rule}."
+        for rule, names in rules.items()
+    ]
+    sentences += [
+        f"{suite.title(subtask.global_key)} is {subtask.global_rule}."
+        for suite in suites
+        for subtask in suite.reference.public.subtasks
+        if suite.name and len(subtask.datasets) > 1
+    ]
+    scope = (
+        "Only the pairs that all models cover are scored."
+        if covered
+        else "Every pair counts; one that a model lacks gets its midpoint."
+    )
+    return " ".join([*sentences, scope])
+
+
+def _signature(suites: Sequence[Suite], models: Mapping[str, Model]) -> str:
+    revisions = dict.fromkeys(f"model:{own}" for model in models.values() for own in model.signatures)
+    return " ".join([*(signature(suite.reference) for suite in suites), *revisions])

@@ -1,4 +1,4 @@
-"""From a task's terms to a model's vectors: the nearest form of each term wins."""
+"""From a task's terms to a table of word vectors: the nearest form of each term wins."""
 
 from __future__ import annotations
 
@@ -6,108 +6,142 @@ import itertools
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any, Iterable, Iterator, Sequence, Tuple
+from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from lexscore.models.cosines import Found, Space, sharing_one_vector
+from lexscore.models.interface import Term
 from lexscore.tables.spelling import ZWNJ, fold, lower
-from lexscore.vectors import loading as models
+from lexscore.vectors import loading
+from lexscore.vectors.geometry import is_usable
 from lexscore_scorer.kinds import Array
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.problems import LexscoreError, quote, some
 
-WHOLE_ROUTES = ("exact", "joined", "normalised")
-ROUTES = (*WHOLE_ROUTES, "all words", "subwords", "some words", "unknown")
-_POS_TAG = re.compile(r"(?<=\w)[-_]([nvjar]|nn|vb|jj|(?i:noun|verb|adj|adv))$")
-
-Term = Tuple[str, str]  # Its language and its text.
+_KEYS_SHOWN = 200  # Enough to see past the punctuation that starts many files.
 
 
-def is_usable(vector: Array) -> bool:
-    return bool(np.isfinite(vector).all() and vector.any())
+class WordVectors(Space):
+    """A file, an object of words and vectors, or a function of terms."""
 
+    def __init__(self, model: Any, limit: int | None) -> None:
+        self.model, self.limit = model, limit
 
-def unit(vector: Array) -> Array:
-    scaled = vector.astype(float) / np.abs(vector).max()
-    return scaled / np.linalg.norm(scaled)
+    def find(self, terms: Sequence[Term]) -> dict[Term, Found]:
+        self.model = loading.opened(self.model)
+        lexicon = Lexicon(self.model, terms, self.limit)
+        return {term: lexicon.find(term) for term in terms}
+
+    def advice(self) -> str:
+        keys = (
+            []
+            if callable(self.model)
+            else loading.first_keys(self.model, min(_KEYS_SHOWN, self.limit or _KEYS_SHOWN))
+        )
+        tagged = [key for key in keys if re.search(r".[_|][A-Z]{1,5}$", key)]
+        if 2 * len(tagged) > len(keys):
+            return (
+                f"Its keys end in tags, as in {some(list(map(quote, tagged[:2])))}. "
+                "Give the terms the same tags."
+            )
+        if any(key.startswith("/c/") for key in keys):
+            return "For keys like /c/it/casa, a dataset's code must name its language, as simlex_it does."
+        return (
+            f"Its keys start with {some(list(map(quote, keys[:3])))}. Is it for their language?"
+            if keys
+            else ""
+        )
 
 
 class Lexicon:
     """Keeps only the rows that a term may need."""
 
     def __init__(self, model: Any, terms: Sequence[Term], limit: int | None) -> None:
-        model = models.opened(model)
-        self.compose = models.subwords(model)
-        self.tokens: dict[Term, list[tuple[str, Array]]] = {}  # By language, if a key states one, and fold.
+        self.compose = loading.subwords(model)
+        self.tokens: dict[tuple[str, str], list[tuple[str, Array]]] = {}  # By language, if stated, and fold.
         if callable(model):
-            self._ask(model, [text for _, text in terms])
-            # A function cannot be searched, so it is asked for the other forms of the terms that it lacks.
-            lacking = [term for term in terms if not self._whole(*term)]
-            self._ask(
-                model,
-                [spelling for language, text in _parts(lacking) for spelling in _spellings(language, text)],
-            )
+            self._ask_function(model, terms)
             return
-        forms = {form for language, text in _parts(terms) for form in _spellings(language, text)}
         # A token that holds spaces is first seen by its first word.
-        starts = {fold(part) for form in forms for part in (form, form.partition(" ")[0])}
+        starts = {fold(part) for form in _forms(terms) for part in (form, form.partition(" ")[0])}
 
         def wanted(words: str) -> Iterator[bool]:
             bare = re.sub(r"^/c/[^/\n]+/", "", words, flags=re.M) if "/c/" in words else words
             return map(starts.__contains__, fold(bare).split("\n"))
 
-        for token, vector in models.rows(model, wanted, limit):
+        for token, vector in loading.rows(model, wanted, limit):
             self._add(token, vector)
 
-    def find(self, term: Term) -> tuple[str, Array | None]:
+    def find(self, term: Term) -> Found:
         """The first route that gives a vector."""
-        language, text = term
-        whole = self._whole(language, text)
+        whole = self._whole(term)
         if whole:
             return whole
-        known = [(self._whole(language, word) or ("", None))[1] for word in _words(text)]
-        route = "all words" if all(vector is not None for vector in known) else "some words"
-        if self.compose and route == "some words":
-            route, known = (
-                "subwords",
-                [self.compose(w) if v is None else v for w, v in zip(_words(text), known)],
+        words = _words(term.bare)
+        known = [self._whole(Term(term.language, word, word)) for word in words]
+        vectors = [found.vector for found in known if found]
+        if len(vectors) == len(words):
+            return _mean("all words", vectors)
+        if self.compose:
+            return _mean(
+                "subwords", vectors + [self.compose(w) for w, found in zip(words, known) if not found]
             )
-        vectors = [vector for vector in known if vector is not None]
-        mean = (
-            np.mean(vectors, axis=0, dtype=float) if len({len(vector) for vector in vectors}) == 1 else None
-        )
-        return (route, mean) if mean is not None and is_usable(mean) else ("unknown", None)
+        return _mean("some words", vectors)
 
     def _add(self, token: str, vector: Array) -> None:
         concept = re.fullmatch(r"/c/([^/]+)/(.+)", token)
         language, text = concept.groups() if concept else ("", token)
         if is_usable(vector):
-            self.tokens.setdefault((language, fold(text)), []).append(
-                (unicodedata.normalize("NFC", text), vector)
+            entry = unicodedata.normalize("NFC", text), vector
+            self.tokens.setdefault((language, fold(text)), []).append(entry)
+
+    def _ask_function(self, function: Any, terms: Sequence[Term]) -> None:
+        """A function cannot be searched, so it is asked for the other forms of the terms that it lacks."""
+        answers = _answers(function, [term.text for term in terms])
+        self._add_known(answers)
+        lacking = [term for term in terms if not self._whole(term)]
+        if lacking:
+            self.tokens.clear()
+            self._add_known(
+                {**answers, **_answers(function, [f for f in _forms(lacking) if f not in answers])}
             )
 
-    def _ask(self, function: Any, texts: Iterable[str]) -> None:
-        texts = list(dict.fromkeys(texts))
-        vectors = list(map(models.as_vector, function(texts))) if texts else []
-        if len(vectors) != len(texts):
-            raise LexscoreError(
-                "The function must take a list of terms and return one vector, or None, for each."
-            )
-        for text, vector in zip(texts, vectors):
-            self._add(text, vector)
+    def _add_known(self, answers: dict[str, Array]) -> None:
+        usable = {text: vector for text, vector in answers.items() if is_usable(vector)}
+        unknown = sharing_one_vector(usable)
+        for text in (text for text in usable if text not in unknown):
+            self._add(text, usable[text])
 
-    def _whole(self, language: str, text: str) -> tuple[str, Array] | None:
-        for form in dict.fromkeys([text, _POS_TAG.sub("", text)]):
+    def _whole(self, term: Term) -> Found | None:
+        language = term.language
+        owners = dict.fromkeys([language, *language.replace("-", "_").split("_"), ""])  # As in simlex_it.
+        for form in dict.fromkeys([term.text, term.bare]):
             spellings = _spellings(language, form)
-            owners = dict.fromkeys([language, *language.replace("-", "_").split("_"), ""])  # As in simlex_it.
             keys = itertools.product(owners, dict.fromkeys(map(fold, spellings)))
             found = [entry for key in keys for entry in self.tokens.get(key, ())]
             if found:
                 # Of equally near tokens the first is taken, which in the usual files is the most frequent.
                 token, vector = min(found, key=lambda entry: _distance(entry[0], spellings, language))
-                return "exact" if token == text else "joined" if token == text.replace(
-                    " ", "_"
-                ) else "normalised", vector
+                routes = {term.text.replace(" ", "_"): "joined", term.text: "exact"}
+                return Found(routes.get(token, "normalised"), vector)
         return None
+
+
+def _answers(function: Any, asked: Iterable[str]) -> dict[str, Array]:
+    texts = list(dict.fromkeys(asked))
+    given = function(texts) if texts else []
+    vectors = list(map(loading.as_vector, given)) if isinstance(given, Iterable) else []
+    if len(vectors) != len(texts):
+        raise LexscoreError(
+            "The function must take a list of terms and return one vector, or None, for each. "
+            "If it scores pairs, wrap it in lexscore.PairScorer."
+        )
+    return dict(zip(texts, vectors))
+
+
+def _mean(route: str, vectors: Sequence[Any]) -> Found:
+    mean = np.mean(vectors, axis=0, dtype=float) if len(set(map(len, vectors))) == 1 else None
+    return Found(route, mean) if mean is not None and is_usable(mean) else Found("unknown", None)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -127,12 +161,11 @@ def _distance(token: str, spellings: list[str], language: str) -> int:
     return 2 * len(spellings)
 
 
-def _parts(terms: Iterable[Term]) -> list[Term]:
-    parts = (
-        (language, part) for language, text in terms for part in (text, _POS_TAG.sub("", text), *_words(text))
-    )
-    return list(dict.fromkeys(parts))
+def _forms(terms: Iterable[Term]) -> list[str]:
+    """Every spelling of the terms, and of their words."""
+    parts = dict.fromkeys((t.language, part) for t in terms for part in (t.text, t.bare, *_words(t.bare)))
+    return [spelling for language, part in parts for spelling in _spellings(language, part)]
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s_-]+", _POS_TAG.sub("", text))
+    return re.findall(r"[^\s_-]+", text)

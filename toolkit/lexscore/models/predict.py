@@ -1,25 +1,22 @@
-"""A run of cosines. No pair is ever dropped."""
+"""A run from a model. No pair is ever dropped."""
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Hashable, Mapping, Sequence, TypeVar
 
 import numpy as np
 
-from lexscore.models.lookup import ROUTES, WHOLE_ROUTES, Lexicon, Term, unit
-from lexscore.plumbing.streams import holder
+from lexscore.models.interface import ROUTES, WHOLE_ROUTES, Model, PairScores, TermPair
+from lexscore.models.terms import term_pairs
 from lexscore.reports.shown import Shown
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reports.tables import Cell, Table
 
-BY_LANGUAGE = (
-    "Are they for its language? For keys like /c/it/casa, its code must name that, as simlex_it does."
-)
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +24,7 @@ class Prediction(Shown):
     run: dict[str, Array]  # Ready for `score` and `rank`.
     routes: dict[str, list[str]]  # For each pair, how its harder term was found.
     notes: tuple[str, ...]
+    signature: str = ""  # The name and revision of any pretrained model.
 
     @property
     def coverage(self) -> dict[str, Counter[str]]:
@@ -44,101 +42,63 @@ class Prediction(Shown):
         ]
 
     def blocks(self) -> list[Table | str]:
-        cells: list[list[Cell]] = [list(row.values()) for row in self.rows()]
-        return [
-            Table(
-                "Pairs by how their harder term was found", list(map(str.capitalize, self.rows()[0])), cells
-            )
-        ]
+        rows = self.rows()
+        cells: list[list[Cell]] = [list(row.values()) for row in rows]
+        columns = list(map(str.capitalize, rows[0]))
+        return [Table("Pairs by how their harder term was found", columns, cells), self.signature]
 
     def gist(self) -> list[str]:
         return [f"{code} {self.covered(code).mean():.0%} covered" for code in self.run]
 
 
-def predict_run(model: Any, public: Public, limit: int | None) -> Prediction:
-    """`model` is one for all languages, or a mapping of languages to models."""
-    models = model if is_by_name(model) else {"": model}
-    pairs = _pairs(public, None if "" in models else set(models))
-    terms = list(dict.fromkeys(term for listed in pairs.values() for pair in listed for term in pair))
-    found = _look_up(models, terms, limit)
-
-    units = {term: unit(vector) for term, (_, vector) in found.items() if vector is not None}
-    if len({len(vector) for vector in units.values()}) > 1:
-        raise LexscoreError("The vectors differ in their number of dimensions, so they are not in one space.")
-    cosines = {
-        code: np.array([units[a] @ units[b] if a in units and b in units else np.nan for a, b in listed])
-        for code, listed in pairs.items()
-    }
-    everything = np.concatenate(list(cosines.values()))
-    if np.isnan(everything).all():
-        raise LexscoreError(f"The vectors cover no pair. {BY_LANGUAGE}")
-
-    difficulty = {term: ROUTES.index(route) for term, (route, _) in found.items()}
-    routes = {
-        code: [ROUTES[max(difficulty[a], difficulty[b])] for a, b in listed] for code, listed in pairs.items()
-    }
-    notes = (
-        ["Unknown pairs got the midpoint of their dataset's cosines."] if np.isnan(everything).any() else []
-    )
-    skipped = [code for code in public.datasets if code not in pairs]
+def predict_run(model: Model, public: Public) -> Prediction:
+    known = sorted({language for dataset in public.datasets.values() for language in dataset.languages})
+    if model.languages - set(known):
+        strange = some(sorted(model.languages - set(known)))
+        raise LexscoreError(f"{strange}: expected a language of the task: {', '.join(known)}.")
+    scored = score_lists(model, lists_of(public))
+    if not scored:
+        raise LexscoreError("No dataset has vectors for all of its languages.")
+    unknown = np.isnan(np.concatenate([own.values for own in scored.values()]))
+    if unknown.all():
+        raise LexscoreError(f"The model covers no pair. {model.advice()}".strip())
+    notes = ["Unknown pairs got the midpoint of their dataset's scores."] if unknown.any() else []
+    skipped = [code for code in public.datasets if code not in scored]
     if skipped:
         notes.append(f"Left out for lack of vectors in their languages: {', '.join(skipped)}.")
-    return Prediction({code: _completed(values) for code, values in cosines.items()}, routes, tuple(notes))
+    run = {code: completed(own.values) for code, own in scored.items()}
+    routes = {code: list(own.routes) for code, own in scored.items()}
+    return Prediction(run, routes, tuple(notes), "|".join(f"model:{own}" for own in model.signatures))
 
 
-def is_by_name(given: Any) -> bool:
-    """Whether this is a mapping of names to models, and not itself a mapping of words to vectors."""
-    if not isinstance(given, Mapping):
-        return False
-    first = next(iter(given.values()), None)
-    is_pair = isinstance(first, tuple) and len(first) == 2 and hasattr(first[0], "__len__")
-    is_table = getattr(first, "ndim", 1) == 2 or hasattr(first, "index_to_key") or hasattr(first, "wv")
-    return isinstance(first, (str, Path, Mapping)) or callable(first) or is_pair or is_table
-
-
-def _completed(cosines: Array) -> Array:
-    """Each dataset has its own midpoint, so that its score does not depend on what else is predicted."""
-    known = cosines[~np.isnan(cosines)]
-    midpoint = (known.min() + known.max()) / 2 if len(known) else 0.0
-    # Rounding keeps the last bits from ranking pairs whose cosines are equal.
-    return np.where(np.isnan(cosines), midpoint, cosines).round(10)
-
-
-def _pairs(public: Public, languages: set[str] | None) -> dict[str, list[tuple[Term, Term]]]:
+def lists_of(public: Public) -> dict[str, list[TermPair]]:
     datasets = public.datasets
-    if public.task.item_width != 2 or any(d.metric.kind.classifies for d in datasets.values()):
-        raise LexscoreError(f"{public.task.name} is not a word-similarity task. See lexscore change measure.")
-    known = sorted({language for dataset in datasets.values() for language in dataset.languages})
-    if languages and languages - set(known):
-        raise LexscoreError(
-            f"{some(sorted(languages - set(known)))}: expected a language of the task: {', '.join(known)}."
-        )
-    chosen = {code: d for code, d in datasets.items() if languages is None or set(d.languages) <= languages}
-    unlisted = [d.list_file(public.split) for code, d in chosen.items() if code not in public.lists]
+    if public.task.unit != "pair" or any(dataset.metric.kind.classifies for dataset in datasets.values()):
+        other = "See lexscore change measure." if public.task.unit == "word" else "Models score graded pairs."
+        raise LexscoreError(f"{public.task.name} is not a word-similarity task. {other}")
+    unlisted = [
+        dataset.list_file(public.split) for code, dataset in datasets.items() if code not in public.lists
+    ]
     if unlisted:
         raise LexscoreError(f"The reference data lacks the pairs: {some(unlisted)}.")
-    if not chosen:
-        raise LexscoreError("No dataset has vectors for all of its languages.")
-    return {
-        code: [((d.languages[0], pair[0]), (d.languages[-1], pair[1])) for pair in public.lists[code]]
-        for code, d in chosen.items()
+    return {code: term_pairs(public.lists[code], dataset.languages) for code, dataset in datasets.items()}
+
+
+def score_lists(model: Model, lists: Mapping[Key, Sequence[TermPair]]) -> dict[Key, PairScores]:
+    """Those lists whose languages the model serves, all in one call."""
+    served = {
+        key: pairs
+        for key, pairs in lists.items()
+        if not model.languages or {term.language for term in pairs[0]} <= model.languages
     }
+    if not served:
+        return {}
+    values, routes = model.score([pair for pairs in served.values() for pair in pairs])
+    ends = np.cumsum([len(pairs) for pairs in served.values()]).tolist()
+    return {key: PairScores(values[a:b], routes[a:b]) for key, a, b in zip(served, [0, *ends], ends)}
 
 
-def _look_up(
-    models: Mapping[str, Any], terms: list[Term], limit: int | None
-) -> dict[Term, tuple[str, Array | None]]:
-    """Each file is read once, however many languages and datasets it serves."""
-    shares: dict[object, tuple[Any, list[Term]]] = {}
-    for term in terms:
-        model = models[term[0] if term[0] in models else ""]
-        shares.setdefault(str(model) if isinstance(model, (str, Path)) else id(model), (model, []))[1].append(
-            term
-        )
-    for path in (key for key in shares if isinstance(key, str)):
-        holder(Path(path)).stat()  # A mistyped last file should not wait for the others to be read.
-    found = {}
-    for model, own in shares.values():
-        lexicon = Lexicon(model, own, limit)
-        found.update({term: lexicon.find(term) for term in own})
-    return found
+def completed(scores: Array) -> Array:
+    """Each dataset has its own midpoint, so that its score does not depend on what else is predicted."""
+    known = scores[~np.isnan(scores)]
+    return np.where(np.isnan(scores), known.min() / 2 + known.max() / 2 if len(known) else 0.0, scores)

@@ -12,5 +12,5 @@ def require(module: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        package = module.partition(".")[0]
+        package = module.partition(".")[0].replace("_", "-")
         raise LexscoreError(f"{purpose} needs {package}. Install it with: pip install {package}") from None

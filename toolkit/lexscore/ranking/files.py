@@ -1,78 +1,69 @@
-"""The files of `rank --out`."""
+"""What `rank` prints, what --out writes for publishing, and what --private writes for the organiser."""
 
 from __future__ import annotations
 
-from lexscore.ranking import page, report
-from lexscore.ranking.results import Results
+from typing import Callable, Dict, Union
+
+from lexscore.ranking import data_files, page, tables
+from lexscore.ranking.result import RankResult
 from lexscore.reports.figures import intervals_pdf
-from lexscore.reports.formats import ENDINGS, as_csv, as_text, preview
+from lexscore.reports.formats import as_text
+from lexscore.reports.latex import preview
 from lexscore.reports.pages import page_or_notice
-from lexscore_scorer.reports.tables import Table
 
+PAPER_TABLES: dict[str, Callable[[RankResult], tables.Blocks]] = {
+    "overview": tables.overviews,
+    "teams": tables.best_runs,
+    "rankings": tables.every_ranking,
+    "revision": tables.revisions,
+}
 _PAPER = {"md": "markdown", "tex": "latex"}
-# Any that an earlier ranking wrote, and this one does not, is removed.
+PRIVATE_NAMES = ["hardest.md", "hardest.tex", "reminders.txt"]
+# The private ones are among these, so that a folder which once held them loses them.
 NAMES = [
-    *(f"rankings.{ending}" for ending in ENDINGS),
-    *(f"{stem}.{ending}" for stem in ("overview", "hardest", "revision") for ending in _PAPER),
-    *(
-        "index.html",
-        "preview.tex",
-        "overview.csv",
-        "pairs.csv",
-        "left_out.csv",
-        "revision.html",
-        "revision.csv",
-    ),
+    *(f"{stem}.{ending}" for stem in PAPER_TABLES for ending in _PAPER),
+    *(f"{stem}.csv" for stem in ("rankings", "overview", "pairs", "left_out", "revision")),
+    *("rankings.txt", "rankings.json", "index.html", "revision.html", "preview.tex", *PRIVATE_NAMES),
 ]
+Files = Dict[str, Union[str, bytes]]
 
 
-def all_files(result: Results, figures: bool) -> dict[str, str | bytes]:
-    files: dict[str, str | bytes] = {
-        f"rankings.{ending}": report.render(result, form) for ending, form in ENDINGS.items()
+def printed(result: RankResult, form: str) -> str:
+    if form == "json":
+        return data_files.rankings_json(result)
+    if form == "csv":
+        return data_files.rankings_csv(result)
+    if form == "table":
+        return as_text(form, tables.on_one_screen(result))
+    return as_text(form, [*tables.revisions(result), *tables.every_ranking(result)])
+
+
+def public_files(result: RankResult, figures: bool) -> Files:
+    """None of these shows gold or a reminder."""
+    papers = {stem: make(result) for stem, make in PAPER_TABLES.items()}
+    files: Files = {
+        "index.html": page_or_notice(lambda: page.results_page(result)),
+        "rankings.txt": as_text("table", papers["rankings"]),
+        "rankings.json": data_files.rankings_json(result),
+        "rankings.csv": data_files.rankings_csv(result),
+        "overview.csv": data_files.overview_csv(result),
+        "pairs.csv": data_files.pairs_csv(result),
+        "left_out.csv": data_files.left_out_csv(result),
+        "preview.tex": preview(*filter(papers.get, papers)),
     }
-    subtasks = {
-        subtask.name: (subtask, report.rankings_of(subtask, result)) for subtask in report.subtasks(result)
-    }
-    papers: dict[str, list[Table | str]] = {
-        "overview": [
-            *report.overview_tables(result),
-            *report.overview_tables(result, by_statistic=True),
-            result.signature,
-        ],
-        "hardest": [
-            "This shows gold.",
-            *(
-                report.hardest_table(r, subtask)
-                for subtask, rankings in subtasks.values()
-                for r in rankings.values()
-                if r.hardest
-            ),
-            result.signature,
-        ],
-        "revision": report.revision_tables(result),
-    }
-    files.update(
-        {
-            f"{stem}.{end}": as_text(form, blocks)
-            for stem, blocks in papers.items()
-            if blocks
-            for end, form in _PAPER.items()
-        }
-    )
-    files["preview.tex"] = preview("overview", "rankings")
-    files["overview.csv"] = as_csv(report.overview_rows(result))
-    files["pairs.csv"] = as_csv(
-        report.stacked(result, {key: report.pairs_table(r) for key, r in result.rankings.items()})
-    )
-    files["left_out.csv"] = as_csv(Table("", ["Run", "Subtask", "Reason"], result.left_out))
-    files["index.html"] = page_or_notice(lambda: page.results_page(result))
+    for stem in filter(papers.get, papers):
+        files.update({f"{stem}.{ending}": as_text(form, papers[stem]) for ending, form in _PAPER.items()})
     if result.signature_before:
         files["revision.html"] = page_or_notice(lambda: page.revision_page(result))
-        files["revision.csv"] = as_csv(
-            report.stacked(result, {key: report.revision_table(r) for key, r in result.rankings.items()})
-        )
-    for name, (subtask, rankings) in subtasks.items() if figures else ():
-        files[f"{name}.pdf"] = intervals_pdf(
-            rankings, f"Score ({subtask.metric.function.__name__}), with its 95% interval"
-        )
+        files["revision.csv"] = data_files.revision_csv(result)
+    for subtask in result.subtasks if figures else ():
+        label = f"Score ({subtask.metric.function.__name__})"
+        files[f"{subtask.name}.pdf"] = intervals_pdf(result.rankings_of(subtask), label)
     return files
+
+
+def private_files(result: RankResult) -> Files:
+    files: Files = {
+        f"hardest.{end}": as_text(form, tables.hardest_items(result)) for end, form in _PAPER.items()
+    }
+    return {**files, "reminders.txt": as_text("table", result.reminders)}

@@ -2,66 +2,108 @@
 
 from __future__ import annotations
 
-from typing import Mapping
+from typing import Mapping, NamedTuple, Sequence
 
-from lexscore.ranking.results import Ranking
-from lexscore.reports.formats import TIED, Marked
+from lexscore.ranking.result import RankResult
+from lexscore.reports.marks import Marked, without_empty_columns
+from lexscore.reports.standings import marked_scores, marks_legend
+from lexscore.stats.standings import Standing
+from lexscore_scorer.metrics import TITLES
 from lexscore_scorer.reports.tables import Cell, Table
 from lexscore_scorer.tasks import Subtask
 
-MARKS = f"The best is in bold. {TIED} Not significantly below the best, at 5%."
-_NAMES = {"pearson": "Pearson's r", "spearman": "Spearman's rho", "accuracy": "accuracy", "f1": "F1"}
-_SYMBOLS = {"pearson": "r", "spearman": "rho", "accuracy": "acc.", "f1": "F1"}
+CEILING = "Human ceiling"
+_NAMES = {**TITLES, "pearson": "Pearson's r", "spearman": "Spearman's rho", "accuracy": "accuracy"}
+_SYMBOLS = {**TITLES, "pearson": "r", "spearman": "rho", "accuracy": "acc."}
 
 
-def marked_scores(ranking: Ranking) -> dict[str, Marked]:
-    """The best is that of the ranked runs: a baseline or a late run can only tie with it."""
-    best = [standing.run for standing in ranking.standings if standing.rank == 1]
-    beaten = {pair.second for pair in ranking.pairs if pair.significant and pair.first in best}
-    return {
-        s.run: Marked(s.score.value, s.run in best, bool(best) and s.run not in beaten)
-        for s in ranking.standings
-    }
+class Line(NamedTuple):
+    """A run's figures in a subtask, or the human ceiling's."""
+
+    rank: int | None
+    standing: Standing | None
+    figures: Mapping[str, Mapping[str, float]]  # By ranking: "score", and the statistics.
 
 
-def overview(subtask: Subtask, rankings: Mapping[str, Ranking], by_statistic: bool = False) -> Table:
-    """`by_statistic` gives each run a row for r and one for rho, say, in place of its scores."""
-    keys = [dataset.code for dataset in subtask.datasets if dataset.code in rankings]
-    if subtask.global_key in rankings and not by_statistic:
-        keys.insert(0, subtask.global_key)
-    marked = {key: marked_scores(rankings[key]) for key in keys}
-    figures = {
-        key: {s.run: {"score": marked[key][s.run], **s.statistics} for s in rankings[key].standings}
-        for key in keys
-    }
-    # In the order of the first ranking, then those that it lacks; unranked runs at the end.
-    ordered = [rankings[key] for key in (subtask.global_key, *keys) if key in rankings]
-    statuses = {standing.run: standing.status for ranking in ordered for standing in ranking.standings}
-    lines: list[tuple[str, list[Mapping[str, float]]]] = [
-        (f"{run} ({statuses[run]})" if statuses[run] else run, [figures[key].get(run, {}) for key in keys])
-        for run in sorted(statuses, key=statuses.__getitem__)
+def lines_of(subtask: Subtask, result: RankResult) -> list[Line]:
+    """In the order of the main ranking, then the runs that it lacks, then those without a rank."""
+    rankings, main = result.rankings_of(subtask), result.main_ranking(subtask)
+    ranks = {standing.run: standing.rank for standing in main.standings} if main else {}
+    figures: dict[str, dict[str, Mapping[str, float]]] = {}
+    standings: dict[str, Standing] = {}
+    for key, ranking in rankings.items():
+        marked = marked_scores(ranking)
+        for standing in ranking.standings:
+            standings.setdefault(standing.run, standing)
+            figures.setdefault(standing.run, {})[key] = {"score": marked[standing.run], **standing.statistics}
+    ordered = sorted(standings.values(), key=lambda standing: standing.status)
+    lines = [Line(ranks.get(standing.run), standing, figures[standing.run]) for standing in ordered]
+    ceilings = {key: ranking.ceiling for key, ranking in rankings.items() if ranking.ceiling}
+    return [*lines, Line(None, None, ceilings)] if ceilings else lines
+
+
+def overview(subtask: Subtask, result: RankResult) -> Table:
+    return _scores_table("scores by dataset", lines_of(subtask, result), subtask, result)
+
+
+def teams_overview(subtask: Subtask, result: RankResult) -> Table:
+    """Each team's best ranked run, with ranks among teams."""
+    best: dict[str, Line] = {}
+    for line in lines_of(subtask, result):
+        if line.rank and line.standing:
+            best.setdefault((line.standing.team or line.standing.run).casefold(), line)
+    run_ranks = [line.rank for line in best.values()]
+    lines = [line._replace(rank=1 + run_ranks.index(line.rank)) for line in best.values()]
+    return _scores_table("each team's best run", lines, subtask, result)
+
+
+def statistics_overview(subtask: Subtask, result: RankResult) -> Table:
+    """Each run has a row for r and one for rho, say, in place of its scores."""
+    names = list(subtask.metric.statistics)
+    keys = [key for key in result.rankings_of(subtask) if key != subtask.global_key]
+    rows: list[list[Cell]] = []
+    for line in lines_of(subtask, result):
+        for name in names:
+            figures = [line.figures.get(key, {}).get(name) for key in keys]
+            lead = _lead(line, result) if name == names[0] else ["", "", ""]
+            rows.append(
+                [*lead, _SYMBOLS[name], *(None if value is None else Marked(value) for value in figures)]
+            )
+    listed = ", ".join(_NAMES[name] for name in names[:-1])
+    title = f"{subtask.title}: {listed} and {_NAMES[names[-1]]} by dataset"
+    return without_empty_columns(Table(title, ["Rank", "Team", "Run", "", *keys], rows))
+
+
+def rank_team_and_run(standing: Standing, rank: int | None, has_teams: bool) -> list[Cell]:
+    """How every table for people starts a row. A run without a rank says why."""
+    place = standing.status or rank
+    if standing.team:
+        return [place, standing.team, standing.within_team]
+    return [place, standing.run, ""] if has_teams else [place, "", standing.run]
+
+
+def _lead(line: Line, result: RankResult) -> list[Cell]:
+    if line.standing:
+        return rank_team_and_run(line.standing, line.rank, result.has_teams)
+    return ["", CEILING, ""] if result.has_teams else ["", "", CEILING]
+
+
+def _scores_table(title: str, lines: Sequence[Line], subtask: Subtask, result: RankResult) -> Table:
+    keys = list(result.rankings_of(subtask))
+    rows = [
+        [*_lead(line, result), *(line.figures.get(key, {}).get("score") for key in keys)] for line in lines
     ]
-    legend = [] if by_statistic else [f"The score is {subtask.metric.description}."]
+    legend = [f"The score is {subtask.metric.description}."]
     if subtask.global_key in keys:
         legend.append(f"Global is {subtask.global_rule}.")
-    if any(rankings[key].ceiling for key in keys):
-        lines.append(("Human ceiling", [rankings[key].ceiling for key in keys]))
+    if any(line.standing is None for line in lines):
         legend.append("The human ceiling is a rater's mean agreement with the others' mean.")
-    titles = ["Global" if key == subtask.global_key else key for key in keys]
-    if not by_statistic:
-        rows: list[list[Cell]] = [[label, *(cell.get("score") for cell in cells)] for label, cells in lines]
-        return Table(
-            f"{subtask.title}: scores by dataset", ["Run", *titles], rows, " ".join([*legend, MARKS])
+    columns = ["Rank", "Team", "Run", *("Global" if key == subtask.global_key else key for key in keys)]
+    return without_empty_columns(
+        Table(
+            f"{subtask.title}: {title}",
+            columns,
+            rows,
+            " ".join([*legend, marks_legend("of runs in that column")]),
         )
-    names = list(subtask.metric.statistics)
-    rows = [
-        [
-            label if name == names[0] else "",
-            _SYMBOLS[name],
-            *(Marked(cell[name]) if name in cell else None for cell in cells),
-        ]
-        for label, cells in lines
-        for name in names
-    ]
-    title = f"{subtask.title}: {' and '.join(_NAMES[name] for name in names)} by dataset"
-    return Table(title, ["Run", "", *titles], rows, " ".join(legend))
+    )

@@ -2,85 +2,74 @@
 
 from __future__ import annotations
 
-from datetime import datetime, timezone
+from collections import Counter
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Collection, Iterable, Mapping, NamedTuple
+from typing import Any, Collection, Iterable, Mapping, NamedTuple, Sequence, Union
 
-from lexscore.competition import live
-from lexscore.competition.bundle.pages import DATE_FORMAT, find_rules
 from lexscore.kit.commands import dataset_advice
-from lexscore.ranking import report, rules
-from lexscore.ranking.entries import Entry, gather
-from lexscore.ranking.results import Ranking, Results
-from lexscore.ranking.standings import RANKING_RESAMPLES, places, rank_admitted, with_places
+from lexscore.ranking import admission
+from lexscore.ranking.admission import Admitted, LeftOut
+from lexscore.ranking.rankings import Rankings
 from lexscore.ranking.teams import apply_teams
-from lexscore.reports.shown import Shown
-from lexscore.tables.statistics import human_ceiling, read_statistics
-from lexscore_scorer import metrics, scoring
-from lexscore_scorer.intervals.rows import caveats
-from lexscore_scorer.problems import LexscoreError, Rejected, quote, some
-from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.reading.gold import Reference, read_reference
+from lexscore.ranking.uploads import Entry, gather
+from lexscore.stats.standings import Entrant, Ranking, places, rank_entrants, signature
+from lexscore.tables.statistics import Statistics, human_ceiling
+from lexscore_scorer import metrics
+from lexscore_scorer.intervals.clusters import caveats
+from lexscore_scorer.problems import LexscoreError, Rejected, plural, some
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.public import Public
-from lexscore_scorer.reports.tables import Table
+
+Runs = Union[Iterable[Union[str, Path]], Mapping[str, Any]]
 
 
-class Request(NamedTuple):
+class RankingGold(NamedTuple):
+    final: Reference  # This decides the ranking. Places on the other two are shown beside it.
+    live: Reference | None = None
+    before: Reference | None = None
+    statistics: Statistics = {}
+
+
+class EntryRules(NamedTuple):
+    """Which runs are ranked."""
+
     teams: Path | None = None
     phases: Collection[int] = ()
     dataset: str | None = None
-    deadline: str | None = None  # Or "none".
-    before: Path | None = None
+    runs_counted: int | None = None
+    deadline: datetime | None = None
+    is_own_deadline: bool = False  # Whether the user gave it, and not the competition.
 
 
-class Rankings(Shown, Results):
-    def rows(self) -> list[dict[str, Any]]:
-        """One for each run in each ranking."""
-        return [
-            {
-                "ranking": key,
-                "run": s.run,
-                "team": s.team,
-                "status": s.status,
-                "rank": s.rank,
-                **dict(zip(("score", "low", "high"), s.score)),
-                **s.statistics,
-            }
-            for key, ranking in self.rankings.items()
-            for s in ranking.standings
-        ]
-
-    def blocks(self) -> list[Table | str]:
-        return [*report.overview_tables(self), *report.remarks(self), self.signature]
-
-    def gist(self) -> list[str]:
-        return [f"{s.run} {s.score.value:.6f}" for s in next(iter(self.rankings.values())).standings]
+class _Field(NamedTuple):
+    admitted: list[Admitted]
+    left_out: list[LeftOut]
+    notes: list[str]
+    reminders: list[str]
 
 
-def rank_runs(runs: Iterable[str | Path] | Mapping[str, Any], folder: Folder, request: Request) -> Rankings:
-    whole = read_reference(folder)
-    live_part, final = live.parts(_narrowed(whole, request.dataset), folder.source)
-    before = _earlier_gold(request.before, final.public) if request.before else None
-    admitted, left_out, notes = _admit(runs, folder, final.public, request)
+def rank_runs(runs: Runs, gold: RankingGold, rules: EntryRules) -> Rankings:
+    final = _narrowed(gold.final, rules.dataset)
+    if gold.before:
+        _require_same_lists(gold.before.public, final.public)
+    admitted, left_out, notes, reminders = _admit(runs, final.public, rules)
+    entrants = _entrants(admitted)
+    rankings = rank_entrants(final, entrants, with_global=not rules.dataset)
+    live, before = (places(other, entrants) if other else {} for other in (gold.live, gold.before))
+    ceilings = _ceilings(final.public, gold.statistics)
+    for key, ranking in rankings.items():
+        rankings[key] = _with_places(ranking, live.get(key, {}), before.get(key, {}))._replace(
+            ceiling=ceilings.get(key, {})
+        )
 
-    rankings = rank_admitted(final, admitted, with_global=not request.dataset)
-    others = [places(other, admitted) if other else {} for other in (live_part, before)]
-    rankings = {key: with_places(r, *(found.get(key, {}) for found in others)) for key, r in rankings.items()}
-    _add_ceilings(rankings, final.public, read_statistics(folder.source))
-
-    if live_part:
+    if gold.live:
         notes.append("Runs are ranked on the final part of the items. The live part is shown beside it.")
-    notes += [] if request.dataset else _entry_notes(final.public, admitted)
-    notes += rules.identical_predictions(admitted)
+    notes += [] if rules.dataset else _short_entries(final.public, entrants)
     notes += caveats(final, [code for code in final.gold if code in rankings])
-    signatures = [signature(reference) for reference in (final, before) if reference]
-    return Rankings(final.public.task, rankings, tuple(left_out), tuple(notes), *signatures)
-
-
-def signature(reference: Reference) -> str:
-    return scoring.signature(reference.public, RANKING_RESAMPLES) + scoring.gold_signature(
-        reference, shows_gold=False
-    )
+    reminders += [*_mixed_subtasks(final.public, admitted), *admission.identical_predictions(admitted)]
+    signatures = [signature(_narrowed(own, rules.dataset)) for own in (final, gold.before) if own]
+    return Rankings(final.public.task, rankings, tuple(left_out), tuple(notes), tuple(reminders), *signatures)
 
 
 def _narrowed(reference: Reference, dataset: str | None) -> Reference:
@@ -89,90 +78,96 @@ def _narrowed(reference: Reference, dataset: str | None) -> Reference:
     return reference.only([reference.public.datasets[dataset]]) if dataset else reference
 
 
-def _earlier_gold(source: Path, public: Public) -> Reference:
-    earlier = read_reference(Folder(source, public.task.name, public.split)).only(public.datasets.values())
+def _require_same_lists(earlier: Public, public: Public) -> None:
     differing = [
-        code
-        for code in public.datasets
-        if code not in earlier.gold or earlier.public.lists.get(code) != public.lists.get(code)
+        c for c in public.datasets if c not in earlier.datasets or earlier.lists.get(c) != public.lists.get(c)
     ]
     if differing:
         raise LexscoreError(
-            f"{source} has other lists for {some(differing)}, so the same runs cannot answer both."
+            f"The earlier gold has other lists for {some(differing)}, so no run can answer both."
         )
-    return live.parts(earlier, source)[1]
 
 
-def _admit(
-    runs: Iterable[str | Path] | Mapping[str, Any], folder: Folder, public: Public, request: Request
-) -> tuple[list[rules.Admitted], list[rules.LeftOut], list[str]]:
+def _admit(runs: Runs, public: Public, rules: EntryRules) -> _Field:
     paths = [] if isinstance(runs, Mapping) else list(map(Path, runs))
-    entries, notes = gather(paths, public.task, request.phases, lone=bool(request.dataset))
+    entries, reminders = gather(paths, public.task, rules.phases, lone=bool(rules.dataset))
     if isinstance(runs, Mapping):
-        entries = [named_entry(name, run) for name, run in runs.items()]
+        entries = [_named_entry(str(name), run) for name, run in runs.items()]
     if not entries:
         raise LexscoreError("No runs were found. Name zips, folders of answers, or a platform's download.")
-    if request.teams:
-        entries, idle = apply_teams(request.teams, entries)
-        notes += idle
-
-    stated = find_rules(folder.source, public.split) if any(entry.team for entry in entries) else None
-    limit = stated.run_limit if stated else public.task.run_limit
-    notes += [f"A team's last {limit} valid runs count, by {stated.file}."] if stated else []
-    deadline = _parsed(request.deadline) if request.deadline else stated and stated.deadline
-    if deadline:
-        entries, timing = rules.apply_deadline(entries, deadline, is_default=not request.deadline)
-        notes += timing
-    admitted, left_out = rules.admit(entries, public, request.phases, request.dataset, limit)
+    if rules.teams:
+        entries, idle = apply_teams(rules.teams, entries)
+        reminders += idle
+    if rules.deadline and (rules.is_own_deadline or any(entry.team for entry in entries)):
+        entries, timing = admission.apply_deadline(entries, rules.deadline, not rules.is_own_deadline)
+        reminders += timing
+    admitted, left_out = admission.admit(entries, public, rules.phases, rules.dataset, rules.runs_counted)
     if not admitted:
-        raise Rejected(
-            *(f"{run}: {reason}" for run, _, reason in left_out),
-            *dataset_advice(paths, public, request.dataset),
-        )
-    return admitted, left_out, notes
+        reasons = (f"{run}: {reason}" for run, _, reason in left_out)
+        raise Rejected(*reasons, *dataset_advice(paths, public, rules.dataset))
+    return _Field(admitted, left_out, _rules_applied(entries, rules), reminders)
 
 
-def named_entry(name: str, run: Any) -> Entry:
-    return Entry(str(name), lambda: run, str(name))
+def _named_entry(name: str, run: Any) -> Entry:
+    return Entry(name, lambda: run, name)
 
 
-def _parsed(deadline: str) -> datetime | None:
-    try:
-        return (
-            None
-            if deadline == "none"
-            else datetime.strptime(deadline, DATE_FORMAT).replace(tzinfo=timezone.utc)
-        )
-    except ValueError:
-        raise LexscoreError(
-            f"--deadline {quote(deadline)}: expected 'YYYY-MM-DD HH:MM:SS' in UTC, or none."
-        ) from None
+def _rules_applied(entries: Sequence[Entry], rules: EntryRules) -> list[str]:
+    notes = []
+    if rules.runs_counted and any(entry.team for entry in entries):
+        notes.append(f"The ranking counts a team's last {plural(rules.runs_counted, 'valid run')}.")
+    if rules.deadline and any(entry.date for entry in entries):
+        notes.append(f"The deadline is {rules.deadline:%Y-%m-%d %H:%M:%S} UTC.")
+    return notes
 
 
-def _add_ceilings(rankings: dict[str, Ranking], public: Public, statistics: Mapping[str, Any]) -> None:
+def _entrants(admitted: Sequence[Admitted]) -> list[Entrant]:
+    """Within its team, an upload goes by its number, unless two accounts have the same."""
+    uses = Counter((entry.team, entry.number) for entry, _ in admitted)
+
+    def within_team(entry: Entry) -> str:
+        has_number = entry.number is not None and uses[entry.team, entry.number] == 1
+        return f"#{entry.number}" if has_number else "" if entry.name == entry.team else entry.name
+
+    return [Entrant(e.name, run, e.team, e.status, e.date, within_team(e)) for e, run in admitted]
+
+
+def _with_places(ranking: Ranking, live: Mapping[str, Any], before: Mapping[str, Any]) -> Ranking:
+    standings = (s._replace(live=live.get(s.run), before=before.get(s.run)) for s in ranking.standings)
+    return ranking._replace(standings=tuple(standings))
+
+
+def _ceilings(public: Public, statistics: Statistics) -> dict[str, Mapping[str, float]]:
+    ceilings: dict[str, Mapping[str, float]] = {}
     for subtask in public.subtasks:
-        ceilings = {d.code: human_ceiling(statistics, d.code, d.metric) for d in subtask.datasets}
-        if all(ceilings.values()):
-            scores = {code: ceiling["score"] for code, ceiling in ceilings.items()}
+        own = {
+            dataset.code: human_ceiling(statistics, dataset.code, dataset.metric)
+            for dataset in subtask.datasets
+        }
+        ceilings.update(own)
+        if all(own.values()):
+            scores = {code: ceiling["score"] for code, ceiling in own.items()}
             ceilings[subtask.global_key] = {"score": metrics.global_score(scores, subtask.best)}
-        rankings.update(
-            {key: rankings[key]._replace(ceiling=c) for key, c in ceilings.items() if key in rankings}
-        )
+    return ceilings
 
 
-def _entry_notes(public: Public, admitted: list[rules.Admitted]) -> list[str]:
+def _short_entries(public: Public, entrants: Sequence[Entrant]) -> list[str]:
     notes = []
     for subtask in public.subtasks:
-        counts = {entry.name: sum(d.code in run.answers for d in subtask.datasets) for entry, run in admitted}
+        counts = {
+            e.name: sum(dataset.code in e.run.answers for dataset in subtask.datasets) for e in entrants
+        }
         short = ", ".join(name for name, count in counts.items() if 0 < count < subtask.best)
         if short:
-            notes.append(
-                f"Not in the global ranking of subtask {subtask.number}, "
-                f"which needs {subtask.best} datasets: {short}."
-            )
-    uploaded = (code for entry, run in admitted if entry.number is not None for code in run.answers)
-    if len({public.datasets[code].subtask for code in uploaded}) > 1:
-        notes.append(
-            "Uploads count in every subtask that they hold files for. To rank one competition, use --subtask."
-        )
+            needs = f"which needs {subtask.best} datasets"
+            notes.append(f"Not in the global ranking of subtask {subtask.number}, {needs}: {short}.")
     return notes
+
+
+def _mixed_subtasks(public: Public, admitted: Sequence[Admitted]) -> list[str]:
+    uploaded = (code for entry, run in admitted if entry.number is not None for code in run.answers)
+    if len({public.datasets[code].subtask for code in uploaded}) < 2:
+        return []
+    return [
+        "Uploads count in every subtask that they hold files for. To rank one competition, use --subtask."
+    ]

@@ -5,7 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Callable
 
-from lexscore_scorer.reports.html import Html, aside, page, tag
+from lexscore.reports.marks import TIED, Marked, with_uniform_scores
+from lexscore_scorer.reports.html import Html, aside, join, page, tag
+from lexscore_scorer.reports.tables import Cell, Table, as_html
+from lexscore_scorer.result import fixed
 
 
 def report_page(title: str, *body: str, signature: str = "") -> str:
@@ -25,3 +28,18 @@ def page_or_notice(draw: Callable[[], str]) -> str:
         return page(
             "No page", aside(f"The page could not be drawn ({type(error).__name__}). The other files stand.")
         )
+
+
+def as_figure(table: Table) -> Html:
+    """The table for a page, with its marks and legend."""
+
+    def content(cell: Cell) -> Cell:
+        if not isinstance(cell, Marked):
+            return cell
+        return join(tag("strong" if cell.best else "span", fixed(cell, 3)), tag("sup", cell.mark("", TIED)))
+
+    legend = aside(table.legend) if table.legend else ""
+    if not any(table.holds(Marked)):
+        return join(as_html(table), legend)
+    rows = [list(map(content, row)) for row in with_uniform_scores(table).rows]
+    return tag("div", as_html(table._replace(rows=rows), table.numeric), legend, class_="marked")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from lexscore.kit.terminal import summary
-from lexscore.reports.formats import as_csv, as_text
+from lexscore.reports.data import as_csv, as_json
+from lexscore.reports.formats import as_text
 from lexscore.reports.shown import Shown
 from lexscore_scorer import result as scorer
 from lexscore_scorer.reports.tables import Cell, Table
@@ -37,7 +37,7 @@ class Result(Shown, scorer.Result):
 
 def render(result: scorer.Result, form: str) -> str:
     if form == "json":
-        return json.dumps(_json(result), indent=2, ensure_ascii=False) + "\n"
+        return as_json(_json(result))
     return as_csv(_flat_table(Result(**vars(result)))) if form == "csv" else as_text(form, summary(result))
 
 

@@ -1,10 +1,11 @@
-"""How results look at a Python prompt and in a notebook."""
+"""How results look at a Python prompt, in a notebook and in a paper."""
 
 from __future__ import annotations
 
 from typing import Sequence
 
-from lexscore.reports.formats import as_figure
+from lexscore.reports.formats import as_text
+from lexscore.reports.pages import as_figure
 from lexscore_scorer.problems import some
 from lexscore_scorer.reports.html import join, tag
 from lexscore_scorer.reports.tables import Table
@@ -20,6 +21,14 @@ class Shown:
     def gist(self) -> Sequence[str]:
         """The main figures, each in a few words."""
         raise NotImplementedError
+
+    def to_latex(self) -> str:
+        """The tables as LaTeX, which needs the package booktabs."""
+        return as_text("latex", self.blocks())
+
+    def to_markdown(self) -> str:
+        """The tables as Markdown."""
+        return as_text("markdown", self.blocks())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {some(self.gist(), 4)}>"

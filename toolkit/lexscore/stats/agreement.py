@@ -15,6 +15,7 @@ from lexscore_scorer.metrics import ranks
 MIN_SHARED = 3  # Any two items correlate perfectly.
 SPLITS = 100
 REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against the rest, Spearman"
+ALPHA = "Krippendorff's alpha, interval"
 _GROUPS = 20  # For the jackknife: leaving out single items would take time in the square of their number.
 
 
@@ -34,7 +35,7 @@ def agreement(ratings: Array) -> dict[str, Estimate]:
         ),
         REST_PEARSON: _estimate(_mean_correlation, ratings, rest),
         REST_SPEARMAN: _estimate(_mean_correlation, ranked, _column_ranks(rest)),
-        "Krippendorff's alpha, interval": _estimate(_alpha, ratings),
+        ALPHA: _estimate(_alpha, ratings),
         # The ordinal distance of two values is the difference of their mid-ranks among all ratings.
         "Krippendorff's alpha, ordinal": _estimate(_alpha, pooled),
         f"ICC({model},1), one rater": _estimate(partial(_icc, two_way=complete, of_mean=False), ratings),

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
 from lexscore.stats import ratio
-from lexscore_scorer.intervals.bootstrap import bounds
+from lexscore_scorer.intervals.bootstrap import Estimate, bounds
 from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
@@ -23,6 +23,43 @@ class Comparisons(NamedTuple):
     high: Array
     p: Array  # For that pair alone.
     beats: Array  # At the 5% level for all pairs together.
+
+
+class Pair(NamedTuple):
+    first: str  # The run that stands higher.
+    second: str
+    difference: Estimate
+    p: float  # For this pair alone.
+    significant: bool  # At 5%, allowing for all pairs of the ranking.
+
+
+class Pairs(Sequence[Pair]):
+    """Every two systems. They are listed only when asked for, since 300 systems make 44,850 pairs."""
+
+    def __init__(self, names: Sequence[str], compared: Comparisons) -> None:
+        self.names, self.compared = names, compared
+        self._listed: list[Pair] = []
+
+    def __len__(self) -> int:
+        return len(self.names) * (len(self.names) - 1) // 2
+
+    def __iter__(self) -> Iterator[Pair]:
+        return iter(self[:])
+
+    def __getitem__(self, index: Any) -> Any:
+        if not self._listed:
+            first, second, difference, low, high, p, significant = self.columns()
+            self._listed = list(
+                map(Pair, first, second, map(Estimate, difference, low, high), p, significant)
+            )
+        return self._listed[index]
+
+    def columns(self) -> list[list[Any]]:
+        """The first, the second, their difference, its bounds, p, and whether it is significant."""
+        above = np.triu_indices(len(self.names), 1)
+        names, compared = np.array(self.names, object), self.compared
+        matrices = (compared.difference, compared.low, compared.high, compared.p, compared.beats)
+        return [*(names[side].tolist() for side in above), *(matrix[above].tolist() for matrix in matrices)]
 
 
 def compare(scores: Array, resampled: Array) -> Comparisons:

@@ -41,7 +41,7 @@ def load_run(source: Any, public: Public, dataset: str | None = None) -> Run:
 
 def _answer(given: Any, code: str, public: Public) -> Answer:
     form, width = public.line_format(code), public.task.item_width
-    keys, cells = _keys_and_cells(given, code, width)
+    keys, cells = _keys_and_cells(_by_id(given) if form.unit == "item" else given, code, width)
     if keys is None and width == 1 and code in public.unlisted:
         refuse(code, "its words have no fixed order, so give a mapping of words to values")
     try:
@@ -67,6 +67,14 @@ def _answer(given: Any, code: str, public: Public) -> Answer:
         for n in faulty
     )
     return checked_answer(Values(code, lines.tolist(), items, values, [], problems), code, public)
+
+
+def _by_id(given: Any) -> Any:
+    """IDs are often whole numbers, and then a pandas index holds them, not positions."""
+    if hasattr(given, "itertuples"):
+        given = list(given.itertuples(index=given.shape[1] == 1, name=None))
+    rows = list(given.items()) if hasattr(given, "items") else given
+    return [(str(row[0]), *row[1:]) for row in rows] if _are_rows(rows) else given
 
 
 def _keys_and_cells(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:

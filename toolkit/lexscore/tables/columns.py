@@ -56,7 +56,7 @@ def with_stated_columns(grid: Grid, reading: Reading) -> Reading:
     if not reading.ratings:
         first_word = min(reading.key or texts, default=0)
         scores = [c for c in free if c not in texts and not (c < first_word and _counts_rows(grid, c))]
-        reading = _with_ratings(grid, reading, scores)
+        reading = _with_ratings(grid, reading, _numbers_or_else_labels(grid, scores))
     texts = [column for column in texts if column not in reading.ratings]
     return reading._replace(key=reading.key or _words(grid, texts, reading.ratings))
 
@@ -65,6 +65,8 @@ def holds_words(grid: Grid, column: int, missing: Sequence[str]) -> bool:
     """A term may be a number, and a rating may be mistyped. Ratings are later checked cell by cell."""
     if header.WORD.fullmatch(grid.header[column]):
         return True
+    if grid.holds_labels(column):
+        return False
     texts, known = grid.texts(column, missing), grid.numbers(column)
     return len(texts) >= len(known) and len(set(texts)) > len(np.unique(known))
 
@@ -86,12 +88,17 @@ def columns_question(
     )
 
 
+def _numbers_or_else_labels(grid: Grid, columns: list[int]) -> list[int]:
+    """Beside numbers, a column of true and false is a flag."""
+    return [column for column in columns if not grid.holds_labels(column)] or columns
+
+
 def _with_ratings(grid: Grid, reading: Reading, scores: list[int]) -> Reading:
     """The one series of raters, or else the only column of numbers."""
     series = [own for own in header.rater_series(grid.header) if set(own) & set(scores)]
     if len(scores) == 1 and not series:
         return reading._replace(ratings=scores)
-    form = ["--columns", *([] if reading.context else ["WORDS"]), "GOLD"]
+    form = ["--columns", *([] if reading.by_id else ["WORDS"]), "GOLD"]
     if len(series) != 1 or reading.rater is not None:
         raise columns_question(grid, "the table does not state which column is the gold", form)
     raters = [column for column in series[0] if not grid.is_empty(column)]
@@ -109,7 +116,10 @@ def _mean_among(grid: Grid, columns: Sequence[int], ratings: Array) -> int | Non
 
 
 def _words(grid: Grid, texts: list[int], ratings: Sequence[int]) -> list[int]:
-    """The two columns of text before the ratings, or else the only one or two that there are."""
+    """Those named word1 and word2, the two of text before the ratings, or the only one or two of text."""
+    numbered = [column for column in texts if grid.header[column].endswith(("1", "2"))]
+    if len(numbered) == 2 and numbered == header.named(grid.header, header.WORD):
+        return numbered
     before = [column for column in texts if column < min(ratings)]
     words = before if len(before) == 2 else texts
     is_split = len(words) == 2 and any(words[0] < column < words[1] for column in ratings)

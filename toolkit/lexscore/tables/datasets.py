@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple, TypeVar, Union
 
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.doubts import raise_doubts
@@ -12,25 +12,38 @@ from lexscore.tables.layouts import Layout, layout_of, with_companion
 from lexscore.tables.options import FILTERS, OptionsAsTyped, TableOptions, options_of
 from lexscore.tables.ratings import Ratings, read_ratings
 from lexscore.tables.reading import Reading, filtered, matching
-from lexscore.tables.resolve import MAX_CODE, from_options, resolve, slug
+from lexscore.tables.resolve import MAX_CODE, resolve, row_filter, slug
 from lexscore_scorer.problems import LexscoreError, quote, some
+from lexscore_scorer.reading.archive import File, within_limit
 
+TableSource = Union[Path, File]  # A File is in memory.
 NamedPath = Tuple[str, Path]  # With the name that the user gave it, or "".
+Source = TypeVar("Source", bound=TableSource)
 Resolver = Callable[[Grid, TableOptions, Optional[Layout]], Dict[str, Reading]]
 
 
 class TableFile(NamedTuple):
     code: str
     split: str
-    path: Path
+    source: TableSource
     resolve: Resolver = resolve
+    sheet: str = ""  # Unless an option names another.
 
 
-def with_codes(tables: Sequence[NamedPath]) -> dict[str, Path]:
-    codes = [slug(code) or slug(path.stem) or f"set{n}" for n, (code, path) in enumerate(tables, 1)]
+def with_codes(tables: Sequence[tuple[str, Source]]) -> dict[str, Source]:
+    codes = [
+        slug(code) or slug(Path(path.name).stem) or f"set{n}" for n, (code, path) in enumerate(tables, 1)
+    ]
     if len(set(codes)) < len(codes):
         raise LexscoreError("Two tables would have the same code. Name them, as in en=a.csv de=b.csv.")
     return {code: path for code, (_, path) in zip(codes, tables)}
+
+
+def in_memory(frame: Any, name: str) -> File:
+    """A DataFrame as the file that it would save, with its index if that holds words."""
+    has_names = not all(isinstance(column, int) for column in frame.columns)
+    text = frame.to_csv(sep="\t", index=frame.index.dtype.kind not in "iu", header=has_names)
+    return File(name, name, within_limit(name, text.encode()))
 
 
 def read_datasets(tables: Mapping[str, Path], typed: OptionsAsTyped) -> dict[str, Ratings]:
@@ -45,8 +58,9 @@ def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[
     matched: dict[str, bool] = {}
     for file in files:
         options = options_of(file.code, file.split, codes, typed)
+        options = options._replace(sheet=options.sheet or [file.sheet])
         try:
-            grid, layout = _open(file.path, options)
+            grid, layout = _open(file.source, options)
             _note_matches(grid, options, matched)
             tables.append(_read(grid, file.resolve(grid, options, layout), file.code, layout))
         except Question as question:
@@ -57,11 +71,16 @@ def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[
     return tables
 
 
-def _open(path: Path, options: TableOptions) -> tuple[Grid, Layout | None]:
-    grid = read_grid(path, "".join(options.sheet))
+def _open(source: TableSource, options: TableOptions) -> tuple[Grid, Layout | None]:
+    grid = read_grid(source, "".join(options.sheet))
     layout = layout_of(grid)
-    if layout and layout.companion and path.with_name(layout.companion).is_file():
-        grid = with_companion(grid, path.with_name(layout.companion))
+    if (
+        layout
+        and layout.companion
+        and isinstance(source, Path)
+        and source.with_name(layout.companion).is_file()
+    ):
+        grid = with_companion(grid, source.with_name(layout.companion))
     return grid, layout
 
 
@@ -81,9 +100,8 @@ def _read(
 
 
 def _note_matches(grid: Grid, options: TableOptions, matched: dict[str, bool]) -> None:
-    reading = from_options(grid, options)
-    for text, entry in zip([*options.keep, *options.drop], [*reading.keep, *reading.drop]):
-        matched[text] = matched.get(text, False) or bool(matching(grid, entry).any())
+    for text in (*options.keep, *options.drop):
+        matched[text] = matched.get(text, False) or bool(matching(grid, row_filter(grid, text)).any())
 
 
 def _check_together(

@@ -92,7 +92,7 @@ def _ways_to_settle(grid: Grid, ratings: Ratings, opposed: list[int]) -> list[Ch
     reading = ratings.reading
     if reading.rater is None:
         names = spans([reading.ratings[n] for n in opposed])
-        words = [] if reading.context else spans(reading.key)
+        words = [] if reading.by_id else spans(reading.key)
         without = ["--columns", *words, *spans(np.delete(reading.ratings, opposed).tolist())]
     else:
         names = [ratings.raters[n] for n in opposed]

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import NamedTuple, Sequence
+from typing import Callable, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.tables.cells import padded
+from lexscore.tables.cells import cells_as_written, padded
 from lexscore.tables.workbook import is_workbook, read_one_sheet
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import clip, quote, refuse, some
-from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.reading.archive import File, read_file
 from lexscore_scorer.reading.cells import Row
-from lexscore_scorer.reading.numbers import is_number, numbers
+from lexscore_scorer.reading.numbers import LABELS, as_digit, is_number, numbers
 from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, normalised, read_sheet, with_heading
 
 MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
@@ -35,6 +35,7 @@ class Grid(NamedTuple):
     lines: list[int]
     cells: list[Sequence[str]]  # By column.
     values: Array  # By column; NaN where a cell is no number.
+    as_written: Callable[[], Mapping[int, Sequence[str]]] = dict  # Each line's cells, not tidied in any way.
 
     @property
     def columns(self) -> range:
@@ -57,6 +58,21 @@ class Grid(NamedTuple):
         others = list(filter(None, map(self.cells[column].__getitem__, rows)))
         marks = {cell for cell in set(others) if MISSING.fullmatch(cell)}.union(missing)
         return [cell for cell in others if cell not in marks]
+
+    def holds_labels(self, column: int) -> bool:
+        """Whether it has nothing but T and F, or true and false."""
+        spellings = {cell.lower() for cell in set(self.cells[column]) if not MISSING.fullmatch(cell)}
+        return bool(spellings) and spellings <= set(LABELS)
+
+    def with_labels_as_digits(self, columns: Sequence[int]) -> Grid:
+        labelled = [column for column in columns if self.holds_labels(column)]
+        if not labelled:
+            return self
+        cells, values = list(self.cells), self.values.copy()
+        for column in labelled:
+            cells[column] = list(map(as_digit, cells[column]))
+            values[column] = _numbers(cells[column])
+        return self._replace(cells=cells, values=values)
 
     def is_empty(self, column: int) -> bool:
         return all(map(MISSING.fullmatch, set(self.cells[column])))
@@ -106,15 +122,18 @@ class Grid(NamedTuple):
         return named
 
 
-def read_grid(path: Path, sheet: str = "") -> Grid:
+def read_grid(source: Path | File, sheet: str = "") -> Grid:
     """`sheet` names one of a workbook."""
-    name, data = path.name, read_file(path)
+    name, data = source.name, read_file(source) if isinstance(source, Path) else source.data
     if is_workbook(data):
-        rows = [(line, _tidied(cells)) for line, cells in read_one_sheet(name, data, sheet)]
-        return _grid(with_heading(name, rows, _HEADER_WITH_NUMBERS, numeric=True))
+        written = read_one_sheet(name, data, sheet)
+        rows = [(line, _tidied(cells)) for line, cells in written]
+        table = with_heading(name, rows, _HEADER_WITH_NUMBERS, numeric=True)
+        return _grid(table)._replace(as_written=lambda: dict(written))
     if sheet:
         refuse(name, "--sheet is for workbooks, but this is text", "Put the workbook's code before it.")
-    return _grid(read_sheet(name, data, _HEADER_WITH_NUMBERS, True, SEPARATORS, MAX_LINE_LENGTH))
+    table = read_sheet(name, data, _HEADER_WITH_NUMBERS, True, SEPARATORS, MAX_LINE_LENGTH)
+    return _grid(table)._replace(as_written=lambda: cells_as_written(table, data))
 
 
 def spans(columns: Sequence[int]) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Iterator, NamedTuple, Sequence
+from typing import Dict, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from lexscore_scorer.tasks import Item
 
 LARGEST_RATING = 1e12  # Squares of larger ones lose the digits that agreement is computed from.
 MAX_RATINGS = 20_000_000  # Items times raters.
+Context = Dict[str, str]  # An item's text, by the name of its column.
 _SUMMARY_ROW = re.compile(r"(total|sum|average|avg|mean)\W*", re.I)
 
 
@@ -31,6 +32,7 @@ class Ratings(NamedTuple):
     rows: Sequence[int] = ()  # Each item's first row, among those that the filters leave.
     row_count: int = 0
     groups: Sequence[str] = ()  # Each item's cell in the reading's `group` column.
+    contexts: Sequence[Context] = ()
     reading: Reading = Reading([])
     notes: Sequence[str] = ()
 
@@ -43,16 +45,23 @@ class Ratings(NamedTuple):
             gold=self.gold[places],
             rows=[self.rows[n] for n in places] if self.rows else (),
             groups=[self.groups[n] for n in places] if self.groups else (),
+            contexts=[self.contexts[n] for n in places] if self.contexts else (),
         )
+
+
+def plain_ratings(items: Sequence[Item], gold: Array, groups: Sequence[str] = ()) -> Ratings:
+    """Gold that no raters stand behind."""
+    return Ratings(list(items), gold[:, None], gold, groups=groups)
 
 
 def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     table = filtered(whole, reading)
     has_item = _rows_with_an_item(table, reading)
-    grid = table.only(has_item)
+    grid = table.only(has_item).with_labels_as_digits(reading.ratings)
     items: list[Item] = list(zip(*(grid.cells[column] for column in reading.key)))
     values = _checked_values(grid, reading.ratings, reading)
     problems = abridged(_row_problems(grid, items, values, may_be_unrated=reading.rater is not None))
+    problems += abridged(_id_problems(grid, items, reading)) if reading.by_id else []
     if problems or not items:
         raise LexscoreError(*problems or [Problem(grid.name, "expected rows of words and ratings")])
 
@@ -71,6 +80,7 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
         rows=np.flatnonzero(has_item)[rows].tolist(),
         row_count=len(table.lines),
         groups=[groups[row] for row in rows] if groups else (),
+        contexts=_contexts(grid, reading, rows),
         reading=reading,
     )
     left_out = {
@@ -143,6 +153,26 @@ def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: 
             yield Problem(grid.name, "which sums up the rows above", grid.lines[-1], found, "Remove it.")
 
 
+def _id_problems(grid: Grid, items: list[Item], reading: Reading) -> Iterator[Problem]:
+    seen = set()
+    for line, item in zip(grid.lines, items):
+        if item in seen and reading.rater is None:
+            yield Problem(grid.name, "an ID that is repeated", line, quote(*item), "Give each item its own.")
+        elif re.search('[,;"]', item[0]):
+            yield Problem(grid.name, "an ID that answers would have to quote", line, quote(*item))
+        seen.add(item)
+
+
+def _contexts(grid: Grid, reading: Reading, rows: Sequence[int]) -> list[Context]:
+    if not reading.context:
+        return []
+    written, names = grid.as_written(), list(map(grid.title, reading.context))
+    if len({"id", *names}) <= len(names):
+        refuse(grid.name, "each column of the context needs a name of its own, other than id")
+    filled = ([*written[grid.lines[row]], *[""] * len(grid.header)] for row in rows)
+    return [{name: cells[column] for name, column in zip(names, reading.context)} for cells in filled]
+
+
 def _groups(grid: Grid, reading: Reading, items: Sequence[Item]) -> Sequence[str]:
     """The group on each row."""
     if reading.group is None:
@@ -179,7 +209,7 @@ def _by_rater(
 
 def _what_was_read(grid: Grid, reading: Reading) -> list[str]:
     roles = {
-        "IDs from" if reading.context else "words from": reading.key,
+        "IDs from" if reading.by_id else "words from": reading.key,
         "context from": reading.context,
         "ratings from": reading.ratings,
         "gold from": [] if reading.gold is None else [reading.gold],

@@ -18,6 +18,7 @@ class Reading(NamedTuple):
 
     header: Sequence[str]  # The one that these columns refer to.
     key: Sequence[int] = ()  # The one or two words of an item, or its ID.
+    by_id: bool = False
     ratings: Sequence[int] = ()  # Their mean is the gold,
     gold: int | None = None  # unless a published score stands in for it.
     stated_mean: int | None = None  # Only compared with the gold.

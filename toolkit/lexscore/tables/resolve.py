@@ -35,21 +35,22 @@ def resolve(grid: Grid, options: TableOptions, layout: Layout | None) -> dict[st
 
 def from_options(grid: Grid, options: TableOptions) -> Reading:
     """All that the options state directly."""
-    if bool(options.id) != bool(options.context):
-        refuse(grid.name, "items in context need both --id and --context")
+    if options.context and not options.id:
+        refuse(grid.name, "--context needs --id, the column that answers are keyed by")
     if list(options.swapped) not in ([], ["same"], ["different"]):
         refuse(grid.name, "--swapped takes same or different")
     return Reading(
         grid.header,
         key=grid.find(options.id),
+        by_id=bool(options.id),
         rater=_column(grid, options.rater, unless=["none"]),
         group=_column(grid, options.group_by, unless=[BY_ROW, NO_GROUPS]),
         context=grid.find(options.context),
         sheet="".join(options.sheet),
-        keep=[_row_filter(grid, text) for text in options.keep],
-        drop=[_row_filter(grid, text) for text in options.drop],
+        keep=[row_filter(grid, text) for text in options.keep],
+        drop=[row_filter(grid, text) for text in options.drop],
         missing=list(options.missing),
-        scale=_scale(grid, options.scale),
+        scale=read_scale(grid.name, options.scale),
         swapped="".join(options.swapped),
     )
 
@@ -96,6 +97,8 @@ def _check_roles(grid: Grid, reading: Reading, options: TableOptions) -> None:
         refuse(grid.name, "the gold cannot be part of the ID or the context, which participants see")
     if reading.rater is not None and len(reading.ratings) > 1 and not options.separate:
         refuse(grid.name, "a table with a row for each rating has one column of ratings")
+    if reading.by_id and len(reading.key) > 1:
+        refuse(grid.name, "--id takes one column")
     items = set(zip(*(grid.cells[column] for column in reading.key)))
     if reading.rater is None and not options.rater and 2 * len(items) <= len(grid.lines):
         doubt = "most items have several rows. Name who rated each, or count each row with --rater none"
@@ -151,15 +154,15 @@ def _column(grid: Grid, names: Sequence[str], unless: Sequence[str]) -> int | No
     return columns[0]
 
 
-def _row_filter(grid: Grid, text: str) -> RowFilter:
+def row_filter(grid: Grid, text: str) -> RowFilter:
     name, equals, value = text.partition("=")
     if not equals:
         refuse(grid.name, "expected COLUMN=VALUE after --keep or --drop", found=quote(text))
     return grid.find([name.strip()])[0], value.strip()
 
 
-def _scale(grid: Grid, ends: Sequence[str]) -> list[float]:
+def read_scale(name: str, ends: Sequence[str]) -> list[float]:
     scale = numbers(ends)
     if len(scale) and not (len(scale) == 2 and np.isfinite(scale).all() and scale[0] < scale[1]):
-        refuse(grid.name, "--scale takes two numbers, the lower first")
+        refuse(name, "--scale takes two numbers, the lower first")
     return scale.tolist()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from typing import Iterable
 
 from lexscore_scorer.tasks import Item
 
@@ -32,6 +33,6 @@ def lower(language: str, text: str) -> str:
     return (text.replace("I", "ı").replace("İ", "i") if _DOTLESS_I.search(language) else text).lower()
 
 
-def identity(item: Item) -> Item:
+def identity(item: Iterable[str]) -> Item:
     """The same for all spellings and orders of an item that a reader or a model might take as one."""
     return tuple(sorted(fold(" ".join(word.split())) for word in item))

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
 from typing import Any, Mapping
 
 import numpy as np
 
+from lexscore.reports.data import as_csv
 from lexscore.reports.formats import as_text
-from lexscore.stats.agreement import REST_PEARSON, REST_SPEARMAN, against_the_rest, agreement
+from lexscore.reports.marks import without_empty_columns
+from lexscore.stats.agreement import ALPHA, REST_PEARSON, REST_SPEARMAN, against_the_rest, agreement
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer import metrics
 from lexscore_scorer.intervals.bootstrap import Estimate
 from lexscore_scorer.problems import refuse
 from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reports.tables import Cell, Table
 
 FILE = "statistics.json"
+RATERS_SHOWN = 8
 Statistics = Mapping[str, Mapping[str, Any]]  # By dataset: its `figures`, and its `agreement`.
 
 
@@ -25,8 +28,8 @@ def describe(ratings: Ratings) -> dict[str, Any]:
     terms = {term for item in ratings.items for term in item}
     figures = {
         "Items": len(ratings.items),
-        "Terms": len(terms),
-        "Phrases": sum(" " in term for term in terms),
+        "Terms": None if ratings.reading.by_id else len(terms),
+        "Phrases": None if ratings.reading.by_id else sum(" " in term for term in terms),
         "Raters": ratings.ratings.shape[1] if ratings.ratings.shape[1] > 1 else None,
         "Ratings": int(np.isfinite(ratings.ratings).sum()),
         **{
@@ -44,7 +47,11 @@ def describe(ratings: Ratings) -> dict[str, Any]:
 def with_other_gold(earlier: Mapping[str, Any], gold: Ratings) -> dict[str, Any]:
     """Where the ratings behind new gold are not known, what is said of the raters stays."""
     kept = {name: earlier["figures"].get(name) for name in ("Raters", "Ratings")}
-    return {**earlier, "figures": {**describe(gold)["figures"], **kept}}
+    figures = {**describe(gold)["figures"], **kept}
+    return {
+        **earlier,
+        "figures": {k: None if v is None else figures.get(k, v) for k, v in earlier["figures"].items()},
+    }
 
 
 def raters_table(datasets: Mapping[str, Ratings]) -> Table:
@@ -61,6 +68,11 @@ def raters_table(datasets: Mapping[str, Ratings]) -> Table:
     return Table("Each rater against the rest", ["Dataset", "Rater", "Ratings", "Pearson"], rows)
 
 
+def raters_files(datasets: Mapping[str, Ratings]) -> dict[str, bytes]:
+    tables = {code: raters_table({code: ratings}) for code, ratings in datasets.items()}
+    return {f"{code}.raters.csv": as_csv(table).encode() for code, table in tables.items() if table.rows}
+
+
 def tables(statistics: Statistics) -> list[Table]:
     names = list(next(iter(statistics.values()))["figures"])
     figures: list[list[Cell]] = [[code, *entry["figures"].values()] for code, entry in statistics.items()]
@@ -73,7 +85,23 @@ def tables(statistics: Statistics) -> list[Table]:
         Table("The datasets, and the range of their gold", ["Dataset", *names], figures),
         Table("Agreement of the raters", ["Dataset", "Measure", "Value", "95% interval"], agreed),
     ]
-    return [table for table in both if table.rows]
+    return [without_empty_columns(table) for table in both if table.rows]
+
+
+def on_one_screen(statistics: Statistics, raters: Table) -> list[Table | str]:
+    """Each dataset's main figures, and the raters who agree least."""
+    names, measures = ("Items", "Raters", "Lowest", "Highest"), (REST_SPEARMAN, ALPHA)
+    rows: list[list[Cell]] = [
+        [code, *map(own["figures"].get, names), *(own["agreement"].get(m, {}).get("value") for m in measures)]
+        for code, own in statistics.items()
+    ]
+    columns = ["Dataset", *names, "Each against the rest", "Krippendorff's alpha"]
+    blocks: list[Table | str] = [without_empty_columns(Table("The test data", columns, rows))]
+    if raters.rows:
+        blocks.append(raters._replace(rows=raters.rows[:RATERS_SHOWN]))
+    if len(raters.rows) > RATERS_SHOWN:
+        blocks.append(f"These agree least. All {len(raters.rows):,} are in the files named CODE.raters.csv.")
+    return blocks
 
 
 def statistics_files(statistics: Statistics) -> dict[str, bytes]:
@@ -86,13 +114,14 @@ def statistics_files(statistics: Statistics) -> dict[str, bytes]:
     }
 
 
-def read_statistics(folder: Path | None) -> dict[str, Any]:
-    if not (folder and (folder / FILE).is_file()):
-        return {}
+def read_statistics(folder: Folder) -> dict[str, Any]:
+    """Those of the test data, or none."""
+    paths = folder.find(FILE)
     try:
-        statistics = dict(json.loads(read_file(folder / FILE)))
-        tables(statistics)
-    except (ValueError, TypeError, KeyError, AttributeError, StopIteration):
+        statistics = dict(json.loads(read_file(paths[0]))) if paths else {}
+        if statistics:
+            tables(statistics)
+    except (ValueError, TypeError, KeyError, AttributeError):
         refuse(FILE, "this is not as lexscore wrote it", "Restore or remove it.")
     return statistics
 

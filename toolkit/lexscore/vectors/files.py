@@ -21,6 +21,7 @@ from lexscore_scorer.reading.sheet import SAVE_AS_TEXT
 MAX_DIMENSIONS = 20_000
 MAX_RECORD_BYTES = 1 << 19
 _STRAY_TOKENS = 1e-4  # The share of undecodable tokens that real UTF-8 files stay below.
+_MOST_WORDS_IN_A_TOKEN = 3  # With more before its numbers, a first line is prose.
 _HEADER = re.compile(rb"(\d{1,12})[ \t]+(\d{1,12})\s*")
 _FORMATS = "expected word2vec (text or binary), GloVe or fastText vectors, or a .npy or .npz matrix"
 # A float32 that is 0, or between 1e-12 and 1e12 in size. Text, or floats read out of step, rarely look so.
@@ -47,36 +48,43 @@ def read_vectors(path: Path, wanted: Wanted, limit: int | None = None) -> TokenV
         reader.finish(limit)
 
 
+def _first_line(name: str, stream: IO[bytes]) -> bytes:
+    line = stream.readline(MAX_RECORD_BYTES)
+    if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        refuse(name, "this is UTF-16", SAVE_AS_TEXT)
+    return line[len(codecs.BOM_UTF8) :] if line.startswith(codecs.BOM_UTF8) else line
+
+
+def _row_shape(name: str, row: bytes) -> tuple[int, int]:
+    """How many numbers end the row, and how many fields stand before them."""
+    if re.match(rb"\S+\s+\d+:\S+\s+\d+:", row):
+        refuse(name, "rows of index:value pairs are not read", "Write each row's numbers in full.")
+    fields = row.split()
+    is_value = [field == b"nan" or is_number(field.decode("latin-1")) for field in fields]
+    has_blank_token = row[:1].isspace() and all(is_value)
+    numbers = len(fields) if has_blank_token else [*is_value[:0:-1], False].index(False)
+    return numbers, len(fields) - numbers
+
+
 class _Reader:
     def __init__(self, name: str, stream: IO[bytes], wanted: Wanted) -> None:
         self.name, self.wanted = name, wanted
         self.count = 0
         self.undecodable: list[bytes] = []
-        self.promised: int | None = None
-        self.first = stream.readline(MAX_RECORD_BYTES)
-        if self.first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            refuse(name, "this is UTF-16", SAVE_AS_TEXT)
-        if self.first.startswith(codecs.BOM_UTF8):
-            self.first = self.first[len(codecs.BOM_UTF8) :]
+        self.first = _first_line(name, stream)
         header = _HEADER.fullmatch(self.first)
         if header:
-            self.promised, self.dimensions = int(header[1]), int(header[2])
             self.first = stream.readline(MAX_RECORD_BYTES)
-        if re.match(rb"\S+\s+\d+:\S+\s+\d+:", self.first):
-            refuse(name, "rows of index:value pairs are not read", "Write each row's numbers in full.")
-        fields = self.first.split()
-        is_value = [field == b"nan" or is_number(field.decode("latin-1")) for field in fields]
-        has_blank_token = self.first[:1].isspace() and all(is_value)
-        numbers = len(fields) if has_blank_token else [*is_value[:0:-1], False].index(False)
-        if not header:
-            self.dimensions = numbers
+        numbers, others = _row_shape(name, self.first)
+        self.promised = int(header[1]) if header else None
+        self.dimensions = int(header[2]) if header else numbers
         # A text row ends in numbers; raw floats practically never spell two of them.
         self.is_binary = bool(header) and numbers < 2
-        if self.dimensions < 2 or not (header or numbers >= len(fields) - 3):
+        if self.dimensions < 2 or (not header and others > _MOST_WORDS_IN_A_TOKEN):
             refuse(name, _FORMATS)
         if self.dimensions > MAX_DIMENSIONS:
             refuse(name, f"over the limit of {MAX_DIMENSIONS:,} dimensions")
-        if header and not self.is_binary and not 0 <= numbers - self.dimensions <= 1:
+        if not self.is_binary and not 0 <= numbers - self.dimensions <= 1:  # A token may end in a number.
             refuse(name, f"its header gives {self.dimensions} dimensions, but its first row has {numbers}")
 
     def text(self, chunks: Iterator[bytes], limit: int | None) -> TokenVectors:

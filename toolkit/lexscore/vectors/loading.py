@@ -1,46 +1,40 @@
-"""Whatever researchers hold as a model, as rows of a token and its vector. No pickle's code is ever run."""
+"""Whatever researchers hold as a model, as rows of a token and its vector."""
 
 from __future__ import annotations
 
-import pickle
 import re
+import shutil
+import tempfile
 from functools import partial
-from itertools import compress
+from itertools import compress, repeat
 from pathlib import Path
-from typing import Any, Callable, Mapping, NoReturn, Sequence
+from typing import Any, Callable, Mapping, Sequence, Sized
 
 import numpy as np
 
 from lexscore.plumbing.extras import require
-from lexscore.plumbing.streams import holder, streamed
+from lexscore.plumbing.streams import BUFFER_BYTES, holder, streamed
+from lexscore.vectors import matrices
 from lexscore.vectors.files import TokenVectors, Wanted, read_vectors
-from lexscore_scorer.problems import LexscoreError, printable, refuse, some
-from lexscore_scorer.reading.archive import ZIP_ERRORS, read_file
-from lexscore_scorer.reading.sheet import decode
+from lexscore_scorer.problems import LexscoreError, refuse
 
-_FASTTEXT = (793712314).to_bytes(4, "little")
-_ENDINGS = r"(?<=.)(\.(vec|txt|bin|npy|npz|gz|bz2|xz|zip))+$"
-_WORD_LISTS = (
-    "-vocab.pkl",
-    ".vocab.pkl",
-    ".vocab",
-    "-vocab.txt",
-    ".vocab.txt",
-    ".words",
-    ".words.txt",
-    ".txt",
+KINDS = (
+    "A model is a vector file's path; 'hf:NAME' or 'scores:FILE'; a SentenceTransformer, "
+    "a CrossEncoder, a spaCy "
+    "pipeline or gensim vectors; a mapping or DataFrame of words to vectors; "
+    "a tuple of equally many words and "
+    "vectors; a function from a list of terms to their vectors; or a PairScorer."
 )
+_FASTTEXT = (793712314).to_bytes(4, "little")
 
 
 def opened(model: Any) -> Any:
     """A path to stream, a function, or an object that holds words and vectors."""
     if not isinstance(model, (str, Path)):
-        return getattr(model, "wv", model)
-    path = Path(model)
-    if not holder(path).is_file():
-        refuse(str(path), "no such file")
-    if path.suffix in (".npy", ".npz"):
-        return _matrix(path)
+        return _from_spacy(model) if hasattr(model, "make_doc") else getattr(model, "wv", model)
+    path = existing(model)
+    if path.suffix in matrices.SUFFIXES:
+        return matrices.read_matrix(path)
     with streamed(path) as (stream, _):
         start = stream.read(4)
     if re.match(rb"\x80[\x02-\x05]", start):
@@ -49,6 +43,18 @@ def opened(model: Any) -> Any:
         )
         refuse(path.name, "this is a pickle, which can run code and is never opened", remedy)
     return _fasttext(path) if start == _FASTTEXT else path
+
+
+def existing(model: str | Path) -> Path:
+    path = Path(model).expanduser()
+    if not holder(path).is_file():
+        refuse(str(path), "no such file", f"For a Hugging Face model or its folder, write hf:{model}")
+    return path
+
+
+def first_keys(model: Any, count: int) -> list[str]:
+    """Of an opened model. In the usual files, they are the most frequent words."""
+    return [token for token, _ in rows(model, lambda words: repeat(True), count)]
 
 
 def rows(model: Any, wanted: Wanted, limit: int | None = None) -> TokenVectors:
@@ -88,105 +94,44 @@ def _keys(model: Any) -> tuple[Sequence[Any], Callable[[int], Any]]:
     if isinstance(model, Mapping):
         keys = list(model)
         return keys, lambda index: model[keys[index]]
-    if isinstance(model, tuple) and len(model) == 2:
+    if (
+        isinstance(model, tuple)
+        and len(model) == 2
+        and all(hasattr(p, "shape") or isinstance(p, Sized) for p in model)
+    ):
         words, matrix = model if isinstance(next(iter(model[0]), ""), str) else model[::-1]
         if isinstance(words, Mapping):  # Of words to their rows.
             row_of = sorted(words.items(), key=lambda entry: entry[1])
             return [word for word, _ in row_of], lambda index: _row(matrix, row_of[index][1])
         if len(words) == (matrix.shape[0] if hasattr(matrix, "shape") else len(matrix)):
             return words, partial(_row, matrix)
-    raise LexscoreError(
-        "A model is a path, gensim vectors, a mapping or DataFrame of words to vectors, "
-        "equally many words and vectors as a tuple, or a function of a list of terms."
-    )
+    raise LexscoreError(f"{type(model).__name__} is no model. {KINDS}")
 
 
 def _row(matrix: Any, index: int) -> Any:
     return matrix.tocsr()[[index]].toarray()[0] if hasattr(matrix, "tocsr") else matrix[index]
 
 
-def _matrix(path: Path) -> tuple[Sequence[str], np.ndarray]:
-    try:
-        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
-        arrays = [loaded] if isinstance(loaded, np.ndarray) else [loaded[name] for name in loaded.files]
-    except (*ZIP_ERRORS, OSError):
-        refuse(
-            path.name,
-            "this is damaged, or holds pickled objects",
-            "Save plain arrays of numbers and of text.",
-        )
-    matrices = [array for array in arrays if array.ndim == 2 and array.dtype.kind in "fiu"]
-    texts = [array for array in arrays if array.ndim == 1 and array.dtype.kind in "US"]
-    if len(matrices) != 1 or len(texts) > 1:
-        refuse(path.name, "expected one dense matrix, and at most one array of words")
-    words = (
-        [w if isinstance(w, str) else decode(path.name, w) for w in texts[0].tolist()]
-        if texts
-        else _word_list(path)
-    )
-    if len(words) != len(matrices[0]):
-        refuse(path.name, f"it has {len(matrices[0]):,} rows, but there are {len(words):,} words")
-    return words, matrices[0]
-
-
-def word_lists(matrix: Path) -> list[Path]:
-    """The files beside a matrix that may hold its words."""
-    stems = (re.sub(r"-w$", "", matrix.stem), matrix.stem)  # HistWords: 1900-w.npy and 1900-vocab.pkl.
-    names = dict.fromkeys(stem + ending for stem in stems for ending in _WORD_LISTS)
-    found = [path for path in map(matrix.with_name, names) if path.is_file()]
-    return found or list(matrix.parent.glob("vocab.txt"))
-
-
-def _word_list(matrix: Path) -> list[str]:
-    found = word_lists(matrix)
-    if len(found) != 1:
-        beside = some([path.name for path in found]) or "none"
-        refuse(
-            matrix.name,
-            f"expected one word list beside it, such as {matrix.stem}.vocab with a word on each line",
-            found=beside,
-        )
-    if found[0].suffix != ".pkl":
-        text = decode(found[0].name, read_file(found[0])).rstrip("\r\n")
-        lines = [line.strip(" \t\r") for line in text.split("\n")]
-        counted = [re.fullmatch(r"(.*)[ \t]\d+", line) for line in lines]  # As word2vec and GloVe save them.
-        return [match[1] for match in counted if match] if all(counted) else lines
-    try:
-        with found[0].open("rb") as stream:
-            words = _PlainUnpickler(stream, encoding="utf-8").load()
-    except Exception:  # A damaged pickle raises nearly anything.
-        words = None
-    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
-        refuse(found[0].name, "expected a plain list of words; anything else in a pickle could run code")
-    return words
-
-
-class _PlainUnpickler(pickle.Unpickler):
-    """Without classes and functions, a pickle holds only plain data."""
-
-    def find_class(self, module: str, name: str) -> NoReturn:
-        raise pickle.UnpicklingError(name)
+def _from_spacy(nlp: Any) -> Any:
+    """Its table of vectors, so that terms are found as in any other. Small pipelines have none."""
+    table = nlp.vocab.vectors
+    if table.mode == "default" and table.key2row:
+        return {nlp.vocab.strings[key]: row for key, row in table.key2row.items()}, table.data
+    return lambda terms: [doc.vector if doc.has_vector else None for doc in nlp.pipe(terms)]
 
 
 def _fasttext(path: Path) -> Any:
     load = require("gensim.models.fasttext", "A fastText .bin model").load_facebook_vectors
-    try:
-        return load(str(path.resolve()))
-    except Exception as error:  # gensim raises whatever it meets in a damaged file.
-        refuse(path.name, f"gensim cannot read this fastText model ({error})")
-
-
-def named(models: Sequence[tuple[str, Any]]) -> dict[str, Any]:
-    """Each under the name that it was given, or else as much of its path as tells it apart."""
-
-    def name_of(model: Any, index: int, folders: int) -> str:
-        if not isinstance(model, (str, Path)):
-            return f"model {index + 1}"
-        path = Path(model).resolve()
-        return "/".join(path.parts[-folders:]) if folders else re.sub(_ENDINGS, "", path.name)
-
-    for folders in range(8):
-        names = [name or name_of(model, index, folders) for index, (name, model) in enumerate(models)]
-        if len(set(names)) == len(names):
-            return {printable(name): model for name, (_, model) in zip(names, models)}
-    raise LexscoreError("Two models have the same name. Name them, as in small=a.vec large=b.vec.")
+    with tempfile.TemporaryDirectory() as temporary:
+        plain = path.resolve()
+        # gensim reads the matrix straight from the file on disk, and so takes compressed bytes for floats.
+        with holder(path).open("rb") as stored:
+            is_plain = stored.read(4) == _FASTTEXT and path.suffix == ".bin"
+        if not is_plain:
+            plain = Path(temporary) / "model.bin"
+            with streamed(path) as (stream, _), plain.open("wb") as copy:
+                shutil.copyfileobj(stream, copy, BUFFER_BYTES)
+        try:
+            return load(str(plain))
+        except Exception as error:  # gensim raises whatever it meets in a damaged file.
+            refuse(path.name, f"gensim cannot read this fastText model ({error})")

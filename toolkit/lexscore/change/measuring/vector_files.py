@@ -10,9 +10,9 @@ import numpy as np
 
 from lexscore.change.measuring.alignment import rotation
 from lexscore.corpora.corpus import normalise
-from lexscore.models.lookup import is_usable, unit
 from lexscore.vectors import loading as models
 from lexscore.vectors.files import read_vectors
+from lexscore.vectors.geometry import is_usable, unit
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 

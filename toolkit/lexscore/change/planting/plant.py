@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 import random
-from pathlib import Path
 from typing import Sequence
 
 import numpy as np
 
-from lexscore.change.control_corpus import write_bins
 from lexscore.change.planting.choice import Plant, choose_plants
-from lexscore.competition.new.folder import Plan, competition_files
 from lexscore.corpora.corpus import Corpus, Tokens
 from lexscore.corpora.periods import Bin
-from lexscore.kit.output import write_files
-from lexscore.kit.packing import tab_separated
-from lexscore.tables.task import Material, design_reference, design_task
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.tasks import Item
@@ -26,29 +20,7 @@ SECRECY = (
     "Anyone who has the source corpus can find the planted words by comparing sentences. "
     "A secret competition needs an unpublished corpus."
 )
-_ABOUT = (
-    "Some of the listed words take on a new sense over the seven time bins of the corpus, which is "
-    "in the public data. For each word, give its six distances between consecutive bins."
-)
 _DROPPED = -1
-
-
-def write_competition(
-    corpus: Corpus, name: str, draft: Path, pairs: int | Sequence[Item], seed: int
-) -> list[int]:
-    """Returns the bins' sizes."""
-    planted, plants = plant(corpus, pairs, seed)
-    words, labels = targets(plants)
-    given = {"change": Material([(word,) for word in words], labels)}
-    task = design_task(name, "Synthetic semantic change", {"test": given}, {"change": "peak"})
-    write_files(
-        draft, competition_files([design_reference(task, "test", given)], Plan(_ABOUT, public_data="corpus"))
-    )
-    write_files(
-        draft / "reference_data",
-        {"seed.txt": f"{seed}\n", "planted.tsv": tab_separated([Plant._fields, *plants])},
-    )
-    return write_bins(planted, planted.deal, draft / "corpus", [period.label for period in BINS])
 
 
 def targets(plants: Sequence[Plant]) -> tuple[list[str], Array]:

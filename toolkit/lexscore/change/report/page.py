@@ -9,8 +9,8 @@ from lexscore.change.report import sentences as report
 from lexscore.change.report.evaluations import MeanCurve
 from lexscore.change.report.portraits import Period, Views
 from lexscore.change.report.study import Findings, ModelFindings
-from lexscore.reports.formats import as_figure, without_empty_columns
-from lexscore.reports.pages import folded, report_page
+from lexscore.reports.marks import without_empty_columns
+from lexscore.reports.pages import as_figure, folded, report_page
 from lexscore_scorer.intervals.bootstrap import Estimate
 from lexscore_scorer.problems import clip
 from lexscore_scorer.reports import charts

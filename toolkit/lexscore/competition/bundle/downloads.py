@@ -1,12 +1,16 @@
-"""What participants download in a phase: the public data and the starting kit."""
+"""What the platform and the participants get in a phase: reference data, public data and the starting kit."""
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import numpy as np
 
-from lexscore.competition.bundle.pages import TEMPLATES, fill
+from lexscore.competition.bundle.contents import Contents
+from lexscore.competition.bundle.pages import filled
 from lexscore.competition.bundle.program import checker_files
-from lexscore.competition.opening import Competition, Phase
+from lexscore.competition.opening import Phase
+from lexscore.competition.records import contexts_file, contexts_name
 from lexscore.competition.reference_files import data_files, reference_files
 from lexscore.kit.packing import run_zip
 from lexscore_scorer.kinds import Array
@@ -15,38 +19,36 @@ from lexscore_scorer.reading.public import Public
 from lexscore_scorer.tasks import Subtask
 
 
-def publishes_gold(phase: Phase) -> bool:
-    return phase.reference.public.split == "trial" and phase.feedback == "full"
+def platform_reference(contents: Contents, phase: Phase, subtask: Subtask) -> dict[str, bytes]:
+    reference, feedback = contents.secrecy.for_platform(phase)
+    return reference_files(reference.only(subtask.datasets), feedback)
 
 
-def platform_reference(phase: Phase, subtask: Subtask) -> dict[str, bytes]:
-    """Some Codabench servers let anyone download reference data, so it holds no gold that is hidden."""
-    if phase.live and phase.feedback == "live":
-        return reference_files(*phase.live.only(subtask.datasets), "scores")
-    public, gold = phase.reference.only(subtask.datasets)
-    return (
-        reference_files(public, {}, "blind")
-        if phase.hides_gold
-        else reference_files(public, gold, phase.feedback)
-    )
-
-
-def downloads(competition: Competition, phase: Phase, subtask: Subtask) -> dict[str, dict[str, bytes]]:
+def downloads(contents: Contents, phase: Phase, subtask: Subtask) -> dict[str, dict[str, bytes]]:
     """The files of `starting_kit` and `public_data`."""
-    public, gold = phase.reference.only(subtask.datasets)
+    whole, feedback = contents.secrecy.for_kit(phase)
+    public = whole.public.only(subtask.datasets)
     public = public._replace(lists={code: public.lists[code] for code in public.datasets})
-    gold = gold if publishes_gold(phase) else {}
-    readme = (TEMPLATES / "kit.md").read_text(encoding="utf-8")
-    own = reference_files(public, gold, "blind" if phase.hides_gold else phase.feedback)
+    reference = whole.only(subtask.datasets)._replace(public=public)
+    texts = {
+        contexts_name(code, phase.split): contexts_file(public.lists[code], contexts)
+        for code, contexts in phase.gold.contexts().items()
+        if code in public.datasets
+    }
+    readme = Path(__file__).with_name("kit_readme.md").read_text(encoding="utf-8")
     kit = {
-        "README.md": fill(readme, competition.facts(subtask, phase)).encode(),
+        "README.md": filled(readme, contents, subtask, phase).encode(),
         SAMPLE: run_zip(_sample(public), public),
-        **{f"reference_data/{name}": data for name, data in own.items()},
+        **{
+            f"reference_data/{name}": data
+            for name, data in {**reference_files(reference, feedback), **texts}.items()
+        },
         **checker_files(),
     }
+    own = contents.additions[phase.number]
     return {
-        "starting_kit": {**phase.additions["starting_kit"], **kit},
-        "public_data": {**phase.additions["public_data"], **data_files(public, gold)},
+        "starting_kit": {**own["starting_kit"], **kit},
+        "public_data": {**own["public_data"], **data_files(reference), **texts},
     }
 
 

@@ -6,8 +6,9 @@ from typing import Any, Mapping, Sequence
 
 from markdown import markdown
 
-from lexscore.competition.bundle.pages import fill
-from lexscore.competition.opening import Competition, Page, Phase
+from lexscore.competition.bundle.contents import Contents, Page
+from lexscore.competition.bundle.pages import filled
+from lexscore.competition.opening import Phase
 from lexscore.competition.reference_files import dump_yaml
 from lexscore_scorer.tasks import Subtask
 
@@ -23,17 +24,18 @@ REHEARSAL_NOTICE = (
 InnerZips = Sequence[Mapping[str, str]]
 
 
-def codabench(competition: Competition, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
-    *pages, terms = all_pages = _pages(competition, subtask)
+def codabench(contents: Contents, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
+    competition = contents.competition
+    *pages, terms = all_pages = _pages(contents, subtask)
     content = {
         **competition.settings.content,
-        "title": competition.title(subtask),
-        "image": competition.logo[0],
+        "title": contents.title(subtask),
+        "image": contents.logo[0],
         "terms": f"{terms.name}.md",
         "pages": [{"title": page.title, "file": f"{page.name}.md"} for page in pages],
         "tasks": [],
         "phases": [],
-        "leaderboards": [competition.boards[subtask.number].content],
+        "leaderboards": [contents.boards[subtask.number].content],
     }
     for index, (phase, names) in enumerate(zip(competition.phases, zips)):
         about = _pick(phase.task_settings.content, "name", "description")
@@ -41,24 +43,26 @@ def codabench(competition: Competition, subtask: Subtask, zips: InnerZips) -> di
             {"index": index, **about, **_pick(names, "scoring_program", "reference_data")}
         )
         downloads = _pick(names, "starting_kit", "public_data")
-        content["phases"].append({**phase.settings.content, "tasks": [index], **downloads})
+        settings = {key: value for key, value in phase.settings.content.items() if key != "runs_counted"}
+        content["phases"].append({**settings, "tasks": [index], **downloads})
     return {
         "competition.yaml": dump_yaml(content),
         **{f"{p.name}.md": p.markdown.encode() for p in all_pages},
     }
 
 
-def codalab(competition: Competition, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
+def codalab(contents: Contents, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
     """CodaLab aborts on any unknown key, so nothing is passed through."""
-    settings, pages = competition.settings.content, _pages(competition, subtask)
-    board = competition.boards[subtask.number].content
+    competition = contents.competition
+    settings, pages = competition.settings.content, _pages(contents, subtask)
+    board = contents.boards[subtask.number].content
     group = {"label": board["title"], "rank": 1}
     columns = {
         column["key"]: {
             "leaderboard": dict(group),
             "label": column["title"],
             "rank": column["index"] + 1,
-            "sort": "desc",
+            "sort": column["sorting"],
             "numeric_format": column.get("precision", 2),
             **({"selection_default": 1} if column["key"] == subtask.rank_key else {}),
         }
@@ -66,9 +70,9 @@ def codalab(competition: Competition, subtask: Subtask, zips: InnerZips) -> dict
         if column["key"] == subtask.rank_key or not column.get("hidden")
     }
     content = {
-        "title": competition.title(subtask),
+        "title": contents.title(subtask),
         "description": settings["description"],
-        "image": competition.logo[0],
+        "image": contents.logo[0],
         "competition_docker_image": settings["docker_image"],
         "enable_detailed_results": True,
         "has_registration": not settings.get("registration_auto_approve", False),
@@ -104,16 +108,15 @@ def _codalab_phase(number: int, phase: Phase, zips: Mapping[str, str]) -> dict[s
     }
 
 
-def _pages(competition: Competition, subtask: Subtask) -> list[Page]:
+def _pages(contents: Contents, subtask: Subtask) -> list[Page]:
     notice = (
-        DEMO_NOTICE
-        if competition.task.stands_in_for
-        else REHEARSAL_NOTICE
-        if competition.is_rehearsal
-        else ""
+        DEMO_NOTICE if contents.competition.task.stands_in_for else REHEARSAL_NOTICE * contents.is_rehearsal
     )
-    known = competition.facts(subtask, competition.evaluation)
-    return [page._replace(markdown=notice + fill(page.markdown, known)) for page in competition.pages]
+    evaluation = contents.competition.evaluation
+    return [
+        p._replace(markdown=notice + filled(p.markdown, contents, subtask, evaluation))
+        for p in contents.pages
+    ]
 
 
 def _pick(source: Mapping[str, Any], *keys: str) -> dict[str, Any]:

@@ -2,151 +2,165 @@
 
 from __future__ import annotations
 
-import random
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
-import numpy as np
-
-from lexscore.competition import live
-from lexscore.competition.new.folder import Plan, competition_files
+from lexscore.competition import records
+from lexscore.competition.new.datasets import Datasets, read_splits
+from lexscore.competition.new.fillers import fillers_for
+from lexscore.competition.new.folder import Rules, competition_files
+from lexscore.competition.new.live_split import choose_live_items
+from lexscore.competition.order import ids_follow_gold
+from lexscore.competition.parts import LIVE_FILE, live_file
 from lexscore.kit.output import Outputs, write_files
 from lexscore.tables import statistics
-from lexscore.tables.datasets import NamedPath, TableFile, read_datasets, read_tables, with_codes
+from lexscore.tables.datasets import NamedPath, with_codes
 from lexscore.tables.options import OptionsAsTyped
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.resolve import slug
-from lexscore.tables.spelling import identity
-from lexscore.tables.task import Material, design_reference, design_task, digest, metric_for
+from lexscore.tables.task import Listed, SubtaskPlan, TaskPlan, design, languages_in, unit_of
+from lexscore_scorer.kinds import LABEL
 from lexscore_scorer.problems import LexscoreError, plural, some
-from lexscore_scorer.reading.archive import read_file
-from lexscore_scorer.reading.public import read_items
-from lexscore_scorer.reading.sheet import MAX_LINES
-from lexscore_scorer.reading.task import MIN_LINES
 from lexscore_scorer.reports.tables import Table
-from lexscore_scorer.tasks import Item
+
+_LONGEST_NAME = 40
+_ABOUT = {
+    "pair": "Score how similar the two terms of each pair are.",
+    "word": "Score each word of the lists.",
+    "item": "Give an answer for each item, from its text.",
+}
 
 
-class Request(NamedTuple):
+class NewOptions(NamedTuple):
+    """Those of the command, but for the ones that say how a table is read."""
+
     tables: Sequence[NamedPath]
+    dev: Sequence[NamedPath]
     trial: Sequence[NamedPath]
     filler_list: Sequence[NamedPath]
     fillers: int
     title: str
     metric: str
-    best: int | None
+    best: Sequence[int]
     run_limit: int
     live: float | None
+    cross_lingual: bool
 
 
-def create(folder: Path, request: Request, options: OptionsAsTyped) -> tuple[list[Table], list[str]]:
-    """Returns the datasets' statistics, and notes on how the tables were read."""
+class Created(NamedTuple):
+    statistics: statistics.Statistics
+    raters: Table
+    notes: list[str]
+
+
+def create(folder: Path, options: NewOptions, typed: OptionsAsTyped) -> Created:
     with Outputs() as outputs:
-        draft, paths = outputs.folder(folder), with_codes(request.tables)
-        tables = dict(zip(paths, read_tables([TableFile(c, "test", p) for c, p in paths.items()], options)))
-        rated = {code: ratings for table in tables.values() for code, ratings in table.items()}
-        notes = [note for ratings in rated.values() for note in ratings.notes]
-        listed = _per_table("--filler-list", request.filler_list, list(paths))
-        splits = {
-            "test": {
-                code: _with_fillers(ratings, listed.get(table), request.fillers)
-                for table in tables
-                for code, ratings in tables[table].items()
-            }
-        }
-        if request.trial:
-            trial = read_datasets(_per_table("--trial", request.trial, list(paths)), options)
-            splits["trial"] = _public_trial(trial, rated, notes)
+        draft = outputs.folder(folder)
+        paths = _paths(options)
+        datasets = read_splits(paths, typed, languages_in(dict(options.tables)), options.cross_lingual)
+        test = datasets.splits["test"]
+        plan = _plan(slug(folder.resolve().name, _LONGEST_NAME) or "task", datasets, paths["test"], options)
+        listed = design(plan)
+        _refuse_telling_ids(datasets)
 
-        pairs = len(next(iter(rated.values())).items[0]) == 2
-        default = "harmonic" if pairs else "spearman"
-        metrics = {code: request.metric or metric_for(test, default) for code, test in splits["test"].items()}
-        name = slug(folder.resolve().name, 40) or "task"
-        task = design_task(name, request.title or name, splits, metrics, request.best, dict(request.tables))
-        references = [design_reference(task, split, given) for split, given in splits.items()]
-        about = (
-            "Score how similar the two terms of each pair are." if pairs else "Score each word of the lists."
-        )
-        write_files(
-            draft,
-            competition_files(
-                references, Plan(about, request.run_limit, "live" if request.live else "blind")
-            ),
-        )
-
-        described = {code: statistics.describe(ratings) for code, ratings in rated.items()}
-        write_files(draft / "reference_data", statistics.statistics_files(described))
-        if request.live:
-            chosen = live.choose(task, {code: splits["test"][code] for code in rated}, request.live)
-            write_files(draft / "reference_data", {live.FILE: live.as_file(chosen)})
-            notes += [
-                f"{code}: {len(chosen[code])} of {len(rated[code].items)} items are live." for code in rated
-            ]
-            notes += live.unlinked(splits["test"])
-        return statistics.tables(described), list(dict.fromkeys(notes))
+        rules = Rules(_ABOUT[unit_of(test.values())], options.run_limit, is_live=bool(options.live))
+        write_files(draft, competition_files([split.reference for split in listed.values()], rules))
+        described = {code: statistics.describe(ratings) for code, ratings in test.items()}
+        kept = {**_records(datasets, listed), **statistics.statistics_files(described)}
+        kept.update(statistics.raters_files(test))
+        if options.live:
+            chosen = choose_live_items(test, options.live, datasets.links)
+            kept[LIVE_FILE] = live_file(chosen)
+            shares = [f"{len(chosen[code]):,} of {len(test[code].items):,} in {code}" for code in test]
+            datasets.notes.append(f"Live items: {some(shares)}.")
+        write_files(draft / "reference_data", kept)
+    return Created(described, statistics.raters_table(test), list(dict.fromkeys(datasets.notes)))
 
 
-def _per_table(option: str, files: Sequence[NamedPath], codes: list[str]) -> dict[str, Path]:
-    named = {code or default: path for (code, path), default in zip(files, codes)}
-    if files and (len(files) != len(codes) or set(named) != set(codes)):
+def _paths(options: NewOptions) -> dict[str, dict[str, Path]]:
+    test = with_codes(options.tables)
+    others = {
+        "dev": _per_table("--dev", options.dev, test),
+        "trial": _per_table("--trial", options.trial, test),
+    }
+    return {"test": test, **{split: paths for split, paths in others.items() if paths}}
+
+
+def _per_table(option: str, files: Sequence[NamedPath], tables: Mapping[str, Path]) -> dict[str, Path]:
+    if len(files) == len(set(tables.values())) == 1 and not files[0][0]:  # One export holds every language.
+        return dict.fromkeys(tables, files[0][1])
+    named = {slug(code) or default: path for (code, path), default in zip(files, tables)}
+    if files and (len(files) != len(tables) or set(named) != set(tables)):
+        codes = some(list(tables), 20)
+        raise LexscoreError(f"{option} needs one file for each table, in order or as CODE=FILE: {codes}.")
+    return {code: named[code] for code in tables if files}
+
+
+def _plan(name: str, datasets: Datasets, tables: Mapping[str, Path], options: NewOptions) -> TaskPlan:
+    filler_lists, origins = _per_table("--filler-list", options.filler_list, tables), datasets.origins["test"]
+    if filler_lists and options.cross_lingual:
         raise LexscoreError(
-            f"{option} needs one file for each table, in order or as CODE=FILE: {some(codes, 20)}."
+            "The cross-lingual lists would tell the rated words from a --filler-list. Use --fillers."
         )
-    return {code: named[code] for code in codes if files}
+    fillers = {
+        code: fillers_for(ratings, filler_lists.get(origins[code].table), options.fillers)
+        for code, ratings in datasets.splits["test"].items()
+    }
+    contexts = [
+        records.contexts_name(code, split)
+        for split, own in datasets.splits.items()
+        for code, ratings in own.items()
+        if ratings.contexts
+    ]
+    needs = [records.ORIGINS_FILE, *([LIVE_FILE] if options.live else []), *contexts]
+    title = options.title or name
+    subtasks = _subtasks(title, datasets, options)
+    return TaskPlan(name, title, subtasks, datasets.splits, datasets.languages, fillers, {"needs": needs})
 
 
-def _public_trial(
-    trial: Mapping[str, Ratings], test: Mapping[str, Ratings], notes: list[str]
-) -> dict[str, Material]:
-    """Trial gold is public, so it loses every item that any dataset tests."""
-    if list(trial) != list(test):
+def _subtasks(title: str, datasets: Datasets, options: NewOptions) -> list[SubtaskPlan]:
+    """One for each metric, and one for the derived datasets."""
+    codes: dict[tuple[str, str], list[str]] = {}
+    for code, ratings in datasets.splits["test"].items():
+        metric = options.metric or _default_metric(ratings)
+        side = "Cross-lingual" if datasets.origins["test"][code].crossed_from else "Monolingual"
+        codes.setdefault((side if options.cross_lingual else f"By {metric}", metric), []).append(code)
+    if len(options.best) not in (0, 1, len(codes)) or (len(options.best) == 1 and options.cross_lingual):
         raise LexscoreError(
-            f"The trial tables give the datasets {some(list(trial))}, expected {some(list(test))}."
+            f"--best takes one number for each subtask, and this has {plural(len(codes), 'subtask')}."
         )
-    secret = {identity(item) for ratings in test.values() for item in ratings.items}
-    public = {}
-    for code, ratings in trial.items():
-        items, gold, read = ratings.items, ratings.gold, ratings.notes
-        kept = np.array([identity(item) not in secret for item in items])
-        shared = some([" ".join(item) for item, keep in zip(items, kept) if not keep])
-        if kept.sum() < MIN_LINES:
-            raise LexscoreError(f"{code}: trial gold is public, but these are test items too: {shared}.")
-        notes += read
-        if shared:
-            notes.append(
-                f"{code}: left out of the public trial set for being in the test data, "
-                f"{plural(int((~kept).sum()), 'item')}: {shared}."
-            )
-        public[code] = Material([item for item, keep in zip(items, kept) if keep], gold[kept])
-    return public
+    bests = [*options.best] * len(codes) or [0] * len(codes)
+    return [
+        SubtaskPlan(name if len(codes) > 1 else title, metric, own, best)
+        for ((name, metric), own), best in zip(codes.items(), bests)
+    ]
 
 
-def _with_fillers(ratings: Ratings, path: Path | None, count: int) -> Material:
-    items = ratings.items
-    listed = sorted(set(read_items(path.name, read_file(path), len(items[0]))) - set(items)) if path else []
-    # The seed depends on which items are rated, which the list hides, and not on their values.
-    chance = random.Random(digest(sorted(items)))
-    # If only rated items were repeated, a repeat would give one away.
-    share = (len(items) - len(set(items))) / len(items)
-    repeats = min(round(share * count), count // 2)
-    fresh = _new_pairings(items, listed, count - repeats, chance) if count else []
-    again = fresh[:repeats] + chance.sample(listed, round(share * len(listed)))
-    return Material(items, ratings.gold, listed + fresh + again)
+def _default_metric(ratings: Ratings) -> str:
+    if LABEL.accepts(ratings.gold).all():
+        return "accuracy"
+    return "harmonic" if ratings.items and len(ratings.items[0]) == 2 else "spearman"
 
 
-def _new_pairings(items: Sequence[Item], listed: list[Item], count: int, chance: random.Random) -> list[Item]:
-    """Of the table's own words, so that vocabulary does not tell which pairs count."""
-    if len(items[0]) == 1:
-        raise LexscoreError("Single words cannot be paired anew. List the fillers with --filler-list.")
-    if len(items) + len(listed) + count > MAX_LINES:
-        raise LexscoreError(f"--fillers {count} is over the limit of {MAX_LINES:,} lines.")
-    firsts, seconds = (sorted(set(side)) for side in zip(*items))
-    taken, pairings = {*items, *listed}, len(firsts) * len(seconds)
-    drawn = chance.sample(range(pairings), min(pairings, count + len(taken)))
-    pairs = ((firsts[n // len(seconds)], seconds[n % len(seconds)]) for n in drawn)
-    fresh: list[Item] = [pair for pair in pairs if pair not in taken]
-    if len(fresh) < count:
-        raise LexscoreError(
-            f"These words make only {len(fresh):,} new pairs, not {count:,}. Add a --filler-list."
-        )
-    return fresh[:count]
+def _refuse_telling_ids(datasets: Datasets) -> None:
+    for split in set(datasets.splits) - {"trial"}:
+        for code, ratings in datasets.splits[split].items():
+            if ratings.reading.by_id and ids_follow_gold(ratings.items, ratings.gold):
+                raise LexscoreError(
+                    f"{code}: the IDs of the {split} data follow its gold, and so give it away. "
+                    "Shuffle the rows, then number them again."
+                )
+
+
+def _records(datasets: Datasets, listed: Mapping[str, Listed]) -> dict[str, bytes]:
+    files = {records.ORIGINS_FILE: records.origins_file(datasets.origins)}
+    for split, (reference, sources) in listed.items():
+        for code, ratings in datasets.splits[split].items():
+            if len(ratings.raters) > 1:
+                raw = records.RawRatings(reference.gold[code].places, ratings.ratings[sources[code]])
+                files[records.ratings_name(code, split)] = records.ratings_file(raw)
+            if ratings.contexts:
+                contexts = [ratings.contexts[index] for index in sources[code]]
+                items = reference.public.lists[code]
+                files[records.contexts_name(code, split)] = records.contexts_file(items, contexts)
+    return files

@@ -1,70 +1,97 @@
-"""The folder of a new competition, ready for `bundle`: shared by `new` and `change synth`."""
+"""The files of a new competition, ready for `bundle`: shared by `new` and `change synth`."""
 
 from __future__ import annotations
 
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple, Sequence
 
-from lexscore.competition.bundle.pages import DATE_FORMAT, TEMPLATES
 from lexscore.competition.leaderboards import default_board
+from lexscore.competition.opening import DATE_FORMAT, FILE
 from lexscore.competition.reference_files import data_files, dump_yaml
 from lexscore.reports.formats import markdown_text
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.tasks import Task
 
-DAYS_TO_START = 30
-DAYS_OPEN = 21
+DAYS_OF_PRACTICE = 7  # Before development, if there are both.
+DAYS_TO_EVALUATION = 30
+DAYS_OF_EVALUATION = 21
+MANY_UPLOADS = 100
+UPLOADS_A_DAY = 5  # Where scores show at once, each upload tells something about the gold.
+_TEMPLATES = Path(__file__).with_name("templates")
 _PAGES = ("overview", "evaluation", "data")
 
 
-class Plan(NamedTuple):
+class Rules(NamedTuple):
     about: str  # What the overview page asks of participants.
-    run_limit: int = 2
-    feedback: str = "blind"
+    runs_counted: int = 2
+    is_live: bool = False
     public_data: str = ""
 
 
-def competition_files(references: Sequence[Reference], plan: Plan) -> dict[str, bytes]:
+class _PhasePlan(NamedTuple):
+    name: str
+    split: str
+    feedback: str
+    first_day: int  # From today.
+    uploads: int = MANY_UPLOADS
+    a_day: int = UPLOADS_A_DAY
+
+
+def competition_files(references: Sequence[Reference], rules: Rules) -> dict[str, bytes]:
     task = references[0].public.task
+    advice = b"# Set the dates (UTC, in quotes): each phase starts a second after the one before ends.\n"
     files = {
+        FILE: advice + dump_yaml(_competition(task, rules)),
         "reference_data/task.yaml": dump_yaml(task.definition),
         ".gitignore": b"# These hold the gold.\n/reference_data/\n/dist/\n",
-        "pages/logo.png": (TEMPLATES / "logo.png").read_bytes(),
-        "competition.yaml": b"# Set the dates (UTC, in quotes), then run: lexscore bundle\n"
-        + dump_yaml(_competition(task, plan)),
+        "pages/logo.png": (_TEMPLATES / "logo.png").read_bytes(),
     }
     for reference in references:
-        files.update({f"reference_data/{name}": data for name, data in data_files(*reference).items()})
+        files.update({f"reference_data/{name}": data for name, data in data_files(reference).items()})
     for page in (*_PAGES, "terms"):
-        template = Template((TEMPLATES / f"{page}.md").read_text(encoding="utf-8"))
-        files[f"pages/{page}.md"] = template.substitute(
-            title=markdown_text(task.title), about=plan.about
-        ).encode()
+        template = Template((_TEMPLATES / f"{page}.md").read_text(encoding="utf-8"))
+        text = template.substitute(title=markdown_text(task.title), about=rules.about)
+        files[f"pages/{page}.md"] = text.encode()
     return files
 
 
-def _competition(task: Task, plan: Plan) -> dict[str, Any]:
-    today = datetime.now(timezone.utc).replace(hour=0, minute=0, second=0)
-    start = today + timedelta(days=DAYS_TO_START)
-    plans = [("Evaluation", "test", plan.feedback, start, start + timedelta(days=DAYS_OPEN), plan.run_limit)]
-    if "trial" in task.splits:
-        plans.insert(0, ("Practice", "trial", "full", today, start, 100))
-    tasks, phases = [], []
-    for index, (name, split, feedback, opens, closes, limit) in enumerate(plans):
-        about = {"index": index, "name": name, "description": f"On the {split} data"}
-        tasks.append({**about, "reference_data": "reference_data", "split": split, "feedback": feedback})
-        phases.append(
-            {
-                **about,
-                "start": opens.strftime(DATE_FORMAT),
-                "end": (closes - timedelta(seconds=1)).strftime(DATE_FORMAT),
-                "tasks": [index],
-                "max_submissions": limit,
-                "max_submissions_per_day": limit,
-                **({"public_data": plan.public_data} if plan.public_data else {}),
-            }
+def _phase_plans(task: Task, rules: Rules) -> list[_PhasePlan]:
+    """A competition's usual four phases, as far as there is data for them."""
+    evaluation = _PhasePlan("Evaluation", "test", "live", DAYS_TO_EVALUATION)
+    if not rules.is_live:
+        evaluation = evaluation._replace(
+            feedback="blind", uploads=rules.runs_counted, a_day=rules.runs_counted
         )
+    plans = [
+        _PhasePlan("Practice", "trial", "full", 0, a_day=MANY_UPLOADS),
+        _PhasePlan("Development", "dev", "scores", DAYS_OF_PRACTICE if "trial" in task.splits else 0),
+        evaluation._replace(uploads=max(evaluation.uploads, rules.runs_counted)),
+        _PhasePlan("Post-evaluation", "test", "scores", DAYS_TO_EVALUATION + DAYS_OF_EVALUATION),
+    ]
+    return [plan for plan in plans if plan.split in task.splits]
+
+
+def _phase(index: int, plans: Sequence[_PhasePlan], rules: Rules) -> dict[str, Any]:
+    today, plan = datetime.now(timezone.utc).replace(hour=0, minute=0, second=0), plans[index]
+    phase: dict[str, Any] = {"start": (today + timedelta(plan.first_day)).strftime(DATE_FORMAT)}
+    if index + 1 < len(plans):
+        phase["end"] = (today + timedelta(plans[index + 1].first_day, seconds=-1)).strftime(DATE_FORMAT)
+    phase.update(tasks=[index], max_submissions=plan.uploads, max_submissions_per_day=plan.a_day)
+    if plan.feedback == "live":
+        phase["runs_counted"] = rules.runs_counted
+    return {**phase, "public_data": rules.public_data} if rules.public_data else phase
+
+
+def _competition(task: Task, rules: Rules) -> dict[str, Any]:
+    plans, tasks, phases = _phase_plans(task, rules), [], []
+    for index, plan in enumerate(plans):
+        about = {"index": index, "name": plan.name, "description": f"On the {plan.split} data"}
+        tasks.append(
+            {**about, "reference_data": "reference_data", "split": plan.split, "feedback": plan.feedback}
+        )
+        phases.append({**about, **_phase(index, plans, rules)})
     return {
         "version": 2,
         "title": task.title,

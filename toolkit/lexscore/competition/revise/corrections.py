@@ -1,100 +1,151 @@
-"""From corrected tables to new gold for the same public lists."""
+"""From corrected tables to a value for some lines of the public lists."""
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
-from typing import Collection, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.plumbing.questions import Choice, Question
+from lexscore.competition.records import Origin
+from lexscore.competition.revise.stored_reading import resolve_as_stored
 from lexscore.tables.datasets import NamedPath, TableFile, read_tables, with_codes
-from lexscore.tables.options import OptionsAsTyped
-from lexscore.tables.ratings import Ratings
-from lexscore.tables.spelling import identity
+from lexscore.tables.grid import SEPARATORS
+from lexscore.tables.options import OptionsAsTyped, options_of
+from lexscore.tables.ratings import Ratings, plain_ratings
+from lexscore.tables.reading import Reading
+from lexscore.tables.resolve import read_scale
+from lexscore.tables.workbook import is_workbook
+from lexscore_scorer.kinds import Array
 from lexscore_scorer.metrics import spearman
-from lexscore_scorer.problems import LexscoreError, abridged, refuse, some
+from lexscore_scorer.problems import LexscoreError, abridged, plural, refuse, some
 from lexscore_scorer.reading.archive import read_file
-from lexscore_scorer.reading.gold import Gold, Reference
-from lexscore_scorer.reading.sheet import read_sheet
-from lexscore_scorer.reading.task import MIN_LINES
+from lexscore_scorer.reading.gold import Reference
+from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, read_sheet
 from lexscore_scorer.reading.values import PANDAS_NAMES, LineFormat, Values, match_rows, read_values
-from lexscore_scorer.tasks import Item
 
 _LEAST_LIKENESS = 0.5  # Corrected values that agree less with the old ones are probably in another order.
 
 
+class Correction(NamedTuple):
+    ratings: Ratings
+    rows: Array  # For each line of the public list, its row in the ratings, or -1.
+    notes: Sequence[str] = ()
+
+    @property
+    def places(self) -> Array:
+        return np.flatnonzero(self.rows >= 0)
+
+
 def read_corrections(
-    tables: Sequence[NamedPath], old: Reference, options: OptionsAsTyped, left_out: Collection[Item]
-) -> dict[str, Ratings]:
-    """Tables of ratings, or gold files of one value a line."""
-    codes, public = list(old.gold), old.public
-    if len(codes) == len(tables) == 1:
-        tables = [(tables[0][0] or codes[0], tables[0][1])]
-    by_file = {public.datasets[code].gold_file(public.split): code for code in codes}
-    paths = with_codes([(code or by_file.get(path.name, ""), path) for code, path in tables])
-    bare = {code: _bare_values(path, code, old) for code, path in paths.items() if code in codes}
-    read = {code: ratings for code, ratings in bare.items() if ratings}
-    files = [TableFile(c, "test", path) for c, path in paths.items() if c not in read]
-    for (code, *_), parts in zip(files, read_tables(files, options)):
-        # A table of several datasets may be named by one of them, as in words_graded=FILE.
-        own = [name for name in parts if code in codes and code.endswith(name[len(code) :])]
-        read.update({code: parts[own[0]]} if own else parts)
-    unknown = [code for code in read if code not in codes or code not in public.lists]
+    tables: Sequence[NamedPath], old: Reference, origins: Mapping[str, Origin], typed: OptionsAsTyped
+) -> dict[str, Correction]:
+    """Each file is a table of ratings, or has one value for each line of the list."""
+    paths, corrections = _by_code(tables, old, origins), {}
+    for code in (code for code in paths if code in old.gold):
+        values = _bare_values(paths[code], code, old)
+        if values is not None:
+            stated = options_of(code, old.public.split, list(paths), typed).scale
+            corrections[code] = _by_line(values, code, old, read_scale(code, stated) or origins[code].scale)
+    files = [_table_file(code, path, old, origins) for code, path in paths.items() if code not in corrections]
+    for file, datasets in zip(files, read_tables(files, typed)):
+        for code, ratings in _wanted(file.code, datasets, old).items():
+            corrections[code] = _matched(code, ratings, old, origins[code])
+    return corrections
+
+
+def _by_code(tables: Sequence[NamedPath], old: Reference, origins: Mapping[str, Origin]) -> dict[str, Path]:
+    public, table_codes = old.public, {origin.table or code for code, origin in origins.items()}
+    by_file = {dataset.gold_file(public.split): code for code, dataset in public.datasets.items()}
+    only = next(iter(table_codes)) if len(table_codes) == len(tables) == 1 else ""
+    paths = with_codes([(code or by_file.get(path.name, only), path) for code, path in tables])
+    for code in paths:
+        if code in origins and origins[code].crossed_from:
+            languages = " and ".join(origins[code].crossed_from)
+            raise LexscoreError(f"{code} is derived from {languages}. Correct those, and it follows.")
+    return paths
+
+
+def _table_file(code: str, path: Path, old: Reference, origins: Mapping[str, Origin]) -> TableFile:
+    """A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE."""
+    stored = {
+        name[len(code) :]: origin.reading
+        for name, origin in origins.items()
+        if origin.reading and code in (name, origin.table)
+    }
+    file = TableFile(code, old.public.split, path)
+    if not stored:
+        return file
+    sheet = next(iter(stored.values())).sheet if is_workbook(read_file(path)) else ""
+    return file._replace(resolve=partial(resolve_as_stored, stored), sheet=sheet)
+
+
+def _wanted(code: str, datasets: Mapping[str, Ratings], old: Reference) -> dict[str, Ratings]:
+    named = [
+        ratings for name, ratings in datasets.items() if code in old.gold and code.endswith(name[len(code) :])
+    ]
+    wanted = {code: named[0]} if named else dict(datasets)
+    unknown = [name for name in wanted if name not in old.gold or name not in old.public.lists]
     if unknown:
+        codes = list(old.gold)
         raise LexscoreError(
             f"{some(unknown)}: expected a dataset with a list, as in {codes[0]}=FILE. "
             f"There are {some(codes, 20)}."
         )
-    return {code: _without(ratings, left_out, set(public.lists[code])) for code, ratings in read.items()}
+    return wanted
 
 
-def _bare_values(path: Path, code: str, old: Reference) -> Ratings | None:
-    public, (values, places) = old.public, old.gold[code]
-    sheet = read_sheet(path.name, read_file(path), PANDAS_NAMES, separators="\t;,:| ", max_columns=10_000)
+def _bare_values(path: Path, code: str, old: Reference) -> Array | None:
+    public, data = old.public, read_file(path)
+    if is_workbook(data):
+        return None
+    sheet = read_sheet(
+        path.name, data, PANDAS_NAMES, True, SEPARATORS, MAX_LINE_LENGTH, public.task.unit == "item"
+    )
     if sheet.width != 1:
         return None
-    given = read_values(sheet, LineFormat(public.task.unit, public.datasets[code].metric.kind.gold))
-    items = list(public.lists.get(code, ()))
+    given = read_values(sheet, LineFormat("pair", public.datasets[code].metric.kind.gold))
     if given.problems:
         raise LexscoreError(*given.problems)
-    if len(given.values) != len(items):
-        refuse(path.name, f"expected a value for each of the {len(items):,} lines of the public list")
-    if not spearman(values, given.values[places]) >= _LEAST_LIKENESS:
+    lines = len(public.lists.get(code, ()))
+    if len(given.values) != lines:
+        refuse(path.name, f"expected a value for each of the {lines:,} lines of the public list")
+    if not spearman(old.gold[code].values, given.values[old.gold[code].places]) >= _LEAST_LIKENESS:
         message = "these values are so unlike the gold that they may not be in the order of the public list"
         refuse(path.name, message, "Give each beside its words.")
-    return Ratings(items, given.values[:, None], given.values)
+    return given.values
 
 
-def _without(ratings: Ratings, left_out: Collection[Item], listed: Collection[Item]) -> Ratings:
-    return ratings.only(
-        np.array([item in listed or identity(item) not in left_out for item in ratings.items])
-    )
+def _by_line(values: Array, code: str, old: Reference, scale: Sequence[float]) -> Correction:
+    """Such a file must have a value on every line, so those for unscored lines say nothing."""
+    places, rows = old.gold[code].places, np.full(len(values), -1)
+    rows[places] = places
+    for place in places[values[places] != values[places].clip(*scale)] if scale else []:
+        refuse(
+            code, f"outside the scale of {scale[0]:g} to {scale[1]:g}", "", place + 1, f"{values[place]:g}"
+        )
+    unscored = len(values) - len(places)
+    notes = [f"{code}: the values for {plural(unscored, 'unscored line')} were not used."] if unscored else []
+    ratings = plain_ratings(old.public.lists[code], values)._replace(reading=Reading([], scale=scale))
+    return Correction(ratings, rows, notes)
 
 
-def corrected(code: str, ratings: Ratings, old: Reference, absent: str | None) -> Gold:
-    public, (values, places) = old.public, old.gold[code]
-    kind = public.datasets[code].metric.kind.gold
+def _matched(code: str, ratings: Ratings, old: Reference, origin: Origin) -> Correction:
+    public, notes = old.public, list(ratings.notes)
+    if public.split != "test":  # `new` left out those that are tested.
+        listed = set(public.lists[code])
+        is_listed = np.array([item in listed for item in ratings.items])
+        ratings, unlisted = ratings.only(is_listed), int((~is_listed).sum())
+        notes += (
+            [f"{code}: {plural(unlisted, 'item')} not in the public list were not used."] if unlisted else []
+        )
     given = Values(code, [0] * len(ratings.items), ratings.items, ratings.gold, [], [])
-    rows, problems = match_rows(given, LineFormat(public.task.unit, kind, public.lists[code]), whole=False)
+    rows, problems = match_rows(given, public.line_format(code), whole=False)
     if problems:
-        raise LexscoreError(
-            *abridged(problems), "No item can be added or respelled, since runs answer the list as it is."
-        )
-    lacking = places[rows[places] < 0]
-    if not absent and 2 * len(lacking) > len(places):
-        raise Question(
-            [f"{code}: the table lacks {len(lacking):,} of the {len(places):,} items that have gold."],
-            [
-                Choice("it holds only the corrections", ["--absent", "keep"]),
-                Choice("those are withdrawn", ["--absent", "withdraw"]),
-            ],
-        )
-    merged = np.full(len(rows), np.nan)
-    if absent == "keep":
-        merged[places] = values
-    merged[rows >= 0] = ratings.gold[rows[rows >= 0]]
-    gold = Gold(merged[np.isfinite(merged)], np.flatnonzero(np.isfinite(merged)))
-    if len(gold.values) < MIN_LINES or not np.ptp(gold.values) or not kind.accepts(gold.values).all():
-        refuse(code, f"expected at least {MIN_LINES} gold values that vary, each {kind.cell}")
-    return gold
+        remedy = "No item can be added or respelled, since runs answer the list as it is."
+        raise LexscoreError(*abridged(problems), remedy)
+    is_filler = ~np.isin(np.arange(len(rows)), [*old.gold[code].places, *origin.withdrawn])
+    fillers = int((rows[is_filler] >= 0).sum())
+    notes += [f"{code}: {plural(fillers, 'filler')} in the table stay unscored."] if fillers else []
+    return Correction(ratings, np.where(is_filler, -1, rows), notes)

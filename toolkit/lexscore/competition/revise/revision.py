@@ -3,174 +3,124 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Iterator, Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
-from lexscore.competition import live
-from lexscore.competition.bundle.build import Refused, open_competition, reference_zips
-from lexscore.competition.bundle.pages import find_competition
-from lexscore.competition.opening import Competition
-from lexscore.competition.reference_files import data_files, dump_yaml, with_gold
-from lexscore.competition.revise.corrections import corrected, read_corrections
+from lexscore.competition import journal
+from lexscore.competition.bundle.reveal import reference_zips, zips_with_gold
+from lexscore.competition.locating import names_a_competition
+from lexscore.competition.opening import Competition, competition_of, open_competition, with_checked_gold
+from lexscore.competition.parts import Parts, read_parts, split_in_parts
+from lexscore.competition.records import ORIGINS_FILE, read_origins
+from lexscore.competition.reference_files import with_gold
+from lexscore.competition.revise.corrections import read_corrections
+from lexscore.competition.revise.folder import earlier_folder, origins_of, revised_files, updated_origins
+from lexscore.competition.revise.new_gold import corrected_gold, differences, with_derived
+from lexscore.competition.secrecy import Exposure, secrecy_now
 from lexscore.kit.output import Outputs, write_files
-from lexscore.tables import statistics
+from lexscore.kit.terminal import command_line
 from lexscore.tables.datasets import NamedPath
 from lexscore.tables.options import OptionsAsTyped
-from lexscore.tables.ratings import Ratings
-from lexscore.tables.spelling import identity
-from lexscore_scorer.problems import LexscoreError, plural, quote, some
+from lexscore_scorer.problems import LexscoreError, plural, refuse
 from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.reading.gold import Gold, Reference, read_reference
-from lexscore_scorer.reading.public import read_public
-from lexscore_scorer.tasks import Item
 
 
-class Request(NamedTuple):
+class ReviseOptions(NamedTuple):
+    """Those of the command, but for the ones that say how a table is read."""
+
     tables: Sequence[NamedPath]
     absent: str | None  # What becomes of items that a table lacks: "keep" or "withdraw".
+    changes: int  # How many values of a dataset may change without a question.
     split: str
     out: Path | None
 
 
-def revise(place: Path, request: Request, options: OptionsAsTyped) -> list[str]:
+def revise(place: Path, options: ReviseOptions, typed: OptionsAsTyped) -> list[str]:
     """Returns what was done, and what to do next."""
-    source, competition = _locate(place, request.split)
-    folder = Folder(source, split=request.split)
+    source, competition = _locate(place, options.split)
+    folder = Folder(source, split=options.split)
     folder.subtasks = list(folder.task.subtasks)
-    old = read_reference(folder)
-    tables = read_corrections(request.tables, old, options, _tested(source, request.split))
-    gold = {
-        **old.gold,
-        **{code: corrected(code, ratings, old, request.absent) for code, ratings in tables.items()},
-    }
-    lines = [note for ratings in tables.values() for note in ratings.notes]
-    changes = list(_changes(old, gold))
-    if not changes:
-        raise LexscoreError(*lines, "The gold is as it was, so there is nothing to revise.")
-    new = with_gold(old, gold, revision=old.public.task.revision + 1)
+    old, stored = read_parts(folder).whole, read_origins(folder)
+    origins = origins_of(source, old, stored)
 
-    earlier = source.resolve().with_name(
-        f"{source.resolve().name}.before-revision-{new.public.task.revision}"
+    corrections = read_corrections(options.tables, old, origins, typed)
+    gold, notes = with_derived(
+        old, corrected_gold(old, corrections, options.absent, options.changes), origins
     )
-    earlier = earlier.relative_to(Path.cwd()) if Path.cwd() in earlier.parents else earlier
-    out = request.out or (competition.folder if competition else Path()) / "dist"
-    uploads = _uploads(new, source, competition)
-    with Outputs(*(path for _, path in request.tables)) as outputs:
-        kept = {path.relative_to(source).as_posix(): path.read_bytes() for path in folder.paths}
-        write_files(outputs.folder(earlier), {**kept, ".gitignore": "*\n"})
-        for path, content in _files(folder, new, tables, whole=request.absent != "keep").items():
-            outputs.named(path, path.suffix.lower())
-            outputs.write(path, content)
-        outputs.earlier.clear()  # If this fails, the gold is simply unchanged.
-        outputs.inputs.append(source)
-        # Zips with the old gold must not be uploaded by mistake.
-        endings = ("coda*", f"{request.split}-*")
-        stale = [
-            p for end in endings for p in outputs.recorded(out, f"{new.public.task.name}-subtask*-{end}.zip")
-        ]
-        outputs.unnamed(*dict.fromkeys([*stale, *(out / name for name in uploads)]))
-        for name, data in uploads.items():
-            outputs.write(out / name, data)
+    task = old.public.task
+    needs = list(dict.fromkeys([*task.needs, ORIGINS_FILE]))
+    new = with_gold(old, gold, revision=task.revision + 1, release=None, needs=needs)
+    told = [note for correction in corrections.values() for note in correction.notes]
+    changes = list(differences(old, new))
+    if not changes:
+        raise LexscoreError(*told, "The gold is as it was, so there is nothing to revise.")
 
-    lines += [
-        *changes,
-        f"The earlier gold is in {earlier}. To show what changed, add --before {earlier} to rank.",
-    ]
-    lines += [
-        f"Upload in place of the platform's reference data, and re-run: {out / name}" for name in uploads
-    ]
-    if not uploads:
-        lines.append(
-            "The platform holds none of this gold, so there is nothing to upload until `bundle --reveal`."
-        )
-    if any(path.name not in uploads for path in stale):
-        lines.append(f"The older zips in {out} were removed. `lexscore bundle` builds them anew.")
-    return lines
+    stored[options.split] = updated_origins(origins, old, new, corrections)
+    files = revised_files(folder, old, new, corrections, stored)
+    parts = split_in_parts(folder, new)
+    uploads = _uploads(parts, source, competition) if competition else {}
+    out = options.out or (competition.file.parent if competition else Path()) / "dist"
+    next_steps = _commit(parts, files, {out / name: data for name, data in uploads.items()}, out)
+    if not competition:
+        next_steps.append("No competition names this folder, so nothing was built. Use `lexscore bundle`.")
+    elif not uploads:
+        next_steps.append("The platform holds none of this gold, so there is nothing to upload for now.")
+    return [*told, *changes, *notes, *next_steps]
 
 
 def _locate(place: Path, split: str) -> tuple[Path, Competition | None]:
     """The reference folder and, if it has one, its competition."""
-    is_competition = place.is_file() or (place / "competition.yaml").is_file()
-    found = None if is_competition else find_competition(place)
-    if not (is_competition or found):
+    is_competition = names_a_competition(place)
+    if not (is_competition or place.is_dir()):
+        refuse(str(place), "expected a competition or a reference folder")
+    journal.finish(place)
+    found = open_competition(place) if is_competition else competition_of(place)
+    if not found:
         return place, None
-    competition = open_competition(found[0] if found else place)
-    if competition.settings.problems:
-        raise Refused(*competition.settings.problems)
-    sources = (
-        [place]
-        if found
-        else list(
-            {
-                p.source.resolve(): p.source for p in competition.phases if p.reference.public.split == split
-            }.values()
-        )
-    )
-    if len(sources) != 1:
-        raise LexscoreError(
-            f"The phases have {plural(len(sources), 'reference folder')} with {split} data. "
-            "Name the one to revise."
-        )
-    return sources[0], competition
+    competition = with_checked_gold(found)
+    competition.require_no_problems()
+    sources = {p.source.resolve(): p.source for p in competition.phases if p.split == split}
+    if is_competition and len(sources) != 1:
+        folders = plural(len(sources), "reference folder")
+        raise LexscoreError(f"The phases have {folders} with {split} data. Name the one to revise.")
+    return (sources.popitem()[1] if is_competition else place), competition
 
 
-def _tested(source: Path, split: str) -> set[Item]:
-    """The items that `new` leaves out of trial data."""
-    if split != "trial" or not any(source.rglob("*.test.data.txt")):
-        return set()
-    return {
-        identity(item) for items in read_public(Folder(source, split="test")).lists.values() for item in items
-    }
+def _uploads(new: Parts, source: Path, competition: Competition) -> dict[str, bytes]:
+    """The gold that the platform may hold by now, and no other."""
+    secrecy = secrecy_now(competition)
+    competition.require_no_problems()
+    phases = [phase for phase in competition.phases_on(source) if phase.split == new.whole.public.split]
+    if phases and not any(map(secrecy.is_secret, phases)):
+        feedback = next((phase.feedback for phase in phases if not secrecy.hides_gold(phase)), "scores")
+        return reference_zips(new.final, "revealed", feedback)
+    is_live = any(secrecy.of(phase) is Exposure.LIVE_PART for phase in phases)
+    return reference_zips(new.live, "live") if new.live and is_live else {}
 
 
-def _changes(old: Reference, gold: Mapping[str, Gold]) -> Iterator[str]:
-    for code in gold:
-        before, after = (
-            dict(zip(side.places.tolist(), side.values.tolist())) for side in (old.gold[code], gold[code])
-        )
-        kinds = {
-            "changed": [place for place in before if after.get(place, before[place]) != before[place]],
-            "withdrawn": [place for place in before if place not in after],
-            "scored anew": [place for place in after if place not in before],
-        }
-        for kind, places in kinds.items():
-            if places:
-                items = some([quote(*old.public.lists[code][place]) for place in places])
-                yield f"{code}: {plural(len(places), 'item')} {kind}: {items}."
+def _commit(new: Parts, files: Mapping[str, bytes], uploads: Mapping[Path, bytes], out: Path) -> list[str]:
+    """In an order that leaves a sound competition, wherever the process is killed."""
+    source, public = new.folder.source or Path(), new.whole.public
+    earlier = earlier_folder(source, public.task.revision)
+    kept = {path.relative_to(source).as_posix(): path.read_bytes() for path in new.folder.paths}
+    with Outputs(source) as outputs:
+        if not _holds(earlier, kept):  # A revision that was cut short may have made the copy.
+            write_files(outputs.folder(earlier), {**kept, ".gitignore": "*\n"})
+        stale = zips_with_gold(outputs, out, public.task.name, public.split, with_bundles=True)
+        outputs.unnamed(*dict.fromkeys([*stale, *uploads]))  # Old gold must not be uploaded by mistake.
+    journal.replace_files(source, files)
+    with Outputs(source) as outputs:
+        outputs.unnamed(*uploads)
+        for path, data in uploads.items():
+            outputs.write(path, data)
 
-
-def _files(folder: Folder, new: Reference, tables: Mapping[str, Ratings], whole: bool) -> dict[Path, bytes]:
-    """What changes in the reference folder, each file where it stands."""
-    public, source = new.public, folder.source or Path()
-    lists = {code: public.lists[code] for code in public.lists if code in tables}
-    files = data_files(public._replace(lists=lists), {code: new.gold[code] for code in tables})
-    files = {
-        name: data for name, data in files.items() if not (name.endswith(".data.txt") and folder.find(name))
-    }
-    files["task.yaml"] = dump_yaml(public.task.definition)
-    described = statistics.read_statistics(source)
-    if described and public.split == "test":
-        for code, ratings in tables.items():
-            gold, places = new.gold[code]
-            if code in described and not (whole and ratings.ratings.shape[1] > 1):
-                bare = Ratings([public.lists[code][place] for place in places], gold[:, None], gold, [])
-                described[code] = statistics.with_other_gold(described[code], bare)
-            elif whole:
-                described[code] = statistics.describe(ratings)
-        files.update(statistics.statistics_files(described))
-    return {path: data for name, data in files.items() for path in folder.find(name) or [source / name]}
-
-
-def _uploads(new: Reference, source: Path, competition: Competition | None) -> dict[str, bytes]:
-    """The gold that a platform holds by now, and no other."""
-    live_part, final = live.parts(new, source)
-    if not competition:
-        return reference_zips(live_part, "live") if live_part else reference_zips(final, "revealed")
-    phases = [
-        p
-        for p in competition.phases
-        if p.source.resolve() == source.resolve() and p.reference.public.split == new.public.split
+    told = [
+        f"The earlier gold is kept. To show what changed, add to rank: {command_line('--before', earlier)}"
     ]
-    if any(phase.is_secret for phase in phases):
-        return reference_zips(live_part, "live") if live_part else {}
-    feedback = next((phase.feedback for phase in phases if not phase.hides_gold), "scores")
-    return reference_zips(final, "revealed", feedback)
+    told += [f"Upload in place of the platform's reference data, and re-run: {path}" for path in uploads]
+    if set(stale) - set(uploads):
+        told.append(f"The older zips in {out} were removed. `lexscore bundle` builds them anew.")
+    return told
+
+
+def _holds(folder: Path, files: Mapping[str, bytes]) -> bool:
+    return all((folder / name).is_file() and (folder / name).read_bytes() == files[name] for name in files)

@@ -19,6 +19,7 @@ CODALAB_NOTE = (
     "CodaLab's download holds only one run per user, the one on the leaderboard. Other runs are not "
     "ranked here, and the download does not tell which of two accounts submitted last."
 )
+NO_RUN = "no run"
 _FAILURES = "failed.txt"
 _CODABENCH = re.compile(r"(\d+)_(.+?)_PhaseId(\d+)_(\d{4}-\d\d-\d\d)[_:]\d\d-\d\d_.*")
 _OLDER_CODABENCH = re.compile(r"ID_(\d+)_(.+?)(\.zip)?")
@@ -37,14 +38,14 @@ class Entry(NamedTuple):
     date: str = ""  # Of the upload, in UTC.
     team: str = ""  # Empty where teams are not known.
     failed: bool = False  # Listed in a Codabench download, but not in it.
-    status: str = ""  # "baseline", "late", "excluded", or "no run" for any other file.
+    status: str = ""  # "baseline", "late", "excluded", or NO_RUN for any other file.
     folders: tuple[str, ...] = ()  # Those above a researcher's run, which tell equal names apart.
 
 
 def gather(
     sources: Sequence[Path], task: Task, phases: Collection[int], lone: bool = False
 ) -> tuple[list[Entry], list[str]]:
-    """Every run with a name of its own, in the order of submission, and notes for the report.
+    """Every run with a name of its own, in the order of submission, and reminders for the organiser.
 
     With `lone`, a single file of any name is a run.
     """
@@ -53,10 +54,8 @@ def gather(
         if not source.exists():
             raise LexscoreError(f"{source}: no such file or folder.")
         found = list(_entries(source, task, lone or len(task.datasets) == 1))
-        present = Counter(entry.phase for entry in found if entry.phase is not None)
-        if len(present) > 1 and not phases:
-            counts = ", ".join(f"{phase} ({plural(n, 'run')})" for phase, n in sorted(present.items()))
-            raise LexscoreError(f"{source} mixes the phases {counts}. Choose the one to rank with --phase.")
+        if not phases:
+            _require_one_phase(source, found)
         entries += found
     absent = set(phases) - {entry.phase for entry in entries}
     if absent:
@@ -68,10 +67,17 @@ def gather(
     entries.sort(key=lambda entry: not entry.failed)
     once = {entry.name if entry.upload else index: entry for index, entry in enumerate(entries)}
     entries = sorted(once.values(), key=lambda entry: entry.number or 0)
-    return _with_unique_names(entries), _notes([entry for entry in entries if entry.number is not None])
+    return _with_unique_names(entries), _reminders([entry for entry in entries if entry.number is not None])
 
 
-def _notes(uploads: list[Entry]) -> list[str]:
+def _require_one_phase(source: Path, entries: list[Entry]) -> None:
+    present = Counter(entry.phase for entry in entries if entry.phase is not None)
+    if len(present) > 1:
+        counts = ", ".join(f"{phase} ({plural(n, 'run')})" for phase, n in sorted(present.items()))
+        raise LexscoreError(f"{source} mixes the phases {counts}. Choose the one to rank with --phase.")
+
+
+def _reminders(uploads: list[Entry]) -> list[str]:
     notes = []
     if any(not entry.upload for entry in uploads):
         notes.append(CODALAB_NOTE)
@@ -111,7 +117,7 @@ def _own(path: Path) -> Entry:
 
 
 def _no_run(name: str) -> Entry:
-    return Entry(printable(name), bytes, "", status="no run")
+    return Entry(printable(name), bytes, "", status=NO_RUN)
 
 
 def _members(source: Path) -> list[tuple[str, Callable[[], bytes]]]:

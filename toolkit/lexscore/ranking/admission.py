@@ -10,7 +10,7 @@ from typing import Collection, NamedTuple, cast
 
 from lexscore.plumbing.progress import progress
 from lexscore.plumbing.questions import Choice, Question
-from lexscore.ranking.entries import Entry
+from lexscore.ranking.uploads import NO_RUN, Entry
 from lexscore.tables.answers import load_run
 from lexscore_scorer.problems import LexscoreError, Rejected
 from lexscore_scorer.reading.archive import File
@@ -32,27 +32,33 @@ class Admitted(NamedTuple):
 def apply_deadline(
     entries: list[Entry], deadline: datetime, is_default: bool
 ) -> tuple[list[Entry], list[str]]:
-    """An upload's name gives its day but no hour, so those of the last day are listed and counted."""
-    day, shown = deadline.strftime("%Y-%m-%d"), deadline.strftime("%Y-%m-%d %H:%M:%S")
-    dated = [entry for entry in entries if entry.date]
-    if dated and is_default and all(entry.date > day for entry in dated):
-        raise Question(
-            [f"Every upload is later than the competition's deadline, {shown} UTC."],
-            [
-                Choice("they are not of that evaluation", ["--deadline", "none"]),
-                Choice("all are late", ["--deadline", shown]),
-            ],
-        )
-    notes = [f"The deadline is {shown} UTC."] if dated else []
-    last_day = [entry.name for entry in dated if entry.date == day and not entry.status]
+    """An upload's name gives its day but no hour, so those of the last day count, with a reminder."""
+    day, dates = f"{deadline:%Y-%m-%d}", [entry.date for entry in entries if entry.date]
+    if is_default and dates and min(dates) > day:
+        shown = f"{deadline:%Y-%m-%d %H:%M:%S}"
+        choices = [
+            Choice("they are not of that evaluation", ["--deadline", "none"]),
+            Choice("all are late", ["--deadline", shown]),
+        ]
+        raise Question([f"Every upload is later than the competition's deadline, {shown} UTC."], choices)
+    timed = [
+        entry._replace(status=entry.status or "late") if entry.date > day else entry for entry in entries
+    ]
+    return timed, _timing_reminders(entries, day, expects_dates=not is_default)
+
+
+def _timing_reminders(entries: list[Entry], day: str, expects_dates: bool) -> list[str]:
+    reminders = []
+    last_day = ", ".join(entry.name for entry in entries if entry.date == day and not entry.status)
     if last_day:
-        notes.append(
-            f"Uploaded on its day, and counted as in time: {', '.join(last_day)}. "
+        reminders.append(
+            f"Uploaded on the deadline's day, and counted as in time: {last_day}. "
             "Check their hours on the platform."
         )
-    if any(entry.number is not None and not entry.date for entry in entries) or not (dated or is_default):
-        notes.append("Runs without a date were not held to the deadline. Mark late ones with --teams.")
-    return [e._replace(status="late") if e.date > day and not e.status else e for e in entries], notes
+    undated = [entry for entry in entries if not entry.date]
+    if any(entry.number is not None for entry in undated) or (expects_dates and undated == entries):
+        reminders.append("Runs without a date were not held to the deadline. Mark late ones with --teams.")
+    return reminders
 
 
 def admit(
@@ -104,7 +110,7 @@ def _reason_unread(entry: Entry, phases: Collection[int], originals: dict[str, s
         return f"It is from phase {entry.phase}."
     if entry.name in originals:
         return f"It is the platform's re-run of {originals[entry.name]}."
-    return {"excluded": "The organiser excluded it.", "no run": "It is no run, by its name."}.get(
+    return {"excluded": "The organiser excluded it.", NO_RUN: "It is no run, by its name."}.get(
         entry.status, ""
     )
 
