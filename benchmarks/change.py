@@ -13,9 +13,9 @@ from collections import Counter
 from pathlib import Path
 
 import timing
+from lexscore.change.measuring.periods import open_source
 from timing import interleaved, ratio
 
-from lexscore.change.measuring.periods import open_source
 from lexscore.corpora.resolve import Options
 
 

@@ -13,19 +13,19 @@ from typing import Callable, Sequence
 
 import numpy as np
 import timing
+from lexscore.change.measuring.fitted import MODELS
+from lexscore.change.measuring.periods import Source, open_source
+from lexscore.change.measuring.words import measure_words
+from lexscore.corpora.periods import Bin
 from scipy import stats
 
 from lexscore.change.answers import complete_curves
 from lexscore.change.controls import LEVEL, corrected, mean, p_values
 from lexscore.change.lists import Shift
 from lexscore.change.measuring.counts import occurrences
-from lexscore.change.measuring.fitted import MODELS
-from lexscore.change.measuring.periods import Source, open_source
-from lexscore.change.measuring.words import measure_words
 from lexscore.change.planting import plant as synth
 from lexscore.change.report import evaluations
 from lexscore.corpora.corpus import END, Corpus, Tokens
-from lexscore.corpora.periods import Bin
 from lexscore.corpora.resolve import Options
 from lexscore_scorer.kinds import Array, peak_labels
 

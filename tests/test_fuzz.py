@@ -10,10 +10,8 @@ import pytest
 
 import lexscore
 from lexscore.change import lists
-from lexscore.change.measuring.periods import open_source
 from lexscore.competition.bundle.platform_rules import check_settings
 from lexscore.competition.opening import open_competition
-from lexscore.corpora.resolve import Options
 from lexscore.ranking.admission import admit
 from lexscore.ranking.teams import apply_teams
 from lexscore.ranking.uploads import gather
@@ -21,6 +19,7 @@ from lexscore.tables.datasets import read_datasets
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reports.page import result_page
+from tests.change.support import opened
 from tests.support import ROOT, binary_vectors, text_vectors, write, zipped
 
 ROUNDS = int(os.environ.get("LEXSCORE_FUZZ_ROUNDS", "150"))
@@ -81,16 +80,26 @@ READERS = {
     "text vectors": ("v", text_vectors(VECTORS), predict),
     "binary vectors": ("v", binary_vectors(VECTORS), predict),
     "gzipped vectors": ("v", gzip.compress(text_vectors(VECTORS), mtime=0), predict),
-    "corpus": ("c.gz", gzip.compress(TABLE, mtime=0), lambda path: open_source([path, path], Options())),
+    "corpus": (
+        "c.gz",
+        gzip.compress(TABLE, mtime=0),
+        lambda path: opened(path, ROOT / "Makefile", order="given"),
+    ),
     "dated table": (
         "c.csv",
         b'year,text\n1900,"a b, c"\n1950,b c\n',
-        lambda path: open_source([path], Options()),
+        lambda path: opened(path),
+    ),
+    "uses": (
+        "uses.csv",
+        b"lemma\tdate\tgrouping\tcontext\tindexes_target_token\n"
+        b"b\t1900\t1\ta b c\t2:3\nb\t1950\t2\tb a\t0:1\n",
+        opened,
     ),
     "dated objects": (
         "c.jsonl",
         b'{"year": 1900, "text": "a b"}\n{"year": 1950, "text": "b"}\n',
-        lambda path: open_source([path], Options()),
+        lambda path: opened(path),
     ),
 }
 

@@ -1,21 +1,30 @@
 """A corpus in which one word drifts, and PPMI by its definition."""
 
+import functools
+import zlib
+from collections import Counter
+
 import numpy as np
 
+from lexscore.change.periods import Sources, open_periods
+from lexscore.corpora.options import CorpusOptions
 from tests.support import lines, topic_sentences, unzipped, write
 
 YEARS = range(1900, 1980, 10)
 
 
-def dense_ppmi(text, word, vocabulary):
-    """The textbook definition, by loops: window 5, context counts to the power 0.75."""
-    together, frequency = np.zeros((2, len(vocabulary)))
+def dense_ppmi(text, word, vocabulary, whole=None):
+    """The textbook definition, by loops: window 5, context counts to the power 0.75.
+
+    `whole` is the text that gives those counts, if it is another.
+    """
+    together = np.zeros(len(vocabulary))
+    frequency = np.array(list(map(Counter((whole or text).split()).__getitem__, vocabulary)))
     for words in map(str.split, text.splitlines()):
         for i, centre in enumerate(words):
-            frequency[vocabulary.index(centre)] += 1
             for other in words[max(0, i - 5) : i] + words[i + 1 : i + 6] if centre == word else []:
                 together[vocabulary.index(other)] += 1
-    share = frequency**0.75 / (frequency**0.75).sum()
+    share = np.maximum(frequency, 1) ** 0.75 / (frequency**0.75).sum()
     return np.array([max(0, np.log(n / together.sum() / p)) if n else 0 for n, p in zip(together, share)])
 
 
@@ -38,3 +47,18 @@ def write_drifting(folder):
         texts[f"{year}.txt"] = lines(np.random.RandomState(step).permutation(rows))
     write(folder, texts)
     return texts
+
+
+def opened(*paths, **options):
+    return open_periods(Sources(paths), CorpusOptions(**options), keep_text=True)
+
+
+def bag_of_words(uses):
+    """A contextual model that needs no download: the sum of fixed random vectors of the words around a use."""
+    contexts = (f"{use.text[: use.start]} {use.text[use.end :]}".lower().split() for use in uses)
+    return [sum(map(_random_vector, words), np.zeros(32)) for words in contexts]
+
+
+@functools.lru_cache(maxsize=None)
+def _random_vector(word):
+    return np.random.RandomState(zlib.crc32(word.encode())).normal(size=32)

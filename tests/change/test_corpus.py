@@ -8,41 +8,43 @@ from collections import Counter
 
 import pytest
 
+import lexscore
 from lexscore import LexscoreError
-from lexscore.change.measuring.periods import open_source
-from lexscore.corpora import corpus
-from lexscore.corpora import decoding as texts
-from lexscore.corpora.resolve import Options
+from lexscore.corpora import plain_text, storage
+from tests.change.support import opened
 from tests.support import lines, read, topic_sentences, write, zipped
 
 
 def sentences(*paths, **options):
-    opened = open_source(paths, Options(**options)).corpus
-    return sorted(
-        ((number, line) for number, text in opened.texts(opened.deal) for line in text.splitlines()),
-        key=lambda row: row[0],
-    )
+    corpus = opened(*paths, **options).corpus
+    return [
+        (number, " ".join(words))
+        for number in range(len(corpus.bins))
+        for words in corpus.normalised_sentences(corpus.units.bins == number)
+    ]
 
 
 def labels(*paths, **options):
-    return [period.label for period in open_source(paths, Options(**options)).bins]
+    return [period.label for period in opened(*paths, **options).bins]
 
 
 def test_running_text_in_any_spaced_script(tmp_path):
     text = "It’s well-known—really. “Attack_nn!” Then?\r\nहिन्दी भाषा। यह\nاو می\u200cرود؟ Cafe\u0301"
-    expected = ["it's well-known really", "attack_nn", "then", "हिन्दी भाषा", "यह", "او می\u200cرود", "café"]
+    expected = ["it's well-known really", "attack_nn", "then", "हिन्दी भाषा", "यह", "او میرود", "café"]
     forms = {
         "a.txt": text,
         "b.txt.gz": gzip.compress(text.encode("utf-8-sig")),
         "c.txt": text.encode("utf-16"),
     }
-    assert sentences(write(tmp_path, forms)) == [(index, line) for index in range(3) for line in expected]
+    assert sentences(write(tmp_path, forms), lines="sentences") == [
+        (index, line) for index in range(3) for line in expected
+    ]
 
 
 def test_no_word_is_cut_between_chunks_or_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(texts, "CHUNK", 16)
-    monkeypatch.setattr(corpus, "BLOCK", 16)
-    monkeypatch.setattr(corpus, "_IN_MEMORY_BYTES", 16)
+    monkeypatch.setattr(plain_text, "CHUNK", 16)
+    monkeypatch.setattr(storage, "BLOCK", 16)
+    monkeypatch.setattr(storage, "_IN_MEMORY_BYTES", 16)
     rows = topic_sentences(9)
     found = sentences(write(tmp_path, {"a": ". ".join(rows), "b": lines(rows)}))
     assert found == [(number, row) for number in (0, 1) for row in rows]
@@ -93,7 +95,11 @@ def test_a_year_anywhere_in_the_name_gives_the_order(tmp_path):
         (["0111_1950.txt", "0112_1900.txt"], {"bins": 2}, ["1900", "1950"]),
         (["doc7_1950.txt", "doc1511_1900.txt"], {"bins": 2}, ["1900", "1950"]),
         (["a_1800-1849_clean.txt", "a_1850-1899_clean.txt"], {"bins": 2}, ["1800-1849", "1850-1899"]),
-        (["fic/1902/1.txt", "fic/1950/2.txt", "mag/1902/3.txt", "mag/1950/4.txt"], {}, ["1902", "1950"]),
+        (
+            ["fic/1902/1.txt", "fic/1950/2.txt", "mag/1902/3.txt", "mag/1950/4.txt"],
+            {"bins": 2},
+            ["1902", "1950"],
+        ),
         (
             ["1900s/a_1901.txt", "1900s/a_1907.txt", "1910s/a_1911.txt"],
             {"years": 5},
@@ -213,3 +219,83 @@ def test_a_subsample_draws_every_bin_from_one_period(cli, tmp_path):
     assert sorted(first + second) == sorted(rows[500:])
     assert len(first) == pytest.approx(2500 / 6, abs=42)
     assert "1900, 1950" in cli("change", "control", "texts", "--subsample", "1800", "--out", "other").err
+
+
+def test_a_control_keeps_case_and_punctuation(cli, tmp_path):
+    rows = [f"Mr. Smith said, \"It's No. {n}, isn't it?\"" for n in range(200)]
+    write(tmp_path / "texts", {"1900.txt": " ".join(rows[:100]), "1950.txt": lines(rows[100:])})
+    assert cli("change", "control", "texts", "--out", "control").status == 0
+    assert sorted(row for own in bins_of(tmp_path / "control") for row in own) == sorted(rows)
+
+
+@pytest.mark.parametrize(
+    ("word", "spellings", "language"),
+    [
+        ("istanbul", ["İstanbul", "İSTANBUL", "istanbul"], ""),
+        ("ışık", ["IŞIK", "Işık", "ışık"], "tr"),
+        ("freiheit", ["Frei\xadheit", "FREIHEIT", "Frei\u2060heit"], ""),
+        ("école", ["l'école", "L’École", "d'e\u0301cole"], ""),
+        ("office", ["o\ufb03ce", "ｏｆｆｉｃｅ", "Office,"], ""),
+    ],
+)
+def test_typographic_variants_are_one_word(tmp_path, word, spellings, language):
+    text = lines(f"some words {spelling} and more" for spelling in spellings * 10)
+    write(tmp_path, {"1900.txt": text, "1950.txt": text})
+    assert lexscore.measure_change(tmp_path, [word], raw=True, language=language).count.tolist() == [[30]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["我们今天在学校里学习历史和地理。", "わたしはきょうがっこうへいきました。", "วันนี้ฉันไปโรงเรียนกับเพื่อนของฉัน"],
+)
+def test_text_without_spaces_is_refused(tmp_path, text):
+    with pytest.raises(LexscoreError, match="Split it into words first"):
+        opened(write(tmp_path, {"1900.txt": lines([text] * 50), "1950.txt": lines([text] * 50)}))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.txt", "1950\tLate words.\n1900\tEarly words.\n"),
+        ("c.csv", "Speeches\nyear,text\n1950,Late words.\n1900,Early words.\n"),
+    ],
+)
+def test_a_year_before_each_text_and_a_title_above_the_header(tmp_path, name, content):
+    assert sentences(write(tmp_path, {name: content}) / name) == [(0, "early words"), (1, "late words")]
+
+
+def test_numbers_within_undated_folders_date_nothing_unless_asked(tmp_path):
+    write(
+        tmp_path,
+        {
+            f"{folder}/doc_{n}.txt": "some words"
+            for folder in ("a_before", "b_after")
+            for n in range(1400, 1430)
+        },
+    )
+    with pytest.raises(LexscoreError, match="seem to hold years"):
+        labels(tmp_path)
+    assert labels(tmp_path, order="given") == ["a_before", "b_after"]
+    assert labels(tmp_path, bins=2) == ["1400-1414", "1415-1429"]
+
+
+def test_a_decade_in_a_name_is_ten_years(tmp_path):
+    write(tmp_path, {f"text_{y}s_kso.zip": zipped({"a.txt": "some words"}) for y in (1810, 1820)})
+    assert labels(tmp_path, bins=2) == ["1810-1819", "1820-1829"]
+
+
+def test_too_many_bins_or_controls_are_refused(tmp_path):
+    path = (
+        write(tmp_path, {"c.csv": as_table(["year", "text"], [(y, "a b") for y in range(1000, 2100)])})
+        / "c.csv"
+    )
+    with pytest.raises(LexscoreError, match="limit of 1,000"):
+        opened(path, years=1)
+    with pytest.raises(LexscoreError, match="limit of 10,000"):
+        lexscore.measure_change(path, controls=10**9)
+
+
+def test_lines_can_be_stated(tmp_path):
+    write(tmp_path, {"a": "one two\nthree\n", "b": "four five\n"})
+    assert sentences(tmp_path, lines="wrapped")[0] == (0, "one two three")
+    assert sentences(tmp_path, lines="sentences")[0] == (0, "one two")

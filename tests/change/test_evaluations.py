@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from scipy.spatial import distance
 
+import lexscore
 from lexscore.change import lists
 from lexscore.change.measuring import alignment
 from lexscore.change.report import evaluations
@@ -23,7 +24,7 @@ def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
     rated = ["drifter", "stayer", *map(spelled, range(8))]
     files = {
         "shifts.csv": "drifter,aab,towards,1920\ndrifter,aaa,away\n"
-        "drifter,aab,towards,1940\ndrifter,<b>,away\n",
+        "drifter,aab,towards,1940\ndrifter,<s>,away\n",
         "attested.tsv": "drifter\tchanged\naaa\tstable\naab\tstable\nabsent\tstable\n",
         "ratings.csv": lines(
             ["word,r1,r2", *(f"{word},{n % 3 + n // 5},{n % 4 + n // 5}" for n, word in enumerate(rated))]
@@ -34,7 +35,7 @@ def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
     options = [part for name in files for part in (f"--{name[:-4]}", name)]
     assert cli("change", "report", "texts", "--html", "report.html", *options).status == 0
     report = json.loads((tmp_path / "report.json").read_text())
-    assert "<b>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<s>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
     found = report["models"]["ppmi"]
     shifts = found["known_shifts"]
@@ -53,7 +54,7 @@ def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
         assert {word[-1] for word in first[view] if word != "stayer"} == {"a"}
         assert {word[-1] for word in last[view]} == {"b"}
     assert last["examples"]
-    assert set(last["examples"]) < set(drifting["1970.txt"].splitlines())
+    assert {example["text"] for example in last["examples"]} < set(drifting["1970.txt"].splitlines())
     assert report["views"]["across"][0]["noise_aware"] != "drifter"
     assert found["attested"]["relative_difference"]["value"] > 0
     assert found["attested"]["missing"] == ["absent"]
@@ -94,7 +95,9 @@ def test_vectors_get_a_verdict_only_from_controls(cli, tmp_path):
     command = ["change", "report", "a.vec", "b.vec", "--html", "r.html"]
     assert "no control and so no verdict" in cli(*command).out
     given = [part for name in "cde" for part in ("--control", "a.vec", f"{name}.vec")]
-    assert "beyond noise" in cli(*command, *given).out
+    assert "add --texts" in " ".join(cli(*command, *given).out.split())
+    write(tmp_path / "texts", {name: lines([" ".join(words)] * 30) for name in "ab"})
+    assert "beyond noise" in " ".join(cli(*command, *given, "--texts", "texts").out.split())
 
 
 def test_several_models_share_the_two_tables(cli, tmp_path):
@@ -141,5 +144,30 @@ def test_the_published_attested_word_figures(data, model, percent):
     rows = [row for row in csv.DictReader(table, delimiter="\t") if row["model"] == model]
     changed = np.array([row["class"] == "changed" for row in rows])
     distances = np.array([[[float(row["acd"])] for row in rows]])
-    result = evaluations.attested([row["word"] for row in rows], changed, distances)
+    words = evaluations.WordCurves([row["word"] for row in rows], distances, np.ones(len(rows), bool))
+    result = evaluations.attested(words, changed)
     assert round(100 * result.relative_difference.value, 1) == percent
+
+
+def test_the_report_shows_the_words_that_measure_puts_first(cli, drifting, tmp_path):
+    assert cli("change", "report", "texts/1900.txt", "texts/1970.txt", "--html", "r.html").status == 0
+    shown = json.loads((tmp_path / "r.json").read_text())["views"]["periods"]
+    assert (
+        list(shown)
+        == lexscore.measure_change([tmp_path / "texts" / f"{y}.txt" for y in (1900, 1970)]).words[:5]
+    )
+    assert shown["drifter"][0]["occurrences"] == drifting["1900.txt"].count("drifter")
+    assert "first version of Hamilton" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_one_occurrence_gives_an_example_but_no_neighbours(cli, drifting, tmp_path):
+    write(
+        tmp_path, {"words.txt": "rare\n", "texts/1900.txt": drifting["1900.txt"] + "A <i>Rare</i> aaa aba!\n"}
+    )
+    assert cli("change", "report", "texts", "--words", "words.txt", "--html", "r.html").status == 0
+    first = json.loads((tmp_path / "r.json").read_text())["views"]["periods"]["rare"][0]
+    assert (first["occurrences"], first["neighbours"], first["nodes"]) == (1, [], [])
+    assert first["examples"] == [
+        {"text": "A <i>Rare</i> aaa aba!", "start": 5, "end": 9, "source": "1900.txt", "year": 1900}
+    ]
+    assert "<i>" not in (tmp_path / "r.html").read_text(encoding="utf-8")

@@ -1,6 +1,6 @@
 import csv
 import gzip
-import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -9,13 +9,10 @@ from scipy.spatial import distance
 
 import lexscore
 from lexscore.change import controls, lists
-from lexscore.change.measuring import fitted as models
-from lexscore.change.measuring.periods import open_source
-from lexscore.cli.change import MODELS
-from lexscore.corpora.resolve import Options
+from lexscore.change.catalogue import MODELS
 from lexscore_scorer.intervals.bootstrap import SEED
-from tests.change.support import curves, dense_ppmi, write_drifting
-from tests.support import lines, spelled, text_vectors, topic_sentences, unzipped, write, zipped
+from tests.change.support import bag_of_words, curves, dense_ppmi, write_drifting
+from tests.support import lines, read, spelled, text_vectors, topic_sentences, unzipped, write, zipped
 
 
 @pytest.fixture
@@ -41,9 +38,19 @@ def test_noise_and_p_are_those_of_corpora_dealt_anew(tmp_path):
     documents = [lines(row.rsplit(" ", 1)[0] for row in rows[n::12]) for n in range(12)]
     write(tmp_path, {f"{'ab'[n // 6]}/{n:02}.txt": text for n, text in enumerate(documents)})
     vocabulary, expected = sorted(set("".join(documents).split())), []
-    for deal in controls.deals(open_source([tmp_path], Options()).corpus, 19, SEED):
-        halves = ["".join(itertools.compress(documents, deal == number)) for number in (0, 1)]
-        expected.append(distance.cosine(*(dense_ppmi(half, "aaa", vocabulary) for half in halves)))
+    counts, sizes = (
+        np.array([count(text.split()) for text in documents]) for count in (lambda own: own.count("aaa"), len)
+    )
+    random = np.random.RandomState(SEED)
+
+    def halves(order, amounts):
+        """Cut where the first bin's amount is most nearly reached."""
+        cut = 1 + np.abs(amounts[order].cumsum() - amounts[:6].sum()).argmin()
+        return ["".join(documents[n] for n in own) for own in np.split(order, [cut])]
+
+    for order in [np.arange(12), *(random.permutation(12) for _ in range(19))]:
+        both = zip(halves(order, counts), halves(order, sizes))
+        expected.append(distance.cosine(*(dense_ppmi(own, "aaa", vocabulary, whole) for own, whole in both)))
     genuine, noise = expected[0], np.mean(expected[1:])
     [row] = lexscore.measure_change(tmp_path, ["aaa"], controls=19).rows()
     assert [row["distance"], row["noise"], row["change"], row["p"]] == pytest.approx(
@@ -70,16 +77,15 @@ def test_few_controls_give_students_p():
     assert controls.p_values(values) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [*MODELS, bag_of_words])
 def test_every_model_finds_the_word_that_drifts(package, drifting, tmp_path, model):
-    if "sgns" in model:
+    if "sgns" in str(model):
         package("gensim")
     ends = [tmp_path / "texts" / name for name in ("1900.txt", "1970.txt")]
     drifter, *others = lexscore.measure_change(
         ends, ["drifter", "stayer", "aaa"], model=model, raw=True
     ).distance
-    assert drifter > 1.5 * max(others)
-    assert list(models.MODELS) == list(MODELS)
+    assert drifter > (1.1 if callable(model) else 1.5) * max(others)  # Any two uses are far apart.
 
 
 def test_a_run_that_misses_most_targets_is_refused(cli, drifting, tmp_path):
@@ -170,3 +176,34 @@ def test_semeval2020s_zips_give_a_whole_entry(cli, drifting, tmp_path):
         assert values["drifter"] == max(values.values()) > 3 * np.mean(list(values.values()))
     one = lexscore.measure_change(tmp_path / "semeval2020_ulscd_eng.zip", ["drifter"], raw=True)
     assert one.steps == ["corpus1 to corpus2"]
+
+
+def test_histwords_files_in_a_zip(tmp_path):
+    for year, second in ((1900, [1, 0]), (1910, [0, 1])):
+        write(tmp_path / "svd", {f"{year}-vocab.pkl": pickle.dumps(["x", "y"], 2)})
+        for part, matrix in (("w", [[1, 0], second]), ("c", [[0, 1], [0, 1]]), ("u", [[1, 1], [1, 1]])):
+            np.save(tmp_path / "svd" / f"{year}-{part}.npy", np.array(matrix, float))
+    write(
+        tmp_path, {"all.zip": zipped({f"svd/{name}": data for name, data in read(tmp_path / "svd").items()})}
+    )
+    for name in ("svd", "all.zip"):
+        change = lexscore.measure_change(tmp_path / name, ["x", "y"], aligned=True)
+        assert (change.steps, change.distance.tolist()) == (["1900 to 1910"], [[0], [1]])
+
+
+def test_the_commonest_words_are_measured_and_numbers_are_not(tmp_path):
+    text = lines(f"freedom in 1900 for {row}" for row in topic_sentences(300))
+    words = lexscore.measure_change(write(tmp_path, {"a": text, "b": text}), raw=True).words
+    assert {"freedom", "in", "for"} <= set(words)
+    assert "1900" not in words
+
+
+def test_skipgram_reads_all_of_a_long_line(package, drifting, tmp_path):
+    package("gensim")
+    for year in (1900, 1970):
+        rows = drifting[f"{year}.txt"].splitlines()  # The two words come last, after 30,000 others.
+        write(tmp_path / "long", {f"{year}.txt": " ".join(sorted(rows * 2, key=lambda row: "er " in row))})
+    drifter, stayer = lexscore.measure_change(
+        tmp_path / "long", ["drifter", "stayer"], model="sgns", raw=True
+    ).distance
+    assert drifter > 1.5 * stayer

@@ -10,6 +10,7 @@ from lexscore.competition.locating import open_folder, part_to_score
 from lexscore.reports.scores import Result as Result
 from lexscore.tables.answers import load_run
 from lexscore.tables.options import OptionsAsTyped, options_from
+from lexscore_scorer.intervals.bootstrap import SEED
 from lexscore_scorer.intervals.bootstrap import Estimate as Estimate
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
@@ -17,7 +18,7 @@ from lexscore_scorer.reading.public import Public, read_public
 from lexscore_scorer.scoring import score_run
 
 if TYPE_CHECKING:
-    from lexscore.change.measuring.words import Change
+    from lexscore.change.result import Change
     from lexscore.models.comparison import ModelComparison
     from lexscore.models.predict import Prediction
     from lexscore.ranking.rankings import Rankings
@@ -248,30 +249,77 @@ def compare_named(
 
 
 def measure_change(
-    corpus: str | Path | Iterable[str | Path],
-    words: str | Path | Iterable[str] | None = None,
+    corpus: PathLike | Iterable[PathLike],
+    words: PathLike | Iterable[str] | None = None,
     *,
-    model: str = "ppmi",
+    model: Any = "ppmi",
     raw: bool = False,
     controls: int | None = None,
-    **reading: Any,
+    distance: str | None = None,
+    uses: int | None = None,
+    seed: int = SEED,
+    bins: int | None = None,
+    years: int | None = None,
+    order: str | None = None,
+    skip: str | Iterable[str] = (),
+    text_field: str | None = None,
+    date_field: str | None = None,
+    lines: str | None = None,
+    language: str = "",
+    aligned: bool = False,
 ) -> Change:
-    """Each word's distance, noise, change, p and label, for each step between time bins.
+    """Measure each word's change between time bins, against controls in which nothing changes.
 
-    `words` is a list or a file. `reading` takes the options for corpora, such as `bins=2`.
+    Args:
+        corpus: A folder, zip or table of dated texts; or a text, folder or vector file for each bin.
+        words: A list of words, or a file with one on each line. By default, the corpus's frequent words.
+        model: "ppmi", "svd" or "sgns", each also with "-tr"; "hf:NAME"; or a function from a list of uses to
+            a matrix with a row for each. A use has `text`, `start` and `end`.
+        raw: Plain distances, with no controls.
+        controls: How many. By default 3 for svd and sgns, and otherwise 199.
+        distance: For a contextual model: "apd", which is the default, or "prototype".
+        uses: For a contextual model: how many to sample for each word and bin. By default 100.
+        seed: For the controls and the sample.
+        bins: Cut dated texts into this many bins of about equal size.
+        years: Cut them into bins of this many years.
+        order: "dates" or "given": each file or folder is a bin, in that order.
+        skip: Names of files or folders to leave out, in which * matches any text.
+        text_field: The field of a CSV or JSONL file that holds the text.
+        date_field: The field that holds the date.
+        lines: "sentences" if each line is one, or "wrapped" for hard-wrapped prose.
+        language: A code such as "tr" or "fa", for that language's spelling rules.
+        aligned: The vector files are in one space already.
+
+    Returns:
+        A result whose `rows()` give each word's counts, distance, noise, change, p and label for each step.
+        It has the same as arrays of words by steps, and `to_latex()` and `to_markdown()`.
+
+    Example:
+        >>> change = lexscore.measure_change("examples/texts", ["mouse", "bread"], bins=2)
+        >>> [row["p"] < 0.05 for row in change.rows()]
+        [True, False]
     """
+    from lexscore.change.catalogue import ModelOptions
     from lexscore.change.lists import read_words
-    from lexscore.change.measuring.periods import open_source
-    from lexscore.change.measuring.words import measure_words
-    from lexscore.corpora.resolve import Options
+    from lexscore.change.method import loaded, method_for, require_use_for
+    from lexscore.change.periods import Sources, open_periods
+    from lexscore.change.words import measure_words
+    from lexscore.corpora.options import CorpusOptions
 
+    options = ModelOptions(model, 0 if raw else controls, distance, uses, seed)
+    require_use_for([options])
     listed = (
-        read_words(Path(words)) if isinstance(words, (str, Path)) else None if words is None else list(words)
+        None
+        if words is None
+        else read_words(_path(words, ""))
+        if _is_path(words)
+        else list(map(str, _listed(words)))
     )
-    skip = reading.pop("skip", ())
-    options = Options(skip=[skip] if isinstance(skip, str) else skip, **reading)
-    source = open_source(list(map(Path, [corpus] if isinstance(corpus, (str, Path)) else corpus)), options)
-    return measure_words(source, listed, model, 0 if raw else controls)
+    paths = [_path(path, "corpus is a path or a list of paths") for path in _listed(corpus)]
+    reading = CorpusOptions(bins, years, order, _listed(skip), text_field, date_field, lines, language)
+    options = loaded(options)
+    periods = open_periods(Sources(paths, aligned), reading, keep_text=options.is_contextual)
+    return measure_words(method_for(periods, options), listed)
 
 
 def _folder(ref: PathLike | None, task: str | None, split: str | None, subtask: int | str | None) -> Folder:

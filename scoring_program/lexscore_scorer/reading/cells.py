@@ -93,7 +93,7 @@ def _quoted_records(lines: list[str], separator: str, skip_padding: bool) -> Ite
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether each line has a row's cells by itself and, unless those are cut by tabs, a number among them."""
+    """Whether each line has a row's cells by itself and, unless tabs cut those, a number among them."""
     rows = [_line_alone(line, separator) for line in lines if line.strip()]
     if separator == "\t":
         return min(map(len, rows)) >= width

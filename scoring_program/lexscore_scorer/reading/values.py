@@ -7,7 +7,7 @@ from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from ..kinds import Array, Kind
+from ..kinds import LABEL, Array, Kind
 from ..problems import Problem, abridged, plural, quote, refuse, some
 from ..tasks import ITEM_WIDTHS, Item
 from .cells import SAMPLE_LINES, Row
@@ -52,9 +52,7 @@ class Values(NamedTuple):
 
 
 def read_values(sheet: Sheet, form: LineFormat) -> Values:
-    if form.kind.classifies and not form.kind.shape:
-        rows = [(line, [*cells[:-1], *map(as_digit, cells[-1:])]) for line, cells in sheet.rows]
-        sheet = sheet._replace(rows=rows)
+    sheet = _with_labels_as_digits(sheet) if form.kind is LABEL else sheet
     _require_shape(sheet, form)
     name, width, kind = sheet.name, sheet.width, form.kind
     keyed = width - kind.width >= ITEM_WIDTHS[form.unit]
@@ -75,6 +73,12 @@ def read_values(sheet: Sheet, form: LineFormat) -> Values:
     items = [form.item_of(row, width) for _, row in rows] if keyed else None
     notes = [f"{name}: {note}." for note in notes]
     return Values(name, lines, items, values.reshape(-1, *kind.shape), notes, problems)
+
+
+def _with_labels_as_digits(sheet: Sheet) -> Sheet:
+    return sheet._replace(
+        rows=[(line, [*cells[:-1], *map(as_digit, cells[-1:])]) for line, cells in sheet.rows]
+    )
 
 
 def _keyed_rows(sheet: Sheet, form: LineFormat) -> tuple[list[Row], list[str]]:

@@ -1,6 +1,6 @@
-"""The permutation engine. A control deals the corpus's units to the bins at random, so nothing changes in it.
+"""Permutation tests: a figure beside its controls.
 
-A figure is computed for the genuine deal, in row 0 of an array, and for each control in the rows below.
+A figure is computed for the genuine corpus, in row 0 of an array, and for each control in the rows below.
 """
 
 from __future__ import annotations
@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexscore.corpora.corpus import Corpus
 from lexscore.stats import ratio
 from lexscore_scorer.kinds import Array
-from lexscore_scorer.problems import LexscoreError
 
 LEVEL = 0.05
 EXACT_CONTROLS = 19  # The fewest whose ranks can give p = 0.05.
@@ -29,22 +27,6 @@ class Tested(NamedTuple):
     p: float
 
 
-def shuffled(sizes: Array, shares: Array, random: np.random.RandomState) -> Array:
-    """A bin for each unit, so that the bins keep their shares of the words to within a unit."""
-    if len(sizes) < len(shares):
-        raise LexscoreError(f"There is too little text to deal into {len(shares)} bins.")
-    order, steps = random.permutation(len(sizes)), np.arange(1, len(shares))
-    middles = (sizes[order].cumsum() - sizes[order] / 2) / sizes.sum()
-    edges = np.searchsorted(middles, shares.cumsum()[:-1] / shares.sum()) - steps
-    edges = np.maximum.accumulate(edges.clip(0, len(sizes) - len(shares))) + steps  # No bin is left empty.
-    return np.searchsorted(edges, np.argsort(order), "right")
-
-
-def deals(corpus: Corpus, controls: int, seed: int) -> Array:
-    random, shares = np.random.RandomState(seed), np.bincount(corpus.deal, corpus.sizes)
-    return np.array([corpus.deal, *(shuffled(corpus.sizes, shares, random) for _ in range(controls))])
-
-
 def mean(values: Array, axis: int = 0) -> Array:
     """Of those that are defined."""
     return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis))
@@ -55,13 +37,18 @@ def corrected(distances: Array, noise: Array) -> Array:
     return ratio(distances - noise, 1 - noise)
 
 
+def times_as_high(genuine: Array, controls: Array) -> Array:
+    return (np.nan_to_num(controls - genuine, nan=-1) >= -_ROUNDING).sum(axis=0)
+
+
 def p_values(values: Array) -> Array:
     """How often a control is as high as the genuine value. With few controls, by Student's t."""
     controls = values[1:]
     count = np.isfinite(controls).sum(axis=0)
     if len(controls) >= EXACT_CONTROLS:
-        as_high = (np.nan_to_num(controls - values[0], nan=-1) >= -_ROUNDING).sum(axis=0)
-        return np.where(np.isfinite(values[0]), (1 + as_high) / (1 + count), np.nan)
+        return np.where(
+            np.isfinite(values[0]), (1 + times_as_high(values[0], controls)) / (1 + count), np.nan
+        )
     if len(controls) < 2:
         return np.full(values.shape[1:], np.nan)
     from scipy.special import stdtr

@@ -9,7 +9,11 @@ from typing import Callable, NamedTuple, Sequence
 from lexscore.tables.cells import open_sheet
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, quote
 
-KNOWN_SHIFTS = Path(__file__).with_name("known_shifts.tsv")  # Of Hamilton, Leskovec and Jurafsky (2016).
+KNOWN_SHIFTS = Path(__file__).with_name("known_shifts.tsv")
+KNOWN_SHIFTS_NOTE = (
+    "The known shifts and their dates are from the first version of Hamilton, Leskovec and Jurafsky (2016). "
+    "Its later revision dates gay from 1950 and nice from 1890."
+)
 _YEAR = re.compile(r"\d{1,4}(\.0)?")
 _DIRECTIONS = {"towards": 1, "toward": 1, "away": -1}
 _CLASSES = {"changed": True, "1": True, "stable": False, "0": False}

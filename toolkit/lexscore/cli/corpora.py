@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Sequence
+from typing import TYPE_CHECKING, Any
 
 from lexscore.cli import options
+from lexscore.corpora.options import LINES, ORDERS, CorpusOptions
 from lexscore.kit.commands import Arguments, Parser, add_command
 from lexscore.kit.output import Outputs
 from lexscore.kit.terminal import tell
 from lexscore.plumbing.streams import holder
 from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.problems import LexscoreError, plural, some
 
 if TYPE_CHECKING:
-    from lexscore.change.measuring.periods import Source
-    from lexscore.corpora.resolve import Options
+    from lexscore.change.periods import Periods, Sources
+    from lexscore.corpora.corpus import Corpus
 
 
 def add_commands(commands: Any) -> None:
@@ -46,7 +47,32 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--subsample", metavar="BIN", help="draw every bin from this one (default: shuffle all)"
     )
-    parser.add_argument("--seed", type=options.natural, default=SEED, help=f"default: {SEED}")
+    add_seed(parser)
+
+    parser = add_command(commands, uses, "change uses texts --bins 2 --words words.txt --out uses.tsv")
+    add_corpus(parser)
+    parser.add_argument("--words", metavar="FILE", type=Path, required=True, help="one on each line")
+    parser.add_argument("--out", metavar="FILE.tsv", type=Path, required=True, help="the table to write")
+    add_uses(parser)
+    add_seed(parser)
+
+
+def add_seed(parser: Parser) -> None:
+    parser.add_argument(
+        "--seed",
+        type=options.natural,
+        default=SEED,
+        help=f"for all that is drawn at random (default: {SEED})",
+    )
+
+
+def add_uses(parser: Parser) -> None:
+    parser.add_argument(
+        "--uses",
+        metavar="N",
+        type=options.positive,
+        help="how many to sample for each word and bin (default: 100)",
+    )
 
 
 def add_corpus(parser: Parser, dated: bool = True) -> None:
@@ -67,8 +93,12 @@ def add_corpus(parser: Parser, dated: bool = True) -> None:
         help="files or folders to leave out; * matches any text",
     )
     group.add_argument("--text-field", metavar="NAME", help="of a CSV or JSONL file (default: text)")
+    group.add_argument("--lines", choices=LINES, help="whether each line is a sentence, or prose is wrapped")
+    group.add_argument(
+        "--language", metavar="CODE", default="", help="for its spelling rules, such as tr or fa"
+    )
     if dated:
-        group.add_argument("--date-field", metavar="NAME", help="likewise (default: year or date)")
+        group.add_argument("--date-field", metavar="NAME", help="of such a file (default: year or date)")
         cut = group.add_mutually_exclusive_group()
         cut.add_argument(
             "--bins",
@@ -77,9 +107,7 @@ def add_corpus(parser: Parser, dated: bool = True) -> None:
             help="cut dated texts into N bins of about equal size",
         )
         cut.add_argument("--years", metavar="N", type=options.positive, help="cut them into bins of N years")
-        cut.add_argument(
-            "--order", choices=("dates", "given"), help="each file or folder is a bin, in this order"
-        )
+        cut.add_argument("--order", choices=ORDERS, help="each file or folder is a bin, in this order")
 
 
 def synth(arguments: Arguments) -> None:
@@ -92,10 +120,11 @@ def synth(arguments: Arguments) -> None:
 
     from lexscore.change import lists
     from lexscore.change.control_corpus import write_bins
-    from lexscore.change.planting import plant as synth
+    from lexscore.change.planting.plant import SECRECY, plant
     from lexscore.competition.new.planted import CORPUS_FOLDER, write_competition
-    from lexscore.corpora import resolve as layout
-    from lexscore.corpora import tokenise as reading
+    from lexscore.corpora.parts import list_parts
+    from lexscore.corpora.reading import read_corpus
+    from lexscore.corpora.resolve import resolve
     from lexscore.tables.resolve import slug
 
     pairs = lists.read_pairs(arguments.pairs) if arguments.pairs else arguments.changed
@@ -103,15 +132,15 @@ def synth(arguments: Arguments) -> None:
     folder, stated = arguments.out, reading_options(arguments)
     with Outputs(*map(holder, arguments.corpus)) as outputs:
         draft = outputs.folder(folder)
-        corpus = reading.read_corpus(
-            layout.find_parts(arguments.corpus, stated), stated, named=False, timeless=True
-        )
-        planted, plants = synth.plant(corpus, pairs, seed)
+        plan = resolve(list_parts(arguments.corpus, stated.skip), stated, are_listed=False, timeless=True)
+        planted, plants = plant(read_corpus(plan, keep_text=True), pairs, seed)
         write_competition(draft, slug(folder.resolve().name, 40) or "change", plants, seed)
-        sizes = write_bins(planted, planted.deal, draft / CORPUS_FOLDER, [b.label for b in planted.bins])
+        sizes = write_bins(
+            planted, planted.units.bins, draft / CORPUS_FOLDER, [b.label for b in planted.bins]
+        )
     print(f"Wrote a competition in {folder}, with a corpus of {sum(sizes):,} words in {len(sizes)} bins.")
     print(f"The gold and the seed are in {folder / 'reference_data'}; keep that private.")
-    tell([synth.SECRECY])
+    tell([SECRECY])
 
 
 def control(arguments: Arguments) -> None:
@@ -120,26 +149,54 @@ def control(arguments: Arguments) -> None:
 
     with Outputs(*map(holder, arguments.corpus)) as outputs:
         draft = outputs.folder(arguments.out)
-        corpus = opened(arguments.corpus, reading_options(arguments), []).corpus
-        if not corpus:
-            raise LexscoreError("A control is dealt from texts, not from vectors.")
-        sizes = write_control(corpus, draft, arguments.subsample, arguments.seed % 2**32)
+        corpus = _texts(arguments)
+        sizes = write_control(corpus, draft, arguments.subsample, arguments.seed)
     print(
-        f"Wrote {arguments.out}, dealing {corpus.unit}. Words in each bin: "
+        f"Wrote {arguments.out}, dealing {corpus.units.name}. Words in each bin: "
         f"{'; '.join(f'{n:,}' for n in sizes)}."
     )
 
 
-def reading_options(arguments: Arguments) -> Options:
-    from lexscore.corpora.resolve import Options
+def uses(arguments: Arguments) -> None:
+    """Export a sample of each word's uses, in the columns of DWUG."""
+    from lexscore.change.lists import read_words
+    from lexscore.corpora.dwug import uses_file
+    from lexscore.corpora.uses import DEFAULT_USES, sample_uses
 
-    given = {name: getattr(arguments, name) for name in Options._fields if hasattr(arguments, name)}
-    return Options(**{**given, "skip": [pattern for group in arguments.skip for pattern in group]})
+    with Outputs(*map(holder, arguments.corpus), arguments.words) as outputs:
+        outputs.named(arguments.out, ".tsv", ".csv")
+        words, corpus = read_words(arguments.words), _texts(arguments)
+        samples = sample_uses(corpus, words, arguments.uses or DEFAULT_USES, arguments.seed)
+        found, missing = (
+            [use for own in samples for use in own],
+            [w for w, own in zip(words, samples) if not own],
+        )
+        if not found:
+            raise LexscoreError(f"The corpus holds none of these words: {some(words)}.")
+        outputs.write(arguments.out, uses_file(found, corpus.bins))
+    print(
+        f"Wrote {arguments.out}: {plural(len(found), 'use')} of {plural(len(words) - len(missing), 'word')}."
+    )
+    tell([f"Not in the corpus: {some(missing, 10)}."] if missing else [])
 
 
-def opened(paths: Sequence[Path], stated: Options, controls: Sequence[Sequence[Path]]) -> Source:
-    from lexscore.change.measuring.periods import open_source
+def _texts(arguments: Arguments) -> Corpus:
+    from lexscore.change.periods import Sources
 
-    source = open_source(paths, stated, controls)
-    tell([f"Time bins: {', '.join(period.label for period in source.bins)}."])
-    return source
+    corpus = opened(Sources(arguments.corpus), arguments, keep_text=True).corpus
+    if not corpus:
+        raise LexscoreError("This command needs texts, not vectors.")
+    return corpus
+
+
+def reading_options(arguments: Arguments) -> CorpusOptions:
+    stated = {name: getattr(arguments, name) for name in CorpusOptions._fields if hasattr(arguments, name)}
+    return CorpusOptions(**{**stated, "skip": [pattern for group in arguments.skip for pattern in group]})
+
+
+def opened(sources: Sources, arguments: Arguments, keep_text: bool) -> Periods:
+    from lexscore.change.periods import open_periods
+
+    periods = open_periods(sources, reading_options(arguments), keep_text)
+    tell(periods.description())
+    return periods

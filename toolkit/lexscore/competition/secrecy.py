@@ -56,24 +56,24 @@ class Secrecy(NamedTuple):
 
 
 def secrecy_now(competition: Competition) -> Secrecy:
-    """Dates protect nothing on some servers, so no phase shows scores on gold that another still hides."""
     now, phases = datetime.now(timezone.utc), competition.phases
     exposures = {phase.number: _as_stated(phase) for phase in phases}
     running = [phase for phase in phases if not phase.end or phase.end >= now]
-    hiding = [phase for phase in running if exposures[phase.number] in _HIDING]
-    for keeper in hiding:
-        for other in (phase for phase in phases if _gives_away(phase, exposures[phase.number], keeper)):
-            if other.number > keeper.number:
-                exposures[other.number] = Exposure.HELD
-            else:
-                message = (
-                    f"shows scores on the gold of {keeper.settings.path}, which is secret and has not ended"
-                )
-                other.task_settings.complain(
-                    "feedback", message, "Practise on trial data, or make this blind."
-                )
-    awaited = [phase for phase in running if _as_stated(phase) in _HIDING or phase is competition.evaluation]
+    keepers = [phase for phase in running if exposures[phase.number] in _HIDING]
+    for keeper in keepers:
+        _hold_back(phases, exposures, keeper)
+    awaited = [phase for phase in running if phase in keepers or phase is competition.evaluation]
     return Secrecy(exposures, awaited, bool(phases) and was_published(competition.evaluation.gold.whole))
+
+
+def _hold_back(phases: Sequence[Phase], exposures: dict[int, Exposure], keeper: Phase) -> None:
+    """Dates protect nothing on some servers, so no phase shows scores on gold that another still hides."""
+    for phase in (phase for phase in phases if _gives_away(phase, exposures[phase.number], keeper)):
+        if phase.number > keeper.number:
+            exposures[phase.number] = Exposure.HELD
+        else:
+            message = f"shows scores on the gold of {keeper.settings.path}, which is secret and has not ended"
+            phase.task_settings.complain("feedback", message, "Practise on trial data, or make this blind.")
 
 
 def was_published(reference: Reference) -> bool:

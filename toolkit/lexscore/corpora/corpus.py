@@ -1,124 +1,138 @@
-"""A corpus as integer ids, which stay on disk when large, in units that can be dealt to bins anew."""
+"""A corpus in time bins, and in units that a control can deal to those bins anew."""
 
 from __future__ import annotations
 
-import tempfile
-import threading
-import unicodedata
-from typing import Iterator, Sequence
+from itertools import filterfalse, islice
+from typing import Callable, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.corpora.periods import Bin
+from lexscore.corpora.dates import Bin
+from lexscore.corpora.storage import END, Tokens
+from lexscore.corpora.words import is_number
+from lexscore.tables.spelling import normalise
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 
-END = 0  # The id that follows each sentence, and that of any unknown word.
-BLOCK = 1 << 20
-MIN_DOCUMENTS = 10
+MIN_DOCUMENTS = 10  # Fewer can be dealt in too few ways.
 RUNS_PER_BIN = 12  # Few and long, since runs within one text take its own topic for change.
 MAX_UNITS = 500  # Beyond this, neighbours are dealt together, which only errs on the cautious side.
-FUNCTION_WORDS = 100
-LEAST_FOR_EACH_BIN = 5
-_IN_MEMORY_BYTES = 64 << 20
 
 
-def normalise(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower().replace("’", "'")
+class Document(NamedTuple):
+    source: str
+    year: int | None
 
 
-class Tokens:
-    """Word ids in the order of the text."""
+class Use(NamedTuple):
+    """One occurrence of a word: `text[start:end]` is the word as it was written."""
 
-    def __init__(self, words: list[str]) -> None:
-        self.words = words  # By id.
-        self.length = 0
-        self.counts = np.zeros(1, int)
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (lives as long as this)
-        self._lock = threading.Lock()
+    text: str
+    start: int
+    end: int
+    word: str
+    bin: int  # From 0.
+    source: str
+    year: int | None
+    offset: int  # Of a token of its document, which tells its unit.
 
-    def __del__(self) -> None:
-        self._file.close()
 
-    def append(self, ids: Array) -> None:
-        self._file.seek(4 * self.length)
-        self._file.write(ids.astype(np.int32).tobytes())
-        self.length += len(ids)
-        counts = np.bincount(ids, minlength=len(self.words))
-        counts[: len(self.counts)] += self.counts
-        self.counts = counts
+class Texts(NamedTuple):
+    """What a corpus keeps for reading by people and by contextual models."""
 
-    def blocks(self) -> Iterator[tuple[int, Array]]:
-        """Each with its offset. A block holds whole sentences, unless one is longer than a block."""
-        offset = 0
-        while offset < self.length:
-            with self._lock:
-                self._file.seek(4 * offset)
-                ids = np.frombuffer(self._file.read(4 * BLOCK), np.int32)
-            ids = ids[: len(ids) - int(np.argmax(ids[::-1] == END))]
-            yield offset, ids
-            offset += len(ids)
+    sentences: Callable[[Array], list[str]]  # From their numbers to their text as written.
+    documents: Sequence[Document]
+    starts: Array  # Of those documents.
+    uses: Mapping[str, Sequence[Use]] = {}  # By normalised word, if the corpus is a collection of uses.
 
-    def sentence_ends(self) -> Array:
-        """The offset after each sentence."""
-        return np.concatenate(
-            [[0], *(offset + 1 + np.flatnonzero(ids == END) for offset, ids in self.blocks())]
-        )[1:]
+
+class Units(NamedTuple):
+    """The text is cut into stretches, each of which belongs to a unit."""
+
+    name: str
+    starts: Array
+    of_stretch: Array
+    bins: Array  # Of each unit.
+    sizes: Array  # In words.
+
+    def at(self, offsets: Array) -> Array:
+        return self.of_stretch[np.searchsorted(self.starts, offsets, "right") - 1]
 
 
 class Corpus:
-    """The text is cut into stretches. Each belongs to a unit, and `deal` gives each unit its bin."""
-
     def __init__(
-        self, tokens: Tokens, bins: Sequence[Bin], starts: Array, bin_of: Array, documents: bool = True
+        self,
+        tokens: Tokens,
+        bins: Sequence[Bin],
+        starts: Array,
+        bin_of: Array,
+        texts: Texts | None = None,
+        language: str = "",
     ) -> None:
-        """`starts` and `bin_of` are by document, or by any other stretches if there are no `documents`."""
-        self.tokens, self.bins, self.words, self.counts = tokens, bins, tokens.words, tokens.counts
-        ends = tokens.sentence_ends()
-        sentences = np.diff(np.searchsorted(ends, np.append(starts, tokens.length), "right"))
-        starts, bin_of, sentences = (values[sentences > 0] for values in (starts, bin_of, sentences))
-        held = np.bincount(bin_of, minlength=len(bins))
-        if not held.all():
-            raise LexscoreError(f"The time bin {bins[int(held.argmin())].label} holds no word.")
-        self.unit = "documents"
-        if not documents or held.min() < 2 or len(starts) < MIN_DOCUMENTS:
-            run = max(int(np.bincount(bin_of, sentences).min()) // RUNS_PER_BIN, len(ends) // MAX_UNITS, 1)
-            self.unit = f"runs of about {run:,} sentences" if run > 1 else "sentences"
-            firsts = np.union1d(starts, ends[run - 1 : -1 : run])
-            starts, bin_of = firsts, bin_of[np.searchsorted(starts, firsts, "right") - 1]
-            sentences = np.diff(np.searchsorted(ends, np.append(starts, tokens.length), "right"))
-        elif len(starts) > MAX_UNITS:
-            self.unit, run = "groups of whole documents", len(ends) // MAX_UNITS
-        else:
-            run = 0
-        self.starts = starts
-        self.unit_of, self.deal = _units(bin_of, sentences, run)
-        words = np.diff(starts, append=tokens.length) - sentences
-        self.sizes = np.bincount(self.unit_of, words)
+        """`starts` and `bin_of` are by document."""
+        self.tokens, self.bins, self.language = tokens, bins, language
+        self.words, self.counts, self.documents = tokens.words, tokens.counts, len(starts)
+        self._texts = texts
+        self.sentence_ends = tokens.sentence_ends()
+        self.units = _units(self.sentence_ends, bins, starts, bin_of)
+        self.bin_sizes = np.bincount(self.units.bins, self.units.sizes)
         self.id_of = {word: number for number, word in enumerate(self.words)}
         self.ranked = np.argsort(-self.counts[1:], kind="stable")[: np.count_nonzero(self.counts[1:])] + 1
 
+    @property
+    def texts(self) -> Texts:
+        assert self._texts, "The corpus was read without its text."
+        return self._texts
+
+    @property
+    def targets(self) -> list[str]:
+        """The words that a collection of uses is about."""
+        return [uses[0].word for uses in self._texts.uses.values()] if self._texts else []
+
     def ids(self, words: Sequence[str]) -> Array:
-        return np.array([self.id_of.get(word, END) for word in words], int)
+        return np.array([self.id_of.get(normalise(word, self.language), END) for word in words], int)
 
-    def units_at(self, offsets: Array) -> Array:
-        return self.unit_of[np.searchsorted(self.starts, offsets, "right") - 1]
+    def commonest(self, most: int | None = None, least_count: int = 1) -> list[str]:
+        """Numbers are no words."""
+        ranked = self.ranked[self.counts[self.ranked] >= least_count].tolist()
+        return list(islice(filterfalse(is_number, map(self.words.__getitem__, ranked)), most))
 
-    def frequent(self, most: int) -> list[str]:
-        """The most frequent first, without function words."""
-        ranked = self.ranked[min(FUNCTION_WORDS, len(self.ranked) // 50) :][:most]
-        return [self.words[n] for n in ranked[self.counts[ranked] >= LEAST_FOR_EACH_BIN * len(self.bins)]]
-
-    def texts(self, deal: Array) -> Iterator[tuple[int, str]]:
-        """Block by block, a bin and some of its sentences, one on each line."""
+    def normalised_sentences(self, in_bin: Array) -> Iterator[list[str]]:
+        """Those of the units that a mask marks, each as its words."""
         words = np.array(["\n", *(f"{word} " for word in self.words[1:])], object)
         for offset, ids in self.tokens.blocks():
-            bin_of = deal[self.units_at(offset + np.arange(len(ids)))]
-            for number in np.unique(bin_of[bin_of >= 0]).tolist():
-                yield number, "".join(words[ids[bin_of == number]].tolist()).replace(" \n", "\n")
+            own = ids[in_bin[self.units.at(offset + np.arange(len(ids)))]]
+            yield from filter(None, map(str.split, "".join(words[own].tolist()).split("\n")))
 
 
-def _units(bin_of: Array, sentences: Array, run: int) -> tuple[Array, Array]:
+def _units(ends: Array, bins: Sequence[Bin], starts: Array, bin_of: Array) -> Units:
+    """Documents, if there are enough of them and no bin is a single one. Otherwise runs of sentences."""
+
+    def sentences_in(starts: Array) -> Array:
+        return np.diff(np.searchsorted(ends, starts, "right"), append=len(ends))
+
+    filled = sentences_in(starts) > 0
+    starts, bin_of = starts[filled], bin_of[filled]
+    held = np.bincount(bin_of, minlength=len(bins))
+    if not held.all():
+        raise LexscoreError(f"The time bin {bins[int(held.argmin())].label} holds no word.")
+    name, run = (
+        ("groups of whole documents", len(ends) // MAX_UNITS) if len(starts) > MAX_UNITS else ("documents", 0)
+    )
+    if held.min() < 2 or len(starts) < MIN_DOCUMENTS:
+        smallest = int(np.bincount(bin_of, sentences_in(starts)).min())
+        run = max(smallest // RUNS_PER_BIN, len(ends) // MAX_UNITS, 1)
+        name = f"runs of about {run:,} sentences" if run > 1 else "sentences"
+        firsts = np.union1d(starts, ends[run - 1 : -1 : run])
+        starts, bin_of = firsts, bin_of[np.searchsorted(starts, firsts, "right") - 1]
+    sentences = sentences_in(starts)
+    unit_of, unit_bins = _joined(bin_of, sentences, run)
+    return Units(
+        name, starts, unit_of, unit_bins, np.bincount(unit_of, np.diff(starts, append=ends[-1]) - sentences)
+    )
+
+
+def _joined(bin_of: Array, sentences: Array, run: int) -> tuple[Array, Array]:
     """Each stretch's unit, and each unit's bin. A bin's stretches join until they hold `run` sentences."""
     keys = np.arange(len(bin_of))
     for number in np.unique(bin_of) if run else ():

@@ -36,21 +36,10 @@ class _Benchmark(NamedTuple):
 
 def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered: bool) -> ModelComparison:
     """With `covered`, only the pairs that all models cover are scored."""
-    lists = {
-        (n, code): pairs
-        for n, suite in enumerate(suites)
-        for code, pairs in lists_of(suite.reference.public).items()
-    }
-    scored = {name: _scored(name, model, lists) for name, model in models.items()}
-    notes = [note for suite in suites for note in suite.notes]
-    benchmarks: list[_Benchmark] = []
-    for number, suite in enumerate(suites):
-        answers = {
-            name: _answers({c: s for (n, c), s in own.items() if n == number}, covered)
-            for name, own in scored.items()
-        }
-        benchmarks += _benchmarks(suite, answers, covered)
-        notes += caveats(suite.reference, suite.reference.gold)
+    benchmarks = list(_all_benchmarks(models, suites, covered))
+    notes = [
+        note for suite in suites for note in (*suite.notes, *caveats(suite.reference, suite.reference.gold))
+    ]
     gaps = list(_gaps(models, benchmarks))
     rankings = {benchmark.title: benchmark.ranking for benchmark in benchmarks if benchmark.ranking}
     if not rankings:
@@ -65,6 +54,22 @@ def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered
         notes=tuple(dict.fromkeys([*notes, *gaps])),
         signature=_signature(suites, models),
     )
+
+
+def _all_benchmarks(
+    models: Mapping[str, Model], suites: Sequence[Suite], covered: bool
+) -> Iterator[_Benchmark]:
+    lists = [lists_of(suite.reference.public) for suite in suites]
+    every_list = {(number, code): pairs for number, own in enumerate(lists) for code, pairs in own.items()}
+    scored = {name: _scored(name, model, every_list) for name, model in models.items()}
+    for number, suite in enumerate(suites):
+        answers = {
+            name: _answers(
+                {code: own[number, code] for code in lists[number] if (number, code) in own}, covered
+            )
+            for name, own in scored.items()
+        }
+        yield from _benchmarks(suite, answers, covered)
 
 
 def _scored(

@@ -48,10 +48,7 @@ def with_stated_columns(grid: Grid, reading: Reading) -> Reading:
     """Fills in the key and the ratings, where the user has not named them."""
     if reading.key and reading.ratings:
         return reading
-    taken = {*reading.key, *reading.ratings, *reading.context, reading.rater, reading.group}
-    taken.update(column for column, _ in (*reading.keep, *reading.drop))
-    taken.update(header.named(grid.header, header.IDENTIFIER), header.named(grid.header, header.REMARK))
-    free = [column for column in grid.columns if column not in taken and not grid.is_empty(column)]
+    free = _without_a_role(grid, reading)
     texts = [column for column in free if holds_words(grid, column, reading.missing)]
     if not reading.ratings:
         first_word = min(reading.key or texts, default=0)
@@ -86,6 +83,13 @@ def columns_question(
     return Question(
         [Problem(grid.name, doubt, remedy="Its columns are:"), *listed], form=Form(form, _EXPLANATION)
     )
+
+
+def _without_a_role(grid: Grid, reading: Reading) -> list[int]:
+    taken = {*reading.key, *reading.ratings, *reading.context, reading.rater, reading.group}
+    taken.update(column for column, _ in (*reading.keep, *reading.drop))
+    taken.update(header.named(grid.header, header.IDENTIFIER), header.named(grid.header, header.REMARK))
+    return [column for column in grid.columns if column not in taken and not grid.is_empty(column)]
 
 
 def _numbers_or_else_labels(grid: Grid, columns: list[int]) -> list[int]:

@@ -60,10 +60,7 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     grid = table.only(has_item).with_labels_as_digits(reading.ratings)
     items: list[Item] = list(zip(*(grid.cells[column] for column in reading.key)))
     values = _checked_values(grid, reading.ratings, reading)
-    problems = abridged(_row_problems(grid, items, values, may_be_unrated=reading.rater is not None))
-    problems += abridged(_id_problems(grid, items, reading)) if reading.by_id else []
-    if problems or not items:
-        raise LexscoreError(*problems or [Problem(grid.name, "expected rows of words and ratings")])
+    _check_rows(grid, reading, items, values)
 
     raters, rows = list(map(grid.title, reading.ratings)), list(range(len(items)))
     if reading.swapped == "same" and reading.rater is not None:
@@ -139,6 +136,15 @@ def _cell_problems(grid: Grid, column: int, values: Array, reading: Reading) -> 
         yield Problem(grid.name, message, grid.lines[row], quote(cells[row]), remedy)
 
 
+def _check_rows(grid: Grid, reading: Reading, items: list[Item], values: Array) -> None:
+    if not items:
+        refuse(grid.name, "expected rows of words and ratings")
+    problems = abridged(_row_problems(grid, items, values, may_be_unrated=reading.rater is not None))
+    problems += abridged(_id_problems(grid, items, reading)) if reading.by_id else []
+    if problems:
+        raise LexscoreError(*problems)
+
+
 def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: bool) -> Iterator[Problem]:
     for line, item, unrated in zip(grid.lines, items, np.isnan(values).all(axis=1)):
         if not all(word and printable(word) == word for word in item):
@@ -146,7 +152,7 @@ def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: 
         elif unrated and not may_be_unrated:
             yield Problem(grid.name, "which has no rating", line, quote(*item), "Rate it or remove the row.")
     # A word may be `total` or `average`, so the numbers must agree too.
-    if items and _SUMMARY_ROW.fullmatch(items[-1][0]):
+    if _SUMMARY_ROW.fullmatch(items[-1][0]):
         summaries = (np.nansum(values[:-1], axis=0), row_means(values[:-1].T))
         if any(np.allclose(values[-1], summary, atol=0.05) for summary in summaries):
             found = quote(items[-1][0])

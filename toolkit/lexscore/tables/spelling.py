@@ -1,4 +1,4 @@
-"""When two spellings are one term."""
+"""When two spellings are one word. Benchmarks, vector files and corpora all go by this."""
 
 from __future__ import annotations
 
@@ -9,28 +9,31 @@ from typing import Iterable
 from lexscore_scorer.tasks import Item
 
 ZWNJ = "\u200c"
-# Arabic yeh, alef maksura and kaf stand in for their Persian forms on many keyboards.
-_FOLDS = (
-    ("\u064a", "\u06cc"),
-    ("\u0649", "\u06cc"),
-    ("\u0643", "\u06a9"),
-    (ZWNJ, ""),
-    (" ", "_"),
-    ("-", "_"),
+_VARIANTS = (
+    *((mark, "") for mark in "\xad\u200c\u200d\u2060\ufeff\u0640"),  # Soft hyphen, joiners, Arabic tatweel.
+    *(("\u2019", "'"), ("\u02bc", "'"), ("\u2010", "-")),
+    # Arabic yeh, alef maksura and kaf stand in for their Persian forms on many keyboards.
+    *(("\u064a", "\u06cc"), ("\u0649", "\u06cc"), ("\u0643", "\u06a9")),
 )
 _DOTLESS_I = re.compile(r"(^|_)(tr|tur|az|aze)($|_)")  # Turkish and Azerbaijani.
 
 
-def fold(text: str) -> str:
-    """The loosest form under which two spellings meet."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    for variant, usual in _FOLDS:  # Several times quicker than str.translate.
-        folded = folded.replace(variant, usual)
-    return folded
-
-
 def lower(language: str, text: str) -> str:
-    return (text.replace("I", "ı").replace("İ", "i") if _DOTLESS_I.search(language) else text).lower()
+    """Python would leave a second dot on the small form of İ."""
+    return (text.replace("I", "ı") if _DOTLESS_I.search(language) else text).replace("İ", "i").lower()
+
+
+def normalise(text: str, language: str = "") -> str:
+    """In lower case, and without differences that are only typographic, such as ligatures."""
+    text = lower(language, unicodedata.normalize("NFKC", text))
+    for variant, usual in () if text.isascii() else _VARIANTS:  # Several times quicker than str.translate.
+        text = text.replace(variant, usual)
+    return text
+
+
+def fold(text: str) -> str:
+    """The loosest form under which two spellings meet. Maße and Masse do, so it only finds candidates."""
+    return normalise(text).casefold().replace(" ", "_").replace("-", "_")
 
 
 def identity(item: Iterable[str]) -> Item:

@@ -30,12 +30,12 @@ def rotation(source: Array, target: Array) -> Array:
     return left @ right
 
 
-def chained(spaces: Sequence[Array]) -> list[Array]:
-    """Each rotated onto the one before."""
-    aligned = [spaces[0]]
-    for space in spaces[1:]:
-        aligned.append(space @ rotation(space, aligned[-1]))
-    return aligned
+def chained_rotations(spaces: Sequence[Array]) -> list[Array]:
+    """Those that turn each space onto the one before, after that has been turned."""
+    turns = [np.eye(spaces[0].shape[1])]
+    for before, space in zip(spaces, spaces[1:]):
+        turns.append(rotation(space, before @ turns[-1]))
+    return turns
 
 
 def noise_aware_rotation(source: Array, target: Array) -> tuple[Array, Array]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexscore.corpora.corpus import END, Corpus
+from lexscore.corpora.corpus import Corpus
+from lexscore.corpora.storage import END
 from lexscore_scorer.kinds import Array
 
 WINDOW = 5
@@ -26,29 +27,35 @@ def context_ids(corpus: Corpus) -> Array:
     return corpus.ranked[:MAX_CONTEXTS]
 
 
-def occurrences(corpus: Corpus, ids: Array, group_of: Array) -> Array:
-    """Words by groups of units."""
+def occurrences(corpus: Corpus, ids: Array, group_of: Array | None = None) -> Array:
+    """Words by units, or by groups of units."""
     ids, row_of = np.unique(ids, return_inverse=True)
+    group_of = np.arange(len(corpus.units.bins)) if group_of is None else group_of
     place, groups = _places(corpus, ids), group_of.max() + 1
     counts = np.zeros((len(ids) + 1) * groups, int)
     for offset, block in corpus.tokens.blocks():
-        counts += np.bincount(
-            (place[block] + 1) * groups + _groups(corpus, group_of, offset, len(block)), minlength=len(counts)
-        )
+        cells = (place[block] + 1) * groups + _of_tokens(corpus, group_of, offset, len(block))
+        counts += np.bincount(cells, minlength=len(counts))
     return counts[groups:].reshape(len(ids), groups)[row_of]
 
 
 def cooccurrences(corpus: Corpus, ids: Array, group_of: Array) -> Counts:
-    """How often each context stands within WINDOW words of each word, in one sentence."""
+    """How often each context stands within WINDOW words of each word, in one sentence.
+
+    The ids are distinct. `group_of` gives each unit's group, for all words or in a row for each.
+    """
+    units = np.arange(group_of.shape[-1])
+    group_of = np.broadcast_to(group_of, (len(ids), len(units)))
     row_of, column_of = _places(corpus, ids), _places(corpus, context_ids(corpus))
-    groups = int(group_of.max()) + 1
+    groups = int(group_of.max(initial=0)) + 1
     kind = np.int32 if len(ids) * MAX_CONTEXTS * groups < 2**31 else np.int64  # Narrow keys sort faster.
     parts = []
     for offset, block in corpus.tokens.blocks():
         block = np.pad(block, (0, 1))  # An END, which index -1 reaches too, stops a window at either end.
         centres = np.flatnonzero(row_of[block] >= 0)
-        bases = row_of[block[centres]].astype(kind) * (MAX_CONTEXTS * groups)
-        bases += _groups(corpus, group_of, offset, len(block))[centres]
+        rows = row_of[block[centres]]
+        bases = rows.astype(kind) * (MAX_CONTEXTS * groups)
+        bases += group_of[rows, _of_tokens(corpus, units, offset, len(block))[centres]]
         found = []
         for direction in (-1, 1):
             at, base = centres, bases
@@ -75,11 +82,12 @@ def _places(corpus: Corpus, ids: Array) -> Array:
     return place
 
 
-def _groups(corpus: Corpus, group_of: Array, offset: int, length: int) -> Array:
-    """Of each token in a block."""
-    first, last = np.searchsorted(corpus.starts, [offset, offset + length - 1], "right")
-    bounds = np.concatenate([[offset], corpus.starts[first:last], [offset + length]])
-    return np.repeat(group_of[corpus.unit_of[first - 1 : last]].astype(np.int32), np.diff(bounds))
+def _of_tokens(corpus: Corpus, of_unit: Array, offset: int, length: int) -> Array:
+    """For each token of a block, the value of its unit."""
+    units = corpus.units
+    first, last = np.searchsorted(units.starts, [offset, offset + length - 1], "right")
+    bounds = np.concatenate([[offset], units.starts[first:last], [offset + length]])
+    return np.repeat(of_unit[units.of_stretch[first - 1 : last]].astype(np.int32), np.diff(bounds))
 
 
 def _summed(keys: Array, counts: Array | None = None) -> tuple[Array, Array]:

@@ -2,21 +2,52 @@
 
 from __future__ import annotations
 
-from itertools import repeat
+from itertools import filterfalse, repeat
 from pathlib import Path
-from typing import Collection, Iterator, Sequence
+from typing import Collection, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
 from lexscore.change.measuring.alignment import rotation
-from lexscore.corpora.corpus import normalise
-from lexscore.vectors import loading as models
+from lexscore.change.measuring.measured import Measured, Pair, from_vectors, with_pairs
+from lexscore.corpora.words import is_number
+from lexscore.tables.spelling import normalise
+from lexscore.vectors import loading
 from lexscore.vectors.files import read_vectors
 from lexscore.vectors.geometry import is_usable, unit
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 
 MAX_ANCHORS = 50_000
+
+
+class VectorFiles(NamedTuple):
+    paths: Sequence[Path]
+    aligned: bool
+
+    def first_words(self, count: int) -> list[str]:
+        """In the usual files, the most frequent."""
+        keys = loading.first_keys(loading.opened(self.paths[0]), count)
+        return list(filterfalse(is_number, dict.fromkeys(map(normalise, keys))))
+
+    def measure(self, words: Sequence[str], pairs: Sequence[Pair], rounds: range) -> Measured:
+        """Files have only the genuine round."""
+        return from_vectors(self.spaces(with_pairs(words, pairs)), len(pairs))
+
+    def spaces(self, words: Sequence[str]) -> list[Array]:
+        """Each file is rotated onto the one before by orthogonal Procrustes, unless `aligned`."""
+        matrices: list[Array] = []
+        previous: dict[str, Array] = {}
+        for path in self.paths:
+            anchors, listed = _read_space(path, set(words))
+            zero = np.zeros_like(next(iter(anchors.values())))
+            if previous and len(zero) != matrices[-1].shape[1]:
+                raise LexscoreError(f"{path} has another number of dimensions than the file before it.")
+            turn = np.eye(len(zero)) if self.aligned or not previous else _rotation(anchors, previous, path)
+            rows = [listed.get(word, listed.get(normalise(word), zero)) for word in words]
+            matrices.append(np.reshape(rows, (-1, len(zero))) @ turn)
+            previous = dict(zip(anchors, np.array(list(anchors.values())) @ turn))
+        return matrices
 
 
 def holds_vectors(path: Path) -> bool:
@@ -29,47 +60,30 @@ def holds_vectors(path: Path) -> bool:
         return False
 
 
-def first_words(path: Path, count: int) -> list[str]:
-    """In the usual files, the most frequent."""
-    tokens = (token for token, _ in models.rows(models.opened(path), lambda words: repeat(True), count))
-    return list(dict.fromkeys(map(normalise, tokens)))
+def _read_space(path: Path, words: Collection[str]) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Unit vectors of the file's first words, to align by, and of the listed words."""
+    anchors: dict[str, Array] = {}
+    listed: dict[str, Array] = {}
+    plain = set(map(normalise, words))
 
+    def wanted(tokens: str) -> Iterator[bool]:
+        return (len(anchors) < MAX_ANCHORS or normalise(token) in plain for token in tokens.split("\n"))
 
-def read_spaces(
-    paths: Sequence[Path], words: Sequence[str], spellings: Collection[str], aligned: bool
-) -> list[Array]:
-    """Each file is rotated onto the one before by orthogonal Procrustes, unless `aligned`."""
-    matrices: list[Array] = []
-    previous: dict[str, Array] = {}
-    for path in paths:
-        current = _read_space(path, set(words), spellings)
-        zero = np.zeros_like(next(iter(current.values())))
-        if previous and len(zero) != matrices[-1].shape[1]:
-            raise LexscoreError(f"{path} has another number of dimensions than the file before it.")
-        if previous and not aligned:
-            current = _rotated(current, previous, path)
-        matrices.append(np.array([current.get(word, zero) for word in words], float).reshape(-1, len(zero)))
-        previous = current
-    return matrices
-
-
-def _read_space(path: Path, rows: Collection[str], spellings: Collection[str]) -> dict[str, Array]:
-    """Unit vectors of the wanted words, and of the file's first words to align by."""
-    space: dict[str, Array] = {}
-
-    def wanted(words: str) -> Iterator[bool]:
-        return (len(space) < MAX_ANCHORS or normalise(word) in rows for word in words.split("\n"))
-
-    for token, vector in models.rows(models.opened(path), wanted):
-        # A target's own spelling outranks another that differs in case.
-        if is_usable(vector) and (normalise(token) not in space or token in spellings):
-            space[normalise(token)] = unit(vector).astype(np.float32)
-    if not space:
+    for token, vector in loading.rows(loading.opened(path), wanted):
+        if is_usable(vector):
+            word, vector = normalise(token), unit(vector).astype(np.float32)
+            if len(anchors) < MAX_ANCHORS:
+                anchors.setdefault(word, vector)
+            if word in plain:
+                listed.setdefault(word, vector)
+            if token in words:  # A word's own spelling outranks another that differs in case.
+                listed[token] = vector
+    if not anchors:
         raise LexscoreError(f"{path} holds no usable vector.")
-    return space
+    return anchors, listed
 
 
-def _rotated(current: dict[str, Array], previous: dict[str, Array], path: Path) -> dict[str, Array]:
+def _rotation(current: dict[str, Array], previous: dict[str, Array], path: Path) -> Array:
     shared = [word for word in current if word in previous]
     source, target = (np.array([space[word] for word in shared], float) for space in (current, previous))
     if len(shared) <= len(next(iter(current.values()))):
@@ -77,4 +91,4 @@ def _rotated(current: dict[str, Array], previous: dict[str, Array], path: Path) 
             f"{path} shares only {len(shared)} words with the file before it; aligning takes more words than "
             "dimensions. If the files are in one space already, add --aligned."
         )
-    return dict(zip(current, np.array(list(current.values())) @ rotation(source, target)))
+    return rotation(source, target)

@@ -8,12 +8,15 @@ import re
 from collections import Counter
 from typing import Mapping, NamedTuple, Sequence
 
-from lexscore.corpora.corpus import END, FUNCTION_WORDS, Corpus, normalise
+from lexscore.corpora.corpus import Corpus
+from lexscore.corpora.storage import END
+from lexscore.tables.spelling import normalise
 from lexscore_scorer.problems import LexscoreError, plural, some
 from lexscore_scorer.tasks import Item
 
 MIN_COUNT = 140  # Twenty for each bin. With fewer, a word's vectors are mostly noise.
 MIN_PAIRS = 2
+FUNCTION_WORDS = 100  # The commonest words, which would share too many sentences.
 BAND = 6  # Pairs are drawn from this many words for each one wanted.
 CROWDING = 0.85  # The most occurrences that all stable words may have in an average sentence.
 
@@ -30,7 +33,9 @@ def choose_plants(corpus: Corpus, pairs: int | Sequence[Item], chance: random.Ra
         raise LexscoreError(f"At least {MIN_PAIRS} words must change.")
     total = Counter(dict(zip(corpus.words[1:], corpus.counts[1:].tolist())))
     if not isinstance(pairs, int):
-        return _given(total, pairs, chance)
+        return _given(
+            total, [tuple(normalise(word, corpus.language) for word in pair) for pair in pairs], chance
+        )
     # With more, evening out the counts drops so many sentences that the stable words do change.
     return _by_frequency(total, pairs, CROWDING * corpus.counts[END] / pairs, chance)
 
@@ -76,8 +81,7 @@ def _choose(candidates: Mapping[str, float], wanted: int, chance: random.Random)
     return []
 
 
-def _given(total: Counter[str], listed: Sequence[Item], chance: random.Random) -> list[Plant]:
-    pairs = [tuple(map(normalise, pair)) for pair in listed]
+def _given(total: Counter[str], pairs: Sequence[Item], chance: random.Random) -> list[Plant]:
     uses = Counter(word for pair in pairs for word in pair)
     repeated = [word for word, count in uses.items() if count > 1]
     rare = [f"{word} ({total[word]})" for word in uses if total[word] < MIN_COUNT]

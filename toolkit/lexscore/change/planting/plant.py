@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import random
-from typing import Sequence
+from typing import Collection, Mapping, Sequence
 
 import numpy as np
 
 from lexscore.change.planting.choice import Plant, choose_plants
-from lexscore.corpora.corpus import Corpus, Tokens
-from lexscore.corpora.periods import Bin
+from lexscore.corpora.corpus import Corpus, Document, Texts
+from lexscore.corpora.dates import Bin
+from lexscore.corpora.storage import Tokens
+from lexscore.corpora.words import spans_of
+from lexscore.tables.spelling import normalise
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.tasks import Item
@@ -33,8 +36,9 @@ def plant(corpus: Corpus, pairs: int | Sequence[Item], seed: int) -> tuple[Corpu
     plants = choose_plants(corpus, pairs, random.Random(seed))
     chance = np.random.default_rng(seed)
     donors, recipients, stables = (corpus.ids(words) for words in zip(*plants))
-    ends = corpus.tokens.sentence_ends()
-    sentences, ids = _occurrences(corpus, ends, np.concatenate([donors, recipients, stables]))
+    ends = corpus.sentence_ends
+    offsets, ids = corpus.tokens.find(np.concatenate([donors, recipients, stables]))
+    sentences = np.searchsorted(ends, offsets, "right")
     bin_of = _deal(np.diff(ends, prepend=0), sentences[np.isin(ids, donors)], chance)
 
     # Twins share a number. A stable word counts for it, and its recipient and donor count against it.
@@ -49,21 +53,7 @@ def plant(corpus: Corpus, pairs: int | Sequence[Item], seed: int) -> tuple[Corpu
             lost = some([plant.recipient for plant, count in zip(plants, kept) if not count])
             raise LexscoreError(f"Too many chosen words share sentences with {lost}. Choose fewer or rarer.")
 
-    written_as = np.arange(len(corpus.words))
-    written_as[donors] = recipients
-    return _rewritten(corpus, ends, bin_of, written_as), plants
-
-
-def _occurrences(corpus: Corpus, ends: Array, special: Array) -> tuple[Array, Array]:
-    """The sentence and the id of each occurrence of these words."""
-    is_special = np.isin(np.arange(len(corpus.words)), special)
-    found = [
-        (offset + at, ids[at])
-        for offset, ids in corpus.tokens.blocks()
-        for at in [np.flatnonzero(is_special[ids])]
-    ]
-    offsets, words = map(np.concatenate, zip(*found))
-    return np.searchsorted(ends, offsets, "right"), words
+    return _rewritten(corpus, bin_of, plants, set(sentences[np.isin(ids, donors)].tolist())), plants
 
 
 def _deal(lengths: Array, with_donor: Array, chance: np.random.Generator) -> Array:
@@ -102,11 +92,34 @@ def _to_drop(sentences: Array, twins: Array, signs: Array, chance: np.random.Gen
     return dropped
 
 
-def _rewritten(corpus: Corpus, ends: Array, bin_of: Array, written_as: Array) -> Corpus:
-    tokens, starts, lengths = Tokens(corpus.words), [], np.diff(ends, prepend=0)
-    by_token = np.repeat(bin_of.astype(np.int8), lengths)
+def _rewritten(corpus: Corpus, bin_of: Array, plants: Sequence[Plant], with_donor: Collection[int]) -> Corpus:
+    """The kept sentences, bin after bin, with each recipient in place of its donor."""
+    recipient_of = {plant.donor: plant.recipient for plant in plants}
+    written_as = np.arange(len(corpus.words))
+    written_as[corpus.ids(list(recipient_of))] = corpus.ids(list(recipient_of.values()))
+    tokens, starts = Tokens(corpus.words), np.zeros(len(BINS), int)
+    by_token = np.repeat(bin_of.astype(np.int8), np.diff(corpus.sentence_ends, prepend=0))
     for number in range(len(BINS)):
-        starts.append(tokens.length)
+        starts[number] = tokens.length
         for offset, ids in corpus.tokens.blocks():
             tokens.append(written_as[ids[by_token[offset : offset + len(ids)] == number]])
-    return Corpus(tokens, BINS, np.array(starts), np.arange(len(BINS)), documents=False)
+    origins = np.argsort(bin_of, kind="stable")[np.count_nonzero(bin_of == _DROPPED) :]
+
+    def sentences(numbers: Array) -> list[str]:
+        written = zip(origins[numbers].tolist(), corpus.texts.sentences(origins[numbers]))
+        return [
+            _replaced(text, recipient_of, corpus.language) if n in with_donor else text for n, text in written
+        ]
+
+    texts = Texts(sentences, [Document(each.label, None) for each in BINS], starts)
+    return Corpus(tokens, BINS, starts, np.arange(len(BINS)), texts, corpus.language)
+
+
+def _replaced(sentence: str, recipient_of: Mapping[str, str], language: str) -> str:
+    """A recipient takes its donor's capitals."""
+    for start, end, donor in reversed(list(spans_of(recipient_of, sentence, language))):
+        written, word = sentence[start:end], recipient_of[donor]
+        cased = word.upper() if written.isupper() else word.capitalize() if written[0].isupper() else word
+        is_same_word = normalise(cased, language) == word  # Not so for ß, whose capital is SS.
+        sentence = sentence[:start] + (cased if is_same_word else word) + sentence[end:]
+    return sentence

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from functools import lru_cache
 from typing import NamedTuple, Sequence
 
@@ -10,13 +11,32 @@ import numpy as np
 
 from lexscore.change.controls import LEVEL, Tested, corrected, mean, p_values, tested
 from lexscore.change.lists import Shift
-from lexscore.corpora.periods import Bin
+from lexscore.corpora.dates import Bin
 from lexscore.stats import ratio
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.metrics import pearson, ranks, spearman
 
 MIN_POINTS = 5
 EXACT_POINTS = 8
+
+
+class WordCurves(NamedTuple):
+    words: Sequence[str]
+    distances: Array  # By round, word and step.
+    can_judge: Array  # Only these words count for a verdict.
+
+    @property
+    def scores(self) -> Array:
+        """Rounds by words."""
+        return mean(self.distances, axis=2)
+
+    @property
+    def is_known(self) -> Array:
+        return np.isfinite(self.scores[0])
+
+    @property
+    def missing(self) -> list[str]:
+        return [word for word, is_known in zip(self.words, self.is_known) if not is_known]
 
 
 class Trend(NamedTuple):
@@ -55,6 +75,7 @@ class Attested(NamedTuple):
     stable: Tested
     relative_difference: Tested
     missing: list[str]
+    words: tuple[int, int]  # How many changed and stable ones were found.
 
 
 class Graded(NamedTuple):
@@ -67,34 +88,44 @@ class Graded(NamedTuple):
 
 
 def trend(x: Array, y: Array) -> Trend:
-    known = np.isfinite(y)
+    rho, known = _rho(x, y), np.isfinite(y)
     points = int(known.sum())
-    rho = spearman(x[known], y[known].round(12)) if points >= MIN_POINTS else np.nan
-    return Trend(points, rho, _trend_p(rho, points)) if np.isfinite(rho) else Trend(points)
+    if np.isnan(rho):
+        return Trend(points)
+    if points <= EXACT_POINTS:
+        null = _null_sizes(points)
+        return Trend(points, rho, float(1 - np.searchsorted(null, abs(rho) - 1e-9) / len(null)))
+    from scipy.stats import spearmanr
+
+    least = 2 / math.factorial(min(points, 99))  # Of a perfect order, for which the approximation gives 0.
+    return Trend(points, rho, max(float(spearmanr(x[known], y[known].round(12))[1]), least))
 
 
-def mean_curve(distances: Array) -> MeanCurve | None:
+def mean_curve(words: WordCurves) -> MeanCurve | None:
     """Of the words that every bin has."""
-    kept = distances[:, np.isfinite(distances[0]).all(axis=1)]
-    if not kept.size:
+    is_complete = np.isfinite(words.distances[0]).all(axis=1)
+    if not is_complete.any():
         return None
+    kept = words.distances[:, is_complete]
     # A control that lacks a word in some bin takes the word's usual distance there.
-    curves = np.where(np.isnan(kept), mean(kept), kept).mean(axis=1)
-    slopes = _slopes(np.arange(curves.shape[1]), curves)
-    overall = tested(curves.mean(axis=1))
-    slope = tested(slopes)._replace(
-        p=float(np.minimum(1, 2 * np.minimum(p_values(slopes), p_values(-slopes))))
-    )
+    kept = np.where(np.isnan(kept), mean(kept), kept)
+    curves, judged = kept.mean(axis=1), mean(kept[:, words.can_judge[is_complete]], axis=1)
+    steps = np.arange(curves.shape[1])
+    overall, slopes = tested(curves.mean(axis=1), judged.mean(axis=1)), _slopes(steps, judged)
+    two_sided = float(np.minimum(1, 2 * np.minimum(p_values(slopes), p_values(-slopes))))
+    slope = tested(_slopes(steps, curves))._replace(p=two_sided)
     share = overall.control / overall.value if overall.value > 1e-9 else np.nan
-    return MeanCurve(kept.shape[1], list(map(tested, curves.T)), overall, slope, share)
+    return MeanCurve(kept.shape[1], list(map(tested, curves.T, judged.T)), overall, slope, share)
 
 
-def known_shifts(bins: Sequence[Bin], shifts: Sequence[Shift], similarities: Array) -> KnownShifts:
+def known_shifts(
+    bins: Sequence[Bin], shifts: Sequence[Shift], similarities: Array, can_judge: Array
+) -> KnownShifts:
     years = [period.year or 0.0 for period in bins]
     # Undated bins have an order but no year, so only shifts without a start can be tested on them.
     times = np.array(years) if all(years) else np.arange(-len(years), 0.0)
     pairs, signs, significant, moves = [], [], [], []
-    for shift, cosines in zip(shifts, similarities.transpose(1, 0, 2)):
+    for shift, cosines, is_judged in zip(shifts, similarities.transpose(1, 0, 2), can_judge):
         since = times >= (times.min() if shift.start is None else shift.start)
         genuine = trend(times[since], cosines[0, since])
         if np.isnan(genuine.rho):
@@ -102,9 +133,8 @@ def known_shifts(bins: Sequence[Bin], shifts: Sequence[Shift], similarities: Arr
             continue
         _, rho, p = np.array([trend(times[since], row) for row in cosines[:, since]]).T
         # Growing bins make related words converge in the controls too, so what they share is taken off.
-        move = shift.direction * np.where(
-            np.isnan(rho), np.nan, _slopes(times[since], cosines[:, since] - mean(cosines[:, since]))
-        )
+        slopes = _slopes(times[since], cosines[:, since] - mean(cosines[:, since]))
+        move = shift.direction * np.where(np.isfinite(rho) & is_judged, slopes, np.nan)
         pairs.append(PairResult(shift, genuine, float(mean(rho[1:])), float(p_values(move))))
         signs.append(np.where(np.isnan(rho), np.nan, np.nan_to_num(rho) * shift.direction > 0))
         significant.append(signs[-1] * (np.nan_to_num(p, nan=1) < LEVEL))
@@ -116,37 +146,40 @@ def known_shifts(bins: Sequence[Bin], shifts: Sequence[Shift], similarities: Arr
     )
 
 
-def attested(words: Sequence[str], labels: Array, distances: Array) -> Attested:
-    scores, known, missing = _word_scores(words, distances)
-    changed, stable = (mean(scores[:, known & (labels == label)], axis=1) for label in (1, 0))
-    difference = tested(ratio(changed, stable) - 1, _agreement(labels[known], distances[:, known]))
-    return Attested(tested(changed), tested(stable), difference, missing)
-
-
-def graded(words: Sequence[str], ratings: Array, distances: Array, growth: Array | None) -> Graded:
-    """`growth` is each word's change in log frequency."""
-    scores, known, missing = _word_scores(words, distances)
-    ratings, scores = ratings[known], scores[:, known]
-    agreement = _agreement(ratings, distances[:, known])
-    rho = tested(np.array([trend(ratings, row).rho for row in scores]), agreement)
-    if np.isnan(rho.value):
-        return Graded(len(ratings), np.nan, rho, np.nan, [], missing)
-    confounds = (
-        []
-        if growth is None
-        else [("Change in log frequency", growth[known]), ("Size of that change", np.abs(growth[known]))]
+def attested(words: WordCurves, labels: Array) -> Attested:
+    changed, stable = (words.scores[:, words.is_known & (labels == label)] for label in (1, 0))
+    means = mean(changed, axis=1), mean(stable, axis=1)
+    difference = tested(ratio(*means) - 1, _agreement(labels, words, words.can_judge))
+    return Attested(
+        tested(means[0]), tested(means[1]), difference, words.missing, (changed.shape[1], stable.shape[1])
     )
-    frequency = [(name, pearson(ratings, values), spearman(ratings, values)) for name, values in confounds]
-    return Graded(len(ratings), pearson(ratings, scores[0]), rho, float(agreement[0]), frequency, missing)
 
 
-def _word_scores(words: Sequence[str], distances: Array) -> tuple[Array, Array, list[str]]:
-    scores = mean(distances, axis=2)
-    return scores, np.isfinite(scores[0]), [word for word, score in zip(words, scores[0]) if np.isnan(score)]
+def graded(words: WordCurves, ratings: Array, growth: Array | None) -> Graded:
+    """`growth` is each word's change in log frequency."""
+    known = words.is_known
+    gold, scores = ratings[known], words.scores[:, known]
+    rho = tested(np.array([_rho(gold, row) for row in scores]), _agreement(ratings, words, words.can_judge))
+    if np.isnan(rho.value):
+        return Graded(len(gold), np.nan, rho, np.nan, [], words.missing)
+    confounds = (
+        {} if growth is None else {"Change in log frequency": growth, "Size of that change": np.abs(growth)}
+    )
+    frequency = [
+        (name, pearson(gold, own[known]), spearman(gold, own[known])) for name, own in confounds.items()
+    ]
+    of_change = float(_agreement(ratings, words, known)[0])
+    return Graded(len(gold), pearson(gold, scores[0]), rho, of_change, frequency, words.missing)
 
 
-def _agreement(gold: Array, distances: Array) -> Array:
-    """For each deal, Spearman of the gold with the change left after noise, which rare words have more of."""
+def _rho(x: Array, y: Array) -> float:
+    known = np.isfinite(y)
+    return spearman(x[known], y[known].round(12)) if known.sum() >= MIN_POINTS else np.nan
+
+
+def _agreement(gold: Array, words: WordCurves, chosen: Array) -> Array:
+    """For each round, Spearman of the gold with the change beyond noise, which rare words have more of."""
+    gold, distances = gold[chosen & words.is_known], words.distances[:, chosen & words.is_known]
     change = np.nan_to_num(mean(corrected(distances, mean(distances)), axis=2))
     return np.array([spearman(gold * 1.0, row) if len(gold) > 1 else np.nan for row in change])
 
@@ -156,20 +189,6 @@ def _slopes(x: Array, rows: Array) -> Array:
     x = np.where(np.isfinite(rows), x, np.nan)
     x -= mean(x, axis=1)[:, None]
     return ratio(np.nansum(x * rows, axis=1), np.nansum(x * x, axis=1))
-
-
-def _trend_p(rho: float, points: int) -> float:
-    if points <= EXACT_POINTS:
-        null = _null_sizes(points)
-        return float(1 - np.searchsorted(null, abs(rho) - 1e-9) / len(null))
-    from scipy.special import betainc
-
-    return float(
-        max(
-            betainc(points / 2 - 1, 0.5, max(1 - rho * rho, 0)),
-            2 / np.prod(np.arange(1.0, min(points, 99) + 1)),
-        )
-    )
 
 
 @lru_cache(maxsize=None)

@@ -1,4 +1,7 @@
-"""Words to read: neighbours, co-occurrence networks, alignments across periods, and example sentences."""
+"""Words to read: neighbours, networks of contexts, example sentences, and alignments across periods.
+
+A bin shows a word's neighbours and contexts only if it has enough of the word, and of each neighbour.
+"""
 
 from __future__ import annotations
 
@@ -8,25 +11,44 @@ import numpy as np
 
 from lexscore.change.measuring.alignment import noise_aware_rotation, rotation, unit_rows
 from lexscore.change.measuring.counts import context_ids
-from lexscore.change.measuring.fitted import reduced
-from lexscore.change.measuring.ppmi import count_matrices, weighted
-from lexscore.corpora.corpus import END, Corpus
+from lexscore.change.measuring.ppmi import count_matrices, rarity, weighted
+from lexscore.change.measuring.svd import main_axes
+from lexscore.change.periods import Periods
+from lexscore.change.words import LEAST_PER_BIN, VOCABULARY
+from lexscore.corpora.corpus import Corpus, Use
+from lexscore.corpora.uses import sample_uses
+from lexscore.corpora.words import words_in
+from lexscore.tables.spelling import normalise
+from lexscore_scorer.intervals.bootstrap import SEED
 from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
 NEIGHBOURS = 8
 NODES = 10
 LINKS = 14
+LEAST_TOGETHER = 3  # Times that two words must stand together to be linked.
 EXAMPLES = 2
-_EXAMPLE_WORDS = 12  # On each side.
-_CANDIDATES = 40
+_CANDIDATES = 40  # Uses that the examples are chosen from.
+_READABLE = 300  # Characters. Longer sentences are examples only if there are no others.
 
 
-class Period(NamedTuple):
+class Example(NamedTuple):
+    text: str
+    start: int  # Of the word.
+    end: int
+    source: str
+    year: int | None
+
+
+class Portrait(NamedTuple):
+    """A word in one bin."""
+
+    occurrences: int | None  # Not known of vector files.
     neighbours: list[str]
     nodes: list[str] = []  # The word's strongest contexts,
+    together: list[int] = []  # how often each stands beside it,
     links: list[tuple[int, int]] = []  # and the strongest associations among those.
-    examples: list[str] = []
+    examples: list[Example] = []
 
 
 class Across(NamedTuple):
@@ -38,80 +60,121 @@ class Across(NamedTuple):
     is_noise: bool
 
 
-class Views(NamedTuple):
-    periods: dict[str, list[Period]]
+class Portraits(NamedTuple):
+    periods: dict[str, list[Portrait]]
     across: list[Across]
     noise_share: float
 
 
-def views(corpus: Corpus | None, rows: Sequence[str], spaces: Sequence[Any], words: Sequence[str]) -> Views:
-    """`spaces` hold the vectors of `rows`, which include the words. Without them, PPMI serves."""
-    counts = count_matrices(corpus, corpus.deal, corpus.ids(rows)) if corpus else []
-    weights = weighted(counts, corpus, corpus.deal, shared=False) if corpus else []
-    spaces = spaces or list(map(unit_rows, weights))
-    periods = {word: [Period(_nearest(space, rows, rows.index(word))) for space in spaces] for word in words}
+class _Contexts(NamedTuple):
+    """Of the rows in one bin."""
+
+    counts: Any
+    weights: Any
+
+
+def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
+    """Neighbours come from the vector files, or else from PPMI."""
+    corpus = periods.corpus
+    words = list(dict.fromkeys(normalise(word, corpus.language if corpus else "") for word in words))
+    if not words:
+        return Portraits({}, [], np.nan)
+    rows = list(dict.fromkeys([*words, *periods.commonest(VOCABULARY)]))
+    counts = periods.counts(rows).T
+    has_enough = np.nan_to_num(counts, nan=np.inf) >= LEAST_PER_BIN
+    contexts = _contexts(corpus, rows) if corpus else []
+    spaces = periods.vectors.spaces(rows) if periods.vectors else [unit_rows(own.weights) for own in contexts]
+
+    found = {}
+    for row, word in enumerate(words):
+        found[word] = [
+            Portrait(int(count[row]) if corpus else None, _nearest(space, rows, row, enough))
+            for count, space, enough in zip(counts, spaces, has_enough)
+        ]
     if corpus:
-        row_of = {word: row for row, word in enumerate(rows)}
-        context_rows = np.array([row_of.get(corpus.words[number], -1) for number in context_ids(corpus)])
-        uses = _uses(corpus, words)
-        for word, own in periods.items():
-            for number, (count, weight) in enumerate(zip(counts, weights)):
-                nodes, links = _network(count, weight, row_of[word], context_rows)
-                names = [rows[node] for node in nodes]
-                typical = sorted(uses.get((word, number), []), key=lambda use: -len(set(use) & set(names)))
-                own[number] = Period(
-                    own[number].neighbours, names, links, list(map(" ".join, typical[:EXAMPLES]))
-                )
-    first, last = in_parallel(
-        lambda space: space if isinstance(space, np.ndarray) else reduced(space), (spaces[0], spaces[-1])
-    )
-    return Views(periods, *_across(first, last, rows, words))
+        found = _with_contexts(found, corpus, rows, contexts)
+    first, last = in_parallel(lambda number: _embedded(spaces[number], has_enough[number]), (0, -1))
+    return Portraits(found, *_across(first, last, rows, len(words)))
+
+
+def _contexts(corpus: Corpus, rows: Sequence[str]) -> list[_Contexts]:
+    counts = count_matrices(corpus, corpus.ids(rows), corpus.units.bins, len(corpus.bins))
+    return [
+        _Contexts(own, weighted(own, rarities))
+        for own, rarities in zip(counts, rarity(corpus, corpus.units.bins).T)
+    ]
 
 
 def _dense(matrix: Any) -> Array:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
-def _nearest(space: Any, rows: Sequence[str], row: int) -> list[str]:
-    cosines = space @ _dense(space[[row]]).ravel()
+def _nearest(space: Any, rows: Sequence[str], row: int, has_enough: Array) -> list[str]:
+    cosines = space @ _dense(space[[row]]).ravel() * has_enough * has_enough[row]
     cosines[row] = 0
     return [rows[other] for other in np.argsort(-cosines, kind="stable")[:NEIGHBOURS] if cosines[other] > 0]
 
 
+def _with_contexts(
+    found: dict[str, list[Portrait]], corpus: Corpus, rows: Sequence[str], contexts: Sequence[_Contexts]
+) -> dict[str, list[Portrait]]:
+    row_of = {word: row for row, word in enumerate(rows)}
+    context_rows = np.array([row_of.get(corpus.words[number], -1) for number in context_ids(corpus)])
+
+    def completed(portrait: Portrait, word: str, own: _Contexts, uses: Sequence[Use]) -> Portrait:
+        if (portrait.occurrences or 0) >= LEAST_PER_BIN:
+            nodes, together, links = _network(own, row_of[word], context_rows)
+            portrait = portrait._replace(nodes=[rows[node] for node in nodes], together=together, links=links)
+        return portrait._replace(examples=_examples(uses, portrait.nodes, corpus.language))
+
+    return {
+        word: [
+            completed(found[word][n], word, own, [use for use in uses if use.bin == n])
+            for n, own in enumerate(contexts)
+        ]
+        for word, uses in zip(found, sample_uses(corpus, list(found), _CANDIDATES, SEED))
+    }
+
+
 def _network(
-    counts: Any, weights: Any, row: int, context_rows: Array
-) -> tuple[list[int], list[tuple[int, int]]]:
-    """By PPMI times the log of the count, so that a context seen once has no strength."""
+    contexts: _Contexts, row: int, context_rows: Array
+) -> tuple[list[int], list[int], list[tuple[int, int]]]:
+    """The nodes' rows, their counts and their links. Strength is PPMI times the log of the count."""
 
     def strengths(rows: Sequence[int]) -> Array:
-        return _dense(weights[rows]) * np.log(np.maximum(_dense(counts[rows]), 1))
+        counts = _dense(contexts.counts[rows])
+        return _dense(contexts.weights[rows]) * np.log(np.where(counts >= LEAST_TOGETHER, counts, 1))
 
     own = strengths([row])[0] * (context_rows >= 0) * (context_rows != row)
     columns = [column for column in np.argsort(-own, kind="stable")[:NODES] if own[column] > 0]
     nodes = context_rows[columns].tolist()
     among = np.triu(strengths(nodes)[:, columns], 1)
     strongest = np.argsort(-among, axis=None, kind="stable")[:LINKS]
-    return nodes, [divmod(int(cell), len(nodes)) for cell in strongest if among.flat[cell] > 0]
+    links = [divmod(int(cell), len(nodes)) for cell in strongest if among.flat[cell] > 0]
+    return nodes, _dense(contexts.counts[[row]])[0, columns].astype(int).tolist(), links
 
 
-def _uses(corpus: Corpus, words: Sequence[str]) -> dict[tuple[str, int], list[list[str]]]:
-    """By word and bin, a spread of its uses, each within its sentence."""
-    found: dict[tuple[str, int], list[list[str]]] = {}
-    for offset, ids in corpus.tokens.blocks():
-        for word, number in zip(words, corpus.ids(words)):
-            places = np.flatnonzero(ids == number) if number else np.empty(0, int)
-            places = places[:: corpus.counts[number] // (_CANDIDATES * len(corpus.bins)) + 1]
-            for place, period in zip(places.tolist(), corpus.deal[corpus.units_at(offset + places)].tolist()):
-                before = [*ids[max(place - _EXAMPLE_WORDS, 0) : place].tolist()[::-1], END]
-                after = [*ids[place : place + _EXAMPLE_WORDS + 1].tolist(), END]
-                use = before[: before.index(END)][::-1] + after[: after.index(END)]
-                found.setdefault((word, period), []).append([corpus.words[n] for n in use])
-    return found
+def _examples(uses: Sequence[Use], nodes: Sequence[str], language: str) -> list[Example]:
+    """The sentences that hold most of the word's strongest contexts."""
+
+    def order(use: Use) -> tuple[bool, int, int]:
+        return (
+            len(use.text) > _READABLE,
+            -len(set(nodes).intersection(words_in(use.text, language))),
+            len(use.text),
+        )
+
+    chosen = sorted({use.text: use for use in uses}.values(), key=order)[:EXAMPLES]
+    return [Example(use.text, use.start, use.end, use.source, use.year) for use in chosen]
 
 
-def _across(
-    first: Array, last: Array, rows: Sequence[str], words: Sequence[str]
-) -> tuple[list[Across], float]:
+def _embedded(space: Any, has_enough: Array) -> Array:
+    """Dense, with zeros for the words that are too rare."""
+    vectors = space if isinstance(space, np.ndarray) else space @ main_axes(space)
+    return unit_rows(vectors) * has_enough[:, None]
+
+
+def _across(first: Array, last: Array, rows: Sequence[str], shown: int) -> tuple[list[Across], float]:
     both = np.flatnonzero(first.any(axis=1) & last.any(axis=1))
     if len(both) <= first.shape[1]:
         return [], np.nan
@@ -119,10 +182,8 @@ def _across(
         unit_rows((s - s[both].mean(axis=0)) * s.any(axis=1, keepdims=True)) for s in (first, last)
     )
     aware, aligned = noise_aware_rotation(first[both], last[both])
-    turns, is_noise = (rotation(first, last), aware), dict(zip(both.tolist(), (aligned < 0.5).tolist()))
-    found = []
-    for word, row in ((word, rows.index(word)) for word in words):
-        if row in is_noise:
-            plain, noise_aware = (rows[int(np.argmax(last @ (first[row] @ turn)))] for turn in turns)
-            found.append(Across(word, plain, noise_aware, is_noise[row]))
+    turns, found = (rotation(first, last), aware), []
+    for row, chance in zip(both[both < shown].tolist(), aligned):
+        plain, noise_aware = (rows[int(np.argmax(last @ (first[row] @ turn)))] for turn in turns)
+        found.append(Across(rows[row], plain, noise_aware, bool(chance < 0.5)))
     return found, float(np.mean(aligned < 0.5))

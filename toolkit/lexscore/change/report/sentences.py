@@ -7,65 +7,92 @@ from typing import Sequence
 
 from lexscore.change.controls import LEVEL, Tested
 from lexscore.change.report.evaluations import MIN_POINTS, Attested, Graded, KnownShifts, MeanCurve
-from lexscore.change.report.study import PLANTED_WORDS, Findings, ModelFindings
-from lexscore_scorer.problems import some
+from lexscore.change.report.planted import PEAK_CEILING, PLANTED_WORDS
+from lexscore.change.report.study import ModelReport, Report
+from lexscore_scorer.problems import plural, some
 from lexscore_scorer.reports.tables import Cell, Table
 
 
-def summary(found: ModelFindings) -> list[str]:
-    curve, shifts, attested, graded = found.curve, found.known_shifts, found.attested, found.graded
-    lines = []
-    if curve:
-        lines.append(f"Mean distance: {_beside(curve.overall, '.3f')}")
-        if curve.noise_share > 1 and curve.overall.p > 1 - LEVEL:
-            lines[-1] += (
-                " Neighbouring bins are more alike than mixtures of all periods are, which hides slow drift."
-                " Use fewer bins."
-            )
-        elif math.isfinite(curve.noise_share):
-            lines[-1] += f" {min(curve.noise_share, 1):.0%} of it is noise."
-    lines.append(f"Known shifts: {shifts.tested} of {len(shifts.pairs)} pairs could be tested.")
-    lines[-1] += (
-        f" Moving as expected: {_beside(shifts.expected_sign, '.0%')}"
-        if shifts.tested
-        else f" That takes {MIN_POINTS} bins with both words."
-    )
+def summary(found: ModelReport) -> list[str]:
+    attested, graded = found.attested, found.graded
+    lines = [_curve_sentence(found.curve)] if found.curve else []
+    lines.append(_shifts_sentence(found.known_shifts))
     if attested and math.isfinite(attested.relative_difference.value):
-        lines.append(
-            f"Attested words, changed against stable: {_beside(attested.relative_difference, '+.1%')}"
-        )
+        changed, stable = attested.words
+        difference = _beside(attested.relative_difference, "+.1%")
+        lines.append(f"Attested words, {changed} changed against {stable} stable: {difference}")
     if graded and math.isfinite(graded.spearman.value):
         lines.append(f"Graded ratings, Spearman on {graded.words} words: {_beside(graded.spearman, '.3f')}")
     return lines
 
 
-def model_tables(findings: Findings) -> list[Table]:
-    """The two tables of the literature."""
-    shifts: list[list[Cell]] = []
-    for found in findings.models.values():
+def _curve_sentence(curve: MeanCurve) -> str:
+    sentence = f"Mean distance of {plural(curve.words, 'word')}: {_beside(curve.overall, '.3f')}"
+    if curve.noise_share > 1 and curve.overall.p > 1 - LEVEL:
+        return (
+            f"{sentence} Neighbouring bins are more alike than mixtures of all periods are, "
+            "which hides slow drift. Use fewer bins."
+        )
+    if math.isfinite(curve.noise_share):
+        return f"{sentence} {min(curve.noise_share, 1):.1%} of it is noise."
+    return sentence
+
+
+def _shifts_sentence(shifts: KnownShifts) -> str:
+    sentence = f"Known shifts: {shifts.tested} of {len(shifts.pairs)} pairs could be tested."
+    if shifts.tested:
+        return f"{sentence} Moving as expected: {_beside(shifts.expected_sign, '.0%')}"
+    return f"{sentence} That takes {MIN_POINTS} bins with both words."
+
+
+def model_tables(report: Report) -> list[Table]:
+    tables = [_shifts_table(report), _planted_table(report), _planted_pairs_table(report)]
+    return [table for table in tables if table.rows]
+
+
+def _shifts_table(report: Report) -> Table:
+    rows: list[list[Cell]] = []
+    for found in report.models.values():
         known = found.known_shifts
         shares = [*known.expected_sign[:2], *known.significant[:2], known.beyond_control]
-        shifts.append([found.method, known.tested, *map(_percent, shares), _cell(known.expected_sign.p)])
-    planted: list[list[Cell]] = [
-        [found.method, *found.planted] for found in findings.models.values() if found.planted
-    ]
+        if known.tested:
+            rows.append([found.method, known.tested, *map(_percent, shares), _cell(known.expected_sign.p)])
     columns = ["Model", "Pairs", "Correct", "Control", "Significant", "Control", "Beyond control", "p"]
     legend = (
-        "Correct and significant are as in Hamilton et al. (2016), "
-        "each beside its mean in the controls. Beyond "
-        "control is the share of pairs that move as expected by more than there; p is for all pairs together."
+        "Correct and significant are as in Hamilton et al. (2016), each beside its mean in the controls. "
+        "Beyond control is the share of pairs that move as expected by more than they do there. "
+        "p is for all pairs together."
     )
-    rule = f"By the peak of plain distances, for {PLANTED_WORDS} changed and {PLANTED_WORDS} stable words."
-    tables = [
-        Table("Known shifts", columns, shifts if any(row[1] for row in shifts) else [], legend),
-        Table(
-            "Planted change",
-            ["Model", "Accuracy", "F1"],
-            planted and [*planted, ["Calling every word changed", 0.5, 2 / 3]],
-            rule,
-        ),
+    return Table("Known shifts", columns, rows, legend)
+
+
+def _planted_table(report: Report) -> Table:
+    planted = [(found.method, found.planted) for found in report.models.values() if found.planted]
+    planted.sort(key=lambda entry: -entry[1].auc.value)
+    rows: list[list[Cell]] = [[name, own.auc.value, own.auc, own.accuracy, own.f1] for name, own in planted]
+    rows += [["Calling every word changed", 0.5, None, 0.5, 2 / 3]] if rows else []
+    legend = (
+        f"For {PLANTED_WORDS} changed and {PLANTED_WORDS} stable words. Choose a model by the area "
+        "under the ROC "
+        "curve of its change from the first three bins to the last four (AUC), where 1 is perfect. "
+        "Accuracy and F1 are by the peak of plain distances. "
+        f"A perfect model gets an accuracy of about {PEAK_CEILING:.3f}, since stable words' noise peaks too."
+    )
+    return Table("Planted change", ["Model", "AUC", "95% interval", "Peak accuracy", "Peak F1"], rows, legend)
+
+
+def _planted_pairs_table(report: Report) -> Table:
+    rows: list[list[Cell]] = [
+        [first, second, difference.value, difference, p, "yes" if significant else "no"]
+        for first, second, difference, p, significant in report.planted_pairs
     ]
-    return [table for table in tables if table.rows]
+    legend = "By a paired bootstrap. p is for the pair alone; significant allows for all pairs, at 5%."
+    return Table(
+        "Differences in AUC",
+        ["Model", "Other", "Difference", "95% interval", "p", "Significant"],
+        rows,
+        legend,
+    )
 
 
 def curve_table(curve: MeanCurve, bins: Sequence[str]) -> Table:

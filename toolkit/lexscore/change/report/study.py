@@ -1,4 +1,4 @@
-"""`change report`: every evaluation that the given material allows, for each model."""
+"""`change report`: every evaluation that the user's word lists allow, for each model."""
 
 from __future__ import annotations
 
@@ -6,122 +6,130 @@ from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.change.answers import complete_curves
-from lexscore.change.controls import corrected, mean
+from lexscore.change.catalogue import ModelOptions
 from lexscore.change.lists import Shift
-from lexscore.change.measuring.counts import occurrences
-from lexscore.change.measuring.periods import Source
-from lexscore.change.planting import plant as synth
+from lexscore.change.method import Method, method_for
+from lexscore.change.periods import Periods
+from lexscore.change.planting.choice import FUNCTION_WORDS
+from lexscore.change.planting.plant import plant
 from lexscore.change.report import evaluations
-from lexscore.change.report.evaluations import Attested, Graded, KnownShifts, MeanCurve
-from lexscore.change.report.portraits import Views, views
-from lexscore.corpora.corpus import Corpus, normalise
+from lexscore.change.report.evaluations import Attested, Graded, KnownShifts, MeanCurve, WordCurves
+from lexscore.change.report.planted import PLANTED_WORDS, Contest, Planted, contest
+from lexscore.change.report.portraits import Portraits, portraits
+from lexscore.change.words import most_changed_first, vocabulary, well_attested
+from lexscore.stats.significance import Pair
 from lexscore.tables.ratings import Ratings
-from lexscore_scorer import VERSION, metrics
+from lexscore_scorer import VERSION
 from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.kinds import Array, peak_labels
+from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 
 CURVE_WORDS = 500
-COMMON_WORDS = 5000
+CONTEXTUAL_CURVE_WORDS = 30  # Each costs the encoding of its uses.
 MOST_CHANGED = 5
-PLANTED_WORDS = 50
 
 
-class Material(NamedTuple):
-    words: Sequence[str]  # To show.
+class WordLists(NamedTuple):
+    shown: Sequence[str]
     shifts: Sequence[Shift]
     classes: Mapping[str, bool]
     ratings: Ratings | None
 
+    @property
+    def rated(self) -> list[str]:
+        return [item[0] for item in self.ratings.items] if self.ratings else []
 
-class Planted(NamedTuple):
-    accuracy: float
-    f1: float
 
-
-class ModelFindings(NamedTuple):
+class ModelReport(NamedTuple):
     method: str
     controls: str
     curve: MeanCurve | None
     known_shifts: KnownShifts
     attested: Attested | None
     graded: Graded | None
-    planted: Planted | None
+    planted: Planted | None = None
 
 
-class Findings(NamedTuple):
+class Report(NamedTuple):
     bins: list[str]
-    models: dict[str, ModelFindings]
-    views: Views  # Of the first model.
+    models: dict[str, ModelReport]
+    planted_pairs: list[Pair]
+    views: Portraits
     notes: list[str]
     signature: str
 
 
-def investigate(source: Source, models: Sequence[str], controls: int | None, material: Material) -> Findings:
-    shifts, classes, ratings = material[1:]
-    if ratings and len(ratings.items[0]) != 1:
+def investigate(periods: Periods, models: Mapping[str, ModelOptions], lists: WordLists) -> Report:
+    """Unless words are listed to be shown, the first model chooses them, as `change measure` ranks them."""
+    if lists.ratings and len(lists.ratings.items[0]) != 1:
         raise LexscoreError("Graded ratings of change are for single words, but this table holds pairs.")
-    rated, common = [word for (word,) in ratings.items] if ratings else [], source.frequent(COMMON_WORDS)
-    rows = list(dict.fromkeys(map(normalise, [*material.words, *common])))
-    curve_words = common[: 2 * CURVE_WORDS][:: 2 if len(common) > CURVE_WORDS else 1]
-    planted, notes = _planted_corpus(source.corpus)
-
-    found, shown = {}, None
-    for model in dict.fromkeys(models):
-        count = source.control_count(model, controls)
-        pairs = [(shift.word, shift.other) for shift in shifts]
-        distances, similarities, spaces = source.measure(
-            model, count, [*curve_words, *classes, *rated], pairs, () if shown else rows
-        )
-        frequent, of_classes, of_rated = np.split(
-            distances, np.cumsum([len(curve_words), len(classes)]), axis=1
-        )
-        found[model if source.corpus else "vectors"] = ModelFindings(
-            source.describe(model),
-            source.control_note(count),
-            evaluations.mean_curve(frequent),
-            evaluations.known_shifts(source.bins, shifts, similarities),
-            evaluations.attested(list(classes), np.array(list(classes.values())), of_classes)
-            if classes
-            else None,
-            evaluations.graded(rated, ratings.gold, of_rated, _growth(source.corpus, rated))
-            if ratings
-            else None,
-            _score_planted(planted, model) if planted else None,
-        )
-        words = list(dict.fromkeys(map(normalise, material.words))) or _most_changed(curve_words, frequent)
-        shown = shown or (views(source.corpus, rows, spaces, words) if rows else Views({}, [], np.nan))
-    assert shown
-    signature = f"lexscore:{VERSION}|bins:{len(source.bins)}|models:{','.join(found)}|seed:{SEED}"
-    return Findings([period.label for period in source.bins], found, shown, notes, signature)
+    methods = {name: method_for(periods, options) for name, options in models.items()}
+    first = next(iter(methods.values()))
+    found, shown = {}, list(lists.shown)
+    for name, method in methods.items():
+        candidates = vocabulary(method) if method is first and not shown else []
+        found[name], distances = _evaluate(method, lists, candidates)
+        shown += [candidates[row] for row in most_changed_first(distances)[:MOST_CHANGED]]
+    planted, notes = _contest(periods, models)
+    found = {name: own._replace(planted=planted.models.get(name)) for name, own in found.items()}
+    signature = (
+        f"lexscore:{VERSION}|bins:{len(periods.bins)}|models:{','.join(found)}|seed:{first.options.seed}"
+    )
+    labels = [period.label for period in periods.bins]
+    return Report(labels, found, planted.pairs, portraits(periods, shown), notes, signature)
 
 
-def _most_changed(words: Sequence[str], distances: Array) -> list[str]:
-    scores = corrected(distances[0], mean(distances[1:])) if len(distances) > 1 else distances[0]
-    return [words[row] for row in np.argsort(-scores.mean(axis=1), kind="stable")[:MOST_CHANGED]]
+def _evaluate(method: Method, lists: WordLists, candidates: Sequence[str]) -> tuple[ModelReport, Array]:
+    """All is measured in one go, since a model may have to be fitted.
+
+    Also returns the candidates' distances.
+    """
+    groups = [_curve_words(method), list(lists.classes), lists.rated]
+    pairs = [(shift.word, shift.other) for shift in lists.shifts]
+    of_candidates, measured = method.with_noise_of(
+        candidates, [word for own in groups for word in own], pairs
+    )
+    by_group = np.split(measured.distances, np.cumsum(list(map(len, groups[:-1]))), axis=1)
+    frequent, classified, rated = (
+        WordCurves(own, curves, method.can_judge(own)) for own, curves in zip(groups, by_group)
+    )
+    can_judge = method.can_judge([word for pair in pairs for word in pair]).reshape(-1, 2).all(axis=1)
+    growth = _growth(method.periods, lists.rated)
+    return ModelReport(
+        method.description,
+        method.control_note(),
+        evaluations.mean_curve(frequent),
+        evaluations.known_shifts(method.periods.bins, lists.shifts, measured.similarities, can_judge),
+        evaluations.attested(classified, np.array(list(lists.classes.values()))) if lists.classes else None,
+        evaluations.graded(rated, lists.ratings.gold, growth) if lists.ratings else None,
+    ), of_candidates
 
 
-def _growth(corpus: Corpus | None, words: Sequence[str]) -> Array | None:
+def _curve_words(method: Method) -> list[str]:
+    """An even sample of the frequent words, without the function words if there are enough others."""
+    periods = method.periods
+    if periods.corpus and periods.corpus.targets:
+        return periods.corpus.targets
+    common = periods.commonest(FUNCTION_WORDS + 2 * CURVE_WORDS)
+    common = common[FUNCTION_WORDS:] if len(common) > 2 * FUNCTION_WORDS else common
+    common = well_attested(periods, common) or common
+    wanted = CONTEXTUAL_CURVE_WORDS if method.options.is_contextual else CURVE_WORDS
+    return common[:: max(-(-len(common) // wanted), 1)]
+
+
+def _growth(periods: Periods, words: Sequence[str]) -> Array | None:
     """The change in log relative frequency from the first bin to the last."""
-    if not corpus:
+    if not (periods.corpus and words):
         return None
-    counts = occurrences(corpus, corpus.ids(list(map(normalise, words))), corpus.deal)
-    shares = (counts + 1) / (np.bincount(corpus.deal, corpus.sizes) + 1)
+    shares = (periods.counts(words) + 1) / (periods.corpus.bin_sizes + 1)
     return np.log(shares[:, -1] / shares[:, 0])
 
 
-def _planted_corpus(corpus: Corpus | None) -> tuple[tuple[Corpus, list[str], Array] | None, list[str]]:
-    if not corpus:
-        return None, ["Change can be planted only in a corpus."]
+def _contest(periods: Periods, models: Mapping[str, ModelOptions]) -> tuple[Contest, list[str]]:
+    if periods.vectors or not periods.corpus or periods.corpus.targets:
+        return Contest({}, []), ["Change can be planted only in running text."]
     try:
-        planted, plants = synth.plant(corpus, PLANTED_WORDS, SEED)
+        planted, plants = plant(periods.corpus, PLANTED_WORDS, SEED)
     except LexscoreError:
-        return None, [f"The corpus is too small to plant change in {PLANTED_WORDS} words."]
-    return (planted, *synth.targets(plants)), []
-
-
-def _score_planted(planted: tuple[Corpus, list[str], Array], model: str) -> Planted:
-    corpus, words, gold = planted
-    labels = peak_labels(complete_curves(Source(corpus.bins, corpus).measure(model, 0, words).distances[0]))
-    return Planted(metrics.accuracy(gold, labels), metrics.f1(gold, labels))
+        return Contest({}, []), [f"The corpus is too small to plant change in {PLANTED_WORDS} words."]
+    return contest(planted, plants, models), []

@@ -7,14 +7,17 @@ from typing import NamedTuple, Sequence, Tuple
 
 import numpy as np
 
+from lexscore.stats.cutting import cut_in_order
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, plural, refuse
 
-DEFAULT_BINS = 7
+DEFAULT_BINS = 7  # As in planted change.
+MOST_NAMED_BINS = 24  # More files or years than this are single texts, to be cut into bins.
 MAX_BINS = 1000
+_LONGEST_PERIOD, _LAST_YEAR = 200, 2100  # Past these, the second number of 1900-2345 is an ID.
 # A name may start with a year from 1000. Further in, where IDs stand, one counts only from 1400.
 _YEAR = re.compile(
-    r"(^1\d{3}|1[4-9]\d\d|20\d\d)(?:[01]\d[0-3]\d|(s)\b|(?:[-–]|_(?=\d{4}(?:$|\.|-w\.)))(\d{4}))?(?!\d)"
+    r"(^1\d{3}|1[4-9]\d\d|20\d\d)(?:[01]\d[0-3]\d|(s)(?![a-z])|(?:[-–]|_(?=\d{4}(?:$|\.|-w\.)))(\d{4}))?(?!\d)"
 )
 _TIME = re.compile(r"\d\d?:\d\d[\d:.]*( ?[+-]\d\d:?\d\d)?")
 
@@ -41,7 +44,7 @@ def years_in(name: str) -> dict[int, Span]:
         if match:
             first = int(match[1])
             last = first + 9 if match[2] else int(match[3] or first)
-            is_span = first <= last <= min(first + 200, 2100)  # Otherwise the second number is an ID.
+            is_span = first <= last <= min(first + _LONGEST_PERIOD, _LAST_YEAR)
             found[place], end = (first, last if is_span else first), match.end() * is_span
     return found
 
@@ -77,13 +80,15 @@ def cut(
                 f"The texts are from only {plural(len(distinct), 'year')}. Ask for fewer --bins."
             )
         by_year = np.bincount(place_of, np.array(sizes) + 1)
-        middles = (np.cumsum(by_year) - by_year / 2) / by_year.sum()
-        edges = np.searchsorted(middles, np.arange(1, bins) / bins) - np.arange(1, bins)
-        # One huge year must not leave its neighbours' bins empty.
-        edges = np.maximum.accumulate(edges.clip(0, len(distinct) - bins)) + np.arange(1, bins)
-        numbers = np.searchsorted(edges, place_of, "right")
+        numbers = cut_in_order(by_year[None], np.ones(bins))[0, place_of]
     bin_of = np.unique(numbers, return_inverse=True)[1]
+    within_bin_limit(bin_of.max() + 1)
     ranges = [(int(starts[bin_of == n].min()), int(ends[bin_of == n].max())) for n in range(bin_of.max() + 1)]
     return [
         Bin(f"{first}-{last}" if last > first else str(first), (first + last) / 2) for first, last in ranges
     ], bin_of
+
+
+def within_bin_limit(count: int) -> None:
+    if count > MAX_BINS:
+        raise LexscoreError(f"{count:,} time bins are over the limit of {MAX_BINS:,}.")

@@ -1,0 +1,110 @@
+import csv
+import re
+import shutil
+
+import numpy as np
+import pytest
+from scipy.spatial import distance
+
+import lexscore
+from lexscore.change.report.planted import area_under_roc
+from tests.change.support import bag_of_words, write_drifting
+from tests.support import lines, write
+
+
+class Recording:
+    def __init__(self):
+        self.uses = []
+
+    def __call__(self, uses):
+        self.uses += uses
+        return bag_of_words(uses)
+
+
+@pytest.fixture
+def ends(tmp_path):
+    write_drifting(tmp_path / "texts")
+    return [tmp_path / "texts" / name for name in ("1900.txt", "1970.txt")]
+
+
+def test_apd_and_prototypes_follow_their_definitions(ends):
+    model = Recording()
+    apd = lexscore.measure_change(ends, ["drifter"], model=model, uses=30, raw=True).distance
+    early, late = (np.array(bag_of_words([use for use in model.uses if use.bin == n])) for n in (0, 1))
+    assert (len(early), len(late)) == (30, 30)
+    assert apd == pytest.approx(distance.cdist(early, late, "cosine").mean(), abs=1e-6)
+    means = [(own / np.linalg.norm(own, axis=1, keepdims=True)).mean(axis=0) for own in (early, late)]
+    prototypes = lexscore.measure_change(
+        ends, ["drifter"], model=model, uses=30, raw=True, distance="prototype"
+    )
+    assert prototypes.distance == pytest.approx(distance.cosine(*means), abs=1e-6)
+
+
+def test_each_use_is_encoded_once_and_the_seed_chooses_the_sample(ends):
+    samples = []
+    for seed in (1, 1, 2):
+        model = Recording()
+        change = lexscore.measure_change(ends, ["drifter", "stayer"], model=model, uses=20, seed=seed)
+        assert len(set(model.uses)) == len(model.uses)
+        assert change.p[0] <= 0.05
+        samples.append(model.uses)
+    assert samples[0] == samples[1] != samples[2]
+
+
+def test_a_use_is_its_sentence_as_written(tmp_path):
+    write(
+        tmp_path,
+        {"1900.txt": "Before it. “The Mouse,” said Mr. Poe, “is a mouse!” After.", "1950.txt": "L'ﬁn MOUSE."},
+    )
+    model = Recording()
+    lexscore.measure_change(tmp_path, ["mouse"], model=model, raw=True)
+    assert [use.text[use.start : use.end] for use in model.uses] == ["Mouse", "mouse", "MOUSE"]
+    assert model.uses[0].text == "“The Mouse,” said Mr. Poe, “is a mouse!”"
+
+
+@pytest.mark.parametrize(
+    "model", [lambda uses: [[1.0]], lambda uses: None, lambda uses: [[np.nan]] * len(uses)]
+)
+def test_a_function_that_gives_no_matrix_is_refused(ends, model):
+    with pytest.raises(lexscore.LexscoreError, match="a matrix of numbers"):
+        lexscore.measure_change(ends, ["drifter"], model=model)
+
+
+def test_exported_uses_are_a_corpus_with_the_same_distances(cli, ends, tmp_path):
+    write(tmp_path, {"words.txt": lines(["drifter", "stayer", "absent"])})
+    outcome = cli("change", "uses", *ends, "--words", "words.txt", "--uses", 25, "--out", "uses.tsv")
+    assert "100 uses of 2 words" in outcome.out
+    assert "Not in the corpus: absent" in outcome.err
+    rows = list(
+        csv.DictReader((tmp_path / "uses.tsv").read_text(encoding="utf-8-sig").splitlines(), delimiter="\t")
+    )
+    for row in rows:
+        assert row["context"][slice(*map(int, row["indexes_target_token"].split(":")))] == row["lemma"]
+    assert {(row["date"], row["grouping"]) for row in rows} == {("1900", "1"), ("1970", "2")}
+    direct = lexscore.measure_change(ends, ["drifter", "stayer"], model=bag_of_words, uses=25, raw=True)
+    exported = lexscore.measure_change(tmp_path / "uses.tsv", model=bag_of_words, raw=True)
+    assert exported.distance == pytest.approx(direct.distance, abs=1e-6)
+
+
+def test_dwug_with_the_control_beside_the_gold(cli, data, tmp_path):
+    shutil.unpack_archive(data / "change" / "dwug-en-uses.tar.xz", tmp_path, filter="data")
+    reference = ["--ref", data / "semeval2020" / "truth", "--task", "semeval2020"]
+    outcome = cli(
+        "change", "measure", "dwug_en", *reference, "--dataset", "task2-english", "--out", "run.zip"
+    )
+    figures = re.search(
+        r"37 words: (\S+) for the distance, (\S+) with the periods shuffled, and (\S+) for",
+        " ".join(outcome.out.split()),
+    )
+    scored = lexscore.score(tmp_path / "run.zip", reference[1], task="semeval2020").datasets["task2-english"]
+    assert float(figures[3]) == pytest.approx(scored.score.value, abs=5e-4)
+
+
+def test_the_area_under_the_roc_curve_is_scikit_learns(package):
+    changed, stable = np.random.RandomState(0).normal([[1], [0]], size=(2, 50)).round(1)
+    area, resampled = area_under_roc(changed, stable)
+    assert area == pytest.approx(
+        package("sklearn.metrics").roc_auc_score([1] * 50 + [0] * 50, [*changed, *stable])
+    )
+    assert resampled.mean() == pytest.approx(area, abs=0.01)
+    assert resampled.std() == pytest.approx(0.047, abs=0.01)  # Hanley and McNeil's standard error.

@@ -1,0 +1,49 @@
+"""A word that only became rarer has not changed."""
+
+import numpy as np
+import pytest
+
+import lexscore
+from tests.change.support import bag_of_words, write_drifting
+from tests.support import lines, spelled, topic_sentences, write
+
+
+def rarer(folder):
+    """Two samples of one language, with 100 target words that are four times rarer in the later one."""
+    random, texts = np.random.RandomState(0), {}
+    for year, share in ((1900, 1), (1950, 0.25)):
+        rows = [row.split()[:-1] for row in topic_sentences(12_000, year)]
+        for row in rows:
+            if random.rand() < share:
+                row.insert(5, f"target{spelled(random.randint(10))[-1]}{row[0][-1]}")
+        texts.update({f"{year}/{n}.txt": lines(map(" ".join, rows[n::40])) for n in range(40)})
+    return write(folder, texts), [f"target{a}{b}" for a in "abcdefghij" for b in "abcdefghij"]
+
+
+@pytest.mark.parametrize("model", ["ppmi", "ppmi-tr", "svd-tr", bag_of_words])
+def test_rarity_is_no_change(tmp_path, model):
+    folder, words = rarer(tmp_path)
+    change = lexscore.measure_change(
+        folder, words, model=model, controls=19, distance="prototype" if callable(model) else None
+    )
+    assert np.median(change.count_before / change.count_after) == pytest.approx(4, rel=0.15)
+    assert np.mean(change.p <= 0.05) <= 0.12
+    assert np.mean(change.p) == pytest.approx(0.5, abs=0.12)
+
+
+def test_a_model_that_is_fitted_anew_gives_no_verdict_on_a_word_whose_frequency_shifted(package, tmp_path):
+    package("gensim")
+    folder, words = rarer(tmp_path)
+    change = lexscore.measure_change(folder, [words[0], "aaa"], model="sgns", controls=2)
+    assert [row["p"] is None for row in change.rows()] == [True, False]
+    assert "cannot keep each word's counts" in change.notes[0]
+
+
+def test_a_label_does_not_depend_on_the_other_words(tmp_path):
+    write_drifting(tmp_path)
+    ends = [tmp_path / "1900.txt", tmp_path / "1970.txt"]
+    words = ["drifter", "stayer", *map(spelled, range(8))]
+    together = lexscore.measure_change(ends, words).rows()
+    assert [row["changed"] for row in together[:2]] == [1, 0]
+    for word, row in zip(words[:4], together):
+        assert lexscore.measure_change(ends, [word]).rows() == [pytest.approx(row)]

@@ -1,0 +1,104 @@
+"""Uses of target words in the columns of DWUG's uses.csv: as a corpus, and as an export."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from typing import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from lexscore.corpora import plain_text, records
+from lexscore.corpora.corpus import Corpus, Document, Texts, Use
+from lexscore.corpora.dates import Bin, cut, within_bin_limit, year_of
+from lexscore.corpora.options import CorpusOptions
+from lexscore.corpora.resolve import CorpusPlan, TextFile
+from lexscore.corpora.tokenise import Tokeniser
+from lexscore.plumbing.streams import natural
+from lexscore.tables.spelling import normalise
+from lexscore_scorer.kinds import Array
+from lexscore_scorer.problems import LexscoreError, quote, refuse
+
+COLUMNS = ("lemma", "pos", "date", "grouping", "identifier", "description", "context")
+COLUMNS_OF_OFFSETS = ("indexes_target_token", "indexes_target_sentence")
+
+
+def read_uses(plan: CorpusPlan) -> Corpus:
+    """The bins are the groupings, unless the options cut by date."""
+    found = [entry for file in plan.files for entry in _uses_in(file)]
+    if not found:
+        raise LexscoreError("The table holds no use.")
+    bins, bin_of = _bins(found, plan.options)
+    by_document: dict[tuple[int, str], list[Use]] = {}
+    for (use, _), number in zip(found, bin_of.tolist()):
+        by_document.setdefault((number, use.source), []).append(use._replace(bin=number))
+    # Neighbours are dealt together, and the files are sorted by word, so the documents are shuffled.
+    order = sorted(by_document, key=lambda key: zlib.crc32(key[1].encode(errors="replace")))
+
+    tokeniser = Tokeniser(plan.options.language, keep_text=True)
+    for key in order:
+        tokeniser.start_document()
+        for use in by_document[key]:  # Counting models know the target by its lemma.
+            tokeniser.add(f"{use.text[: use.start]} {use.word} {use.text[use.end :]}\n")
+    starts, written = tokeniser.finish()
+    assert written
+    uses: dict[str, list[Use]] = {normalise(use.word, plan.options.language): [] for use, _ in found}
+    for key, start in zip(order, starts.tolist()):
+        for use in by_document[key]:
+            uses[normalise(use.word, plan.options.language)].append(use._replace(offset=start))
+    documents = [Document(key[1], by_document[key][0].year) for key in order]
+    texts = Texts(written.sentences, documents, starts, uses)
+    return Corpus(
+        tokeniser.tokens, bins, starts, np.array([key[0] for key in order]), texts, plan.options.language
+    )
+
+
+def uses_file(uses: Iterable[Use], bins: Sequence[Bin]) -> str:
+    """Like DWUG's own it has no quoting, which no cell needs: white space has become spaces."""
+    rows = [(*COLUMNS, *COLUMNS_OF_OFFSETS)]
+    for number, use in enumerate(uses, 1):
+        about = (use.word, "", str(use.year or ""), str(use.bin + 1), f"{use.source}-{number}-{use.start}")
+        rows.append((*about, bins[use.bin].label, use.text, f"{use.start}:{use.end}", f"0:{len(use.text)}"))
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def _uses_in(file: TextFile) -> Iterator[tuple[Use, str]]:
+    """Each with its grouping."""
+    assert file.form
+    with plain_text.opened(file.path) as (stream, _):
+        for number, record in enumerate(records.records(file.path, stream, file.form), 1):
+            lemma, text, span = (
+                str(record.get(name) or "") for name in ("lemma", "context", COLUMNS_OF_OFFSETS[0])
+            )
+            offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", span.strip())
+            if not (lemma.strip() and offsets and text[int(offsets[1]) : int(offsets[2])].strip()):
+                message = f"expected a lemma, and its place in the context, in row {number:,}"
+                refuse(str(file.path), message, found=quote(lemma, span))
+            # An identifier is a document's name, and the numbers of a sentence and a token in it.
+            source = re.sub(r"-\d+-\d+$", "", str(record.get("identifier") or f"{lemma} {number}"))
+            year = year_of(str(record.get("date") or "").strip())
+            use = Use(text, int(offsets[1]), int(offsets[2]), lemma.strip(), 0, source, year, 0)
+            yield use, str(record.get("grouping") or "").strip()
+
+
+def _bins(found: Sequence[tuple[Use, str]], options: CorpusOptions) -> tuple[Sequence[Bin], Array]:
+    years = np.array([use.year or 0 for use, _ in found])
+    if options.cuts and years.all():
+        return cut(list(zip(years, years)), [1] * len(years), options.bins, options.years)
+    groupings = sorted({grouping for _, grouping in found}, key=natural)
+    if options.cuts or "" in groupings:
+        raise LexscoreError(
+            f"Every use needs a {'date' if options.cuts else 'grouping'}, but some have none."
+        )
+    within_bin_limit(len(groupings))
+    bin_of = np.array([groupings.index(grouping) for _, grouping in found])
+    return [_bin(name, years[bin_of == number]) for number, name in enumerate(groupings)], bin_of
+
+
+def _bin(grouping: str, years: Array) -> Bin:
+    if not years.all():
+        return Bin(grouping, None)
+    first, last = int(years.min()), int(years.max())
+    return Bin(
+        f"{grouping} ({first}-{last})" if last > first else f"{grouping} ({first})", (first + last) / 2
+    )

@@ -1,0 +1,73 @@
+"""What a word and a sentence are."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_right
+from functools import lru_cache
+from typing import Iterable, Iterator
+
+from lexscore.tables.spelling import normalise
+from lexscore_scorer.problems import LexscoreError, quote
+
+STOP = r"[.!?…؟۔।։።。！？][\"'”’»)\]]*"
+_ABBREVIATION = r"[(\"“]?(?:(?:[A-Z]\.)+|(?:Mrs?|Ms|Messrs|Dr|Prof|St|Gen|No|Mme)\.)"
+# A stretch of text between spaces that ends a sentence.
+SENTENCE_END = re.compile(rf"(?<!\S)(?!{_ABBREVIATION}(?!\S))\S*{STOP}(?!\S)")
+# French, Italian and Catalan join these to the next word: l'école.
+_ELIDED = re.compile(r"\b([cdjlmnst]|\w*qu|un|(?:a|da|de|ne|su|que)ll|quest)'(?=[haeiouyàâæéèêëíìîïóòôœúùû])")
+# Runs of letters that are longer than any usual word, in scripts that are written without spaces.
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{7,}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{17,}")
+_UNSPACED_SHARE = 0.25  # Of all characters. Text that is split into words has next to none in such runs.
+
+
+def words_in(text: str, language: str, marks: str = "") -> list[str]:
+    """Normalised. They keep `_`, and an inner `'` or `-`. `marks` is a pattern for what else to return."""
+    text = normalise(text, language)
+    text = _ELIDED.sub(r"\1 ", text) if "'" in text else text
+    # \w leaves out combining marks, which would cut up words in Indic scripts and pointed Arabic.
+    combining = (
+        "" if text.isascii() else "".join(sorted(c for c in set(text) if unicodedata.category(c)[0] == "M"))
+    )
+    letters = rf"[\w{combining}]+"
+    return re.findall(rf"{letters}(?:['-]{letters})*" + (f"|{marks}" if marks else ""), text)
+
+
+def is_number(word: str) -> bool:
+    """As 1900, 3rd and 000 are."""
+    return word[:1].isdigit() or not any(map(str.isalpha, word))
+
+
+def spans_of(words: Iterable[str], sentence: str, language: str) -> Iterator[tuple[int, int, str]]:
+    """Where each of these normalised words stands in a sentence as it was written."""
+    wanted = set(words)
+    for stretch in re.finditer(r"\S+", sentence):
+        for start, end, word in _spans(stretch[0], language):
+            if word in wanted:
+                yield stretch.start() + start, stretch.start() + end, word
+
+
+def require_spaces(text: str) -> None:
+    runs = [] if text.isascii() else _UNSPACED.findall(text)
+    if sum(map(len, runs)) > _UNSPACED_SHARE * len(text):
+        raise LexscoreError(
+            f"This text has no spaces between its words, as in {quote(runs[0][:12])}. "
+            "Split it into words first, with a segmenter for its language."
+        )
+
+
+@lru_cache(maxsize=1 << 16)
+def _spans(stretch: str, language: str) -> list[tuple[int, int, str]]:
+    """Normalising may change a length, so each letter's place is traced by the lengths of the prefixes."""
+    plain, spans, end = normalise(stretch, language), [], 0
+    is_simple = stretch.isascii() or len(stretch) > 200  # Tracing a very long one would take quadratic time.
+    lengths = [] if is_simple else [len(normalise(stretch[:n], language)) for n in range(len(stretch) + 1)]
+    for word in words_in(stretch, language):
+        start = plain.index(word, end)
+        end = start + len(word)
+        written = (
+            (start, end) if is_simple else (bisect_right(lengths, start) - 1, bisect_right(lengths, end) - 1)
+        )
+        spans.append((*written, word))
+    return spans
