@@ -1,6 +1,6 @@
 """False verdicts and planted change on the State of the Union corpus.
 
-Run: python benchmarks/change_quality.py [FIRST_SEED [TRIALS]]
+Run: python benchmarks/change_quality.py frequency|figures|planted [FIRST_SEED [TRIALS [MODEL...]]]
 """
 
 from __future__ import annotations
@@ -13,38 +13,49 @@ from typing import Callable, Sequence
 
 import numpy as np
 import timing
-from lexscore.change.measuring.fitted import MODELS
-from lexscore.change.measuring.periods import Source, open_source
-from lexscore.change.measuring.words import measure_words
-from lexscore.corpora.periods import Bin
 from scipy import stats
 
-from lexscore.change.answers import complete_curves
-from lexscore.change.controls import LEVEL, corrected, mean, p_values
+from lexscore.change.catalogue import MODELS, ModelOptions
+from lexscore.change.controls import LEVEL, p_values
 from lexscore.change.lists import Shift
-from lexscore.change.measuring.counts import occurrences
-from lexscore.change.planting import plant as synth
+from lexscore.change.method import Method, loaded, method_for
+from lexscore.change.periods import Periods, Sources, open_periods
+from lexscore.change.planting.plant import plant
 from lexscore.change.report import evaluations
-from lexscore.corpora.corpus import END, Corpus, Tokens
-from lexscore.corpora.resolve import Options
-from lexscore_scorer.kinds import Array, peak_labels
+from lexscore.change.report.planted import contest
+from lexscore.change.words import measure_words
+from lexscore.corpora.corpus import Corpus, Document, Texts
+from lexscore.corpora.dates import Bin
+from lexscore.corpora.options import CorpusOptions
+from lexscore.corpora.storage import END, Tokens
+from lexscore_scorer.kinds import Array
 
 RELATED = (
     "army navy; war peace; tax taxes; house senate; gold silver; men women; exports imports; "
     "revenue expenditures; court courts; laws law; france spain; land lands; labor capital; debt treasury"
 )
-SEEDS = 10
+SHIFTS = np.array([1, 2, 4, 8])
+WORDS = 100
 Random = np.random.RandomState
 
 
-def assembled(corpus: Corpus, bins: Sequence[Sequence[Array]], documents: bool) -> Source:
+def assembled(corpus: Corpus, bins: Sequence[Sequence[Array]], documents: bool = True) -> Periods:
     """A new corpus, from each bin's texts as ids."""
     tokens, periods = Tokens(corpus.words), [Bin(str(n), 1900.0 + n) for n in range(len(bins))]
     texts = [list(own) if documents else [np.concatenate(own)] for own in bins]
     lengths = np.array([len(text) for own in texts for text in own])
-    tokens.append(np.concatenate([text for own in texts for text in own]))
-    bin_of = np.repeat(np.arange(len(bins)), list(map(len, texts)))
-    return Source(periods, Corpus(tokens, periods, lengths.cumsum() - lengths, bin_of, documents))
+    ids, starts = np.concatenate([text for own in texts for text in own]), lengths.cumsum() - lengths
+    tokens.append(ids)
+    bounds, words = np.append(0, tokens.sentence_ends()), np.array(corpus.words, object)
+
+    def sentences(numbers: Array) -> list[str]:
+        return [" ".join(words[ids[bounds[n] : bounds[n + 1] - 1]]) for n in numbers]
+
+    written = Texts(sentences, [Document("", None)] * len(starts), starts)
+    return Periods(
+        periods,
+        Corpus(tokens, periods, starts, np.repeat(np.arange(len(bins)), list(map(len, texts))), written),
+    )
 
 
 def dealt(texts: Sequence[Array], shares: Array, random: Random) -> list[list[Array]]:
@@ -52,87 +63,113 @@ def dealt(texts: Sequence[Array], shares: Array, random: Random) -> list[list[Ar
     return [[texts[n] for n in own.tolist()] for own in np.split(random.permutation(len(texts)), edges)]
 
 
-def verdicts(source: Source, random: Random) -> dict[str, float]:
-    """How often each is "changed", and how word scores go with frequency."""
-    corpus = source.corpus
-    assert corpus
-    common = corpus.frequent(3000)
-    rare, frequent, others = (
-        random.choice(pool, count, replace=False).tolist()
-        for pool, count in ((common[2000:], 13), (common[100:400], 19), (common[400:2000], 40))
-    )
-    words = rare + frequent + others
-    shifts = [Shift(a, b, 1, None) for a, b in map(str.split, RELATED.split(";"))] * (len(source.bins) > 2)
-    distances, cosines, _ = source.measure("ppmi", 199, words, [shift[:2] for shift in shifts])
-    counts, p = corpus.counts[corpus.ids(words)], p_values(distances)
-    curve = evaluations.mean_curve(distances)
-    assert curve
-    attested = evaluations.attested(words[:32], np.arange(32) < 13, distances[:, :32])
-    found = {
-        "a word": np.mean(p[np.isfinite(p)] <= LEVEL),
-        "mean distance": curve.overall.p <= LEVEL,
-        "13 rare words against 19 frequent": attested.relative_difference.p <= LEVEL,
-        "ratings that are only rarity": evaluations.graded(words, -counts, distances, None).spearman.p
-        <= LEVEL,
-    }
-    if shifts:
-        known = evaluations.known_shifts(source.bins, shifts, cosines)
-        found["slope"] = curve.slope.p <= LEVEL
-        found["a related pair"] = known.beyond_control
-        found["all related pairs"] = known.expected_sign.p <= LEVEL
-        found["(a pair, by its paper's test)"] = known.significant.value
-    for name, scores in (
-        ("distance", distances[0]),
-        ("change", corrected(distances[0], mean(distances[1:]))),
-    ):
-        found[f"(Spearman of {name} with frequency)"] = stats.spearmanr(
-            counts, mean(scores, 1), nan_policy="omit"
-        )[0]
+def thinned(
+    speeches: Sequence[Array], words: Array, shifts: Array, by_documents: bool, random: Random
+) -> list[Array]:
+    """Each word becomes that many times rarer, by losing single sentences, or all of its own in a speech."""
+    kept = []
+    for speech in speeches:
+        sentence_of = np.append(0, (speech == END).cumsum()[:-1])
+        dropped = []
+        for word, shift in zip(words, shifts):
+            own = np.unique(sentence_of[speech == word])
+            dropped.append(
+                own[np.broadcast_to(random.rand(1 if by_documents else len(own)) > 1 / shift, len(own))]
+            )
+        kept.append(speech[~np.isin(sentence_of, np.concatenate(dropped))])
+    return [speech for speech in kept if len(speech)]
+
+
+def targets_and_donors(
+    corpus: Corpus, least: int, most: int, count: int, random: Random
+) -> tuple[Array, Array]:
+    counts = corpus.counts[corpus.ranked]
+    pool = corpus.ids(corpus.commonest(least_count=least)[int((counts > most).sum()) :])
+    chosen = np.sort(random.choice(len(pool) // 2, count, replace=False)) * 2
+    return pool[chosen + 1], pool[chosen]
+
+
+def false_verdicts(
+    corpus: Corpus, speeches: Sequence[Array], models: dict[str, ModelOptions], random: Random
+) -> dict[str, float]:
+    """Speeches go to two bins at random, and only the words' frequency changes."""
+    found = {}
+    for by_documents in (False, True):
+        earlier, later = dealt(speeches, np.ones(2), random)
+        ids, _ = targets_and_donors(corpus, 150, 400, WORDS, random)
+        shifts = random.permutation(np.resize(SHIFTS, WORDS))
+        periods = assembled(corpus, [earlier, thinned(later, ids, shifts, by_documents, random)])
+        for name, options in models.items():
+            p = measure_words(method_for(periods, options), [corpus.words[n] for n in ids], labels=False).p[
+                :, 0
+            ]
+            title = f"{name}, by {'documents' if by_documents else 'sentences'}"
+            found[title] = np.mean(np.nan_to_num(p, nan=1) <= LEVEL)
+            found[f"  {title}, 4 or 8 times rarer"] = np.mean(np.nan_to_num(p[shifts > 2], nan=1) <= LEVEL)
+            found[f"  {title}, without a verdict"] = np.isnan(p).mean()
     return found
 
 
-def replacement(corpus: Corpus, speeches: Sequence[Array], least: int, random: Random) -> dict[str, float]:
-    """In the later bin, 0 to 100% of the uses of each of 100 words are another word's."""
+def replacement(corpus: Corpus, speeches: Sequence[Array], shifts: Array, random: Random) -> dict[str, float]:
+    """In the later bin, 0 to 100% of the uses of each word are another word's."""
     earlier, later = dealt(speeches, np.ones(2), random)
-    pool = corpus.ranked[100:][corpus.counts[corpus.ranked[100:]] >= least]
-    chosen = np.sort(random.choice(len(pool) // 2, 100, replace=False)) * 2
-    targets, donors, shares = pool[chosen + 1], pool[chosen], random.permutation(np.linspace(0, 1, 100))
-    ids = np.concatenate(later)
-    for target, donor, share in zip(targets, donors, shares):
+    targets, donors = targets_and_donors(corpus, 300, 2000, WORDS, random)
+    shares, ids = random.permutation(np.linspace(0, 1, WORDS)), np.concatenate(later)
+    for target, donor, share, shift in zip(
+        targets, donors, shares, random.permutation(np.resize(shifts, WORDS))
+    ):
         own, others = (random.permutation(np.flatnonzero(ids == word)) for word in (target, donor))
-        count = round(share * len(own))
-        ids[own[:count]], ids[others[:count]] = donor, target
-    later = np.split(ids, np.cumsum(list(map(len, later)))[:-1])
-    source = assembled(corpus, [earlier, later], documents=True)
-    change = measure_words(source, [corpus.words[n] for n in targets], "ppmi", None, labels=False)
+        count = len(own) // shift
+        taken = min(round(share * count), len(others))
+        ids[own[count - taken :]], ids[others[:taken]] = donor, target
+    periods = assembled(corpus, [earlier, np.split(ids, np.cumsum(list(map(len, later)))[:-1])])
+    change = measure_words(
+        method_for(periods, ModelOptions()), [corpus.words[n] for n in targets], labels=False
+    )
     return {
         name: stats.spearmanr(shares, getattr(change, name)[:, 0], nan_policy="omit")[0]
         for name in ("distance", "change")
     }
 
 
-def planted(corpus: Corpus, seed: int) -> dict[str, float]:
-    text, plants = synth.plant(corpus, 50, seed)
-    words, gold = synth.targets(plants)
-    bins = np.split(all_ids(text), text.starts[np.flatnonzero(np.diff(text.deal[text.unit_of])) + 1])
-    ends = assembled(text, [bins[:2], bins[5:]], documents=False)
-    labels = measure_words(ends, words, "ppmi", None).changed[:, 0]
-    counts = occurrences(text, text.ids(words), text.deal)
-    growth = counts[:, -1] / counts[:, 0]
-    found = {
-        "labels, bins 1-2 against 6-7": np.mean(labels == gold),
-        "(stable words labelled changed)": labels[gold == 0].mean(),
-        "by total count": np.mean((counts.sum(1) > np.median(counts.sum(1))) == gold),
-        "by growth in count": np.mean((growth > np.median(growth)) == gold),
+def figures(method: Method, random: Random) -> dict[str, float]:
+    """How often each figure of the report is beyond noise."""
+    periods = method.periods
+    common = periods.commonest(3000)
+    pools = ((common[2000:], 13), (common[100:400], 19), (common[400:2000], 40))
+    words = [word for pool, count in pools for word in random.choice(pool, count, replace=False).tolist()]
+    shifts = [Shift(a, b, 1, None) for a, b in map(str.split, RELATED.split(";"))] * (len(periods.bins) > 2)
+    distances, cosines = method.measure(words, [shift[:2] for shift in shifts], range(method.controls + 1))
+    curves, p = evaluations.WordCurves(words, distances, method.can_judge(words)), p_values(distances)
+    classified = evaluations.WordCurves(words[:32], distances[:, :32], curves.can_judge[:32])
+    curve = evaluations.mean_curve(curves)
+    assert curve
+    verdicts = {
+        "mean distance": curve.overall,
+        "13 rare words against 19 frequent": evaluations.attested(
+            classified, np.arange(32) < 13
+        ).relative_difference,
+        "ratings that are only rarity": evaluations.graded(
+            curves, -periods.counts(words).sum(axis=1), None
+        ).spearman,
     }
-    for model in MODELS:
-        curves = Source(text.bins, text).measure(model, 0, words).distances[0]
-        found[f"peak, {model}"] = np.mean(peak_labels(complete_curves(curves)) == gold)
-    return found
+    found = {"a word": np.mean(p[np.isfinite(p)] <= LEVEL)}
+    if shifts:
+        known = evaluations.known_shifts(periods.bins, shifts, cosines, np.ones(len(shifts), bool))
+        verdicts.update({"slope": curve.slope, "all related pairs": known.expected_sign})
+        found.update(
+            {"a related pair": known.beyond_control, "(a pair, by its paper's test)": known.significant.value}
+        )
+    return {**found, **{name: figure.p <= LEVEL for name, figure in verdicts.items()}}
 
 
-def all_ids(corpus: Corpus) -> Array:
-    return np.concatenate([ids for _, ids in corpus.tokens.blocks()])
+def planted(corpus: Corpus, models: dict[str, ModelOptions], seed: int) -> dict[str, float]:
+    results = contest(*plant(corpus, 50, seed), models).models
+    return {
+        f"{name}, {title}": value
+        for name in models
+        for title, value in (("AUC", results[name].auc.value), ("peak", results[name].accuracy))
+    }
 
 
 def show(title: str, trial: Callable[[int], dict[str, float]], seeds: range) -> None:
@@ -145,30 +182,43 @@ def show(title: str, trial: Callable[[int], dict[str, float]], seeds: range) -> 
         print(f"  {name}: {np.mean(values):.3f} +- {stats.sem(values):.3f}", flush=True)
 
 
-def main(scratch: Path, first: int = 1000, trials: int = 400) -> None:
-    corpus = open_source([timing.speeches(scratch)], Options(bins=2)).corpus
+def main(scratch: Path, part: str, first: str = "1000", trials: str = "10", *names: str) -> None:
+    corpus = open_periods(Sources([timing.speeches(scratch)]), CorpusOptions(bins=2), keep_text=True).corpus
     assert corpus
-    ids = all_ids(corpus)
-    speeches, sentences = np.split(ids, corpus.starts[1:]), np.split(ids, np.flatnonzero(ids == END)[:-1] + 1)
-    few = range(first, first + SEEDS)
-    for least in (100, 300):
-        title = f"Spearman with the share replaced, in words of {least} occurrences or more"
-        show(title, lambda seed, least=least: replacement(corpus, speeches, least, Random(seed)), few)
-    show("Planted change", lambda seed: planted(corpus, seed), few)
+    ids = np.concatenate([ids for _, ids in corpus.tokens.blocks()])
+    speeches, seeds = np.split(ids, corpus.texts.starts[1:]), range(int(first), int(first) + int(trials))
+    models = {name: loaded(ModelOptions(name, uses=30)) for name in names or MODELS}
 
     def unchanged(title: str, texts: Sequence[Array], shares: Array, documents: bool) -> None:
         def trial(seed: int) -> dict[str, float]:
             random = Random(seed)
-            return verdicts(assembled(corpus, dealt(texts, shares, random), documents), random)
+            return figures(
+                method_for(assembled(corpus, dealt(texts, shares, random), documents), ModelOptions()), random
+            )
 
-        show(title, trial, range(first, first + trials))
+        show(title, trial, seeds)
 
-    unchanged("Speeches at random in two bins", speeches, np.ones(2), documents=True)
-    unchanged("The same, joined into one file for each bin", speeches, np.ones(2), documents=False)
-    unchanged("Shuffled sentences in seven bins that grow by half", sentences, 1.5 ** np.arange(7), False)
-    print(f"Five points in order: p = {evaluations.trend(np.arange(5.0), np.arange(5.0)).p:.3f}")
+    if part == "frequency":
+        show("False verdicts", lambda seed: false_verdicts(corpus, speeches, models, Random(seed)), seeds)
+    elif part == "figures":
+        unchanged("Speeches at random in two bins", speeches, np.ones(2), documents=True)
+        unchanged("The same, joined into one file for each bin", speeches, np.ones(2), documents=False)
+        sentences = np.split(ids, corpus.sentence_ends[:-1])
+        unchanged("Shuffled sentences in seven bins that grow by half", sentences, 1.5 ** np.arange(7), False)
+    else:
+        show(
+            "Spearman with the share replaced",
+            lambda seed: replacement(corpus, speeches, SHIFTS[:1], Random(seed)),
+            seeds,
+        )
+        show(
+            "The same, 1 to 8 times rarer",
+            lambda seed: replacement(corpus, speeches, SHIFTS, Random(seed)),
+            seeds,
+        )
+        show("Planted change", lambda seed: planted(corpus, models, seed), seeds)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary), *map(int, sys.argv[1:]))
+        main(Path(temporary), *sys.argv[1:])

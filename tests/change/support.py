@@ -54,7 +54,7 @@ def opened(*paths, **options):
 
 
 def bag_of_words(uses):
-    """A contextual model that needs no download: the sum of fixed random vectors of the words around a use."""
+    """A contextual model that needs no download: a sum of random vectors for the words around a use."""
     contexts = (f"{use.text[: use.start]} {use.text[use.end :]}".lower().split() for use in uses)
     return [sum(map(_random_vector, words), np.zeros(32)) for words in contexts]
 

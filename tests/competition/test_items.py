@@ -240,7 +240,7 @@ def published(folder):
     )
 
 
-@pytest.mark.parametrize(("number", "count"), enumerate([917, 2600, 588]))
+@pytest.mark.parametrize(("number", "count"), [(0, 917), (1, 2600), (2, 588)])
 def test_a_published_task_becomes_a_bundle(cli, data, package, tmp_path, number, count):
     name, options, rows = list(published(data / "tasks"))[number]
     assert cli("new", "t", f"en={data / 'tasks' / name}", *options.split()).status == 0

@@ -55,7 +55,10 @@ def test_a_further_rater_is_a_question(cli, task, tmp_path):
     [
         (dict(list(ROWS.items())[:59]), "lacks 1 of the 60"),
         (dict(list(ROWS.items())[:31]), "lacks 29 of the 60"),
-        ({item: (6 - a, 6 - b) for item, (a, b) in ROWS.items()}, "--changes 60"),
+        (
+            {item: (6 - a, 6 - b) for item, (a, b) in ROWS.items()},
+            f"--changes {sum(a + b != 6 for a, b in ROWS.values())}",
+        ),
         ({**ROWS, ("a0", "b0"): (44.4, 4)}, "outside the scale of 1 to 5"),
     ],
 )

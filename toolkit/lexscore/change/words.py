@@ -6,7 +6,7 @@ from typing import NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.change.catalogue import MANY_CONTROLS
+from lexscore.change.catalogue import MANY_CONTROLS, MAX_CONTROLS
 from lexscore.change.controls import LEVEL, corrected, discoveries, mean, p_values, times_as_high
 from lexscore.change.method import FIRST_CONTROLS, Method
 from lexscore.change.peers import CONTEXTUAL_PEERS, PEERS, Peers, choose_peers, stands_out
@@ -17,7 +17,6 @@ from lexscore_scorer.problems import LexscoreError, some
 
 VOCABULARY = 5000
 LEAST_PER_BIN = 20  # With fewer, a word's vector is mostly noise.
-_ROUNDS_BY_STAGE = (100, 200, 400, 700, 1000, 1500, 2200, 3200, 5000)
 _CLEARLY_LARGE = 2  # Controls as far apart as the genuine bins, after which a word's p is not sharpened.
 
 
@@ -117,22 +116,23 @@ def _test_all(method: Method, words: Sequence[str], peers: Peers) -> _Tested:
 def _sequential_p(method: Method, words: Sequence[str], first: Array) -> Array:
     """Among thousands of words, a discovery needs a very small p, and so very many controls.
 
-    A word gets more only while its p may still become small enough.
+    A word gets twice as many again only while its p may still become small enough.
     """
     genuine, done = first[0], len(first)
     as_high, dealt = times_as_high(genuine, first[1:]), np.isfinite(first[1:]).sum(axis=0)
-    for end in (*_ROUNDS_BY_STAGE, 0):
+    most = max(MAX_CONTROLS // genuine.shape[1], MANY_CONTROLS + 1)  # Each costs more with every step.
+    while True:
         p = np.where(np.isfinite(genuine), (1 + as_high) / (1 + dealt), np.nan)
         is_open = np.isfinite(p) & (as_high < _CLEARLY_LARGE) & ~discoveries(p)
-        is_open &= discoveries(np.where(is_open, (1 + as_high) / _ROUNDS_BY_STAGE[-1], p))  # At best.
-        rows = np.flatnonzero(is_open.any(axis=1))
-        if not (end and len(rows)):
-            break
-        more = method.measure([words[row] for row in rows.tolist()], (), range(done, end)).distances
+        at_best = np.where(is_open, (1 + as_high) / most, p)
+        rows = np.flatnonzero((is_open & discoveries(at_best)).any(axis=1))
+        if done >= most or not len(rows):
+            return p
+        rounds = range(done, min(2 * done, most))
+        more = method.measure([words[row] for row in rows.tolist()], (), rounds).distances
         as_high[rows] += times_as_high(genuine[rows], more)
         dealt[rows] += np.isfinite(more).sum(axis=0)
-        done = end
-    return p
+        done = rounds.stop
 
 
 def _missing(tested: _Tested) -> list[str]:
