@@ -1,4 +1,4 @@
-"""The speed of the `change` commands. Run: python benchmarks/change.py [LSCDETECTION PYTHON]
+"""`change` against a peer, and on 100 million words. Run: python benchmarks/change.py [LSCDETECTION PYTHON]
 
 The arguments are a checkout of Garrafao/LSCDetection and an interpreter that runs it.
 """
@@ -13,23 +13,26 @@ from collections import Counter
 from pathlib import Path
 
 import timing
-from lexscore.change.measuring.periods import open_source
 from timing import interleaved, ratio
 
-from lexscore.corpora.resolve import Options
+from lexscore.change.periods import Sources, open_periods
+from lexscore.corpora.options import CorpusOptions
 
 
 def two_bins(texts: Path, scratch: Path) -> tuple[list[Path], list[str]]:
     """A folder for each half, in the form that all tools read, and 500 frequent words that both have."""
-    corpus = open_source([texts], Options(bins=2)).corpus
+    corpus = open_periods(Sources([texts]), CorpusOptions(bins=2)).corpus
     assert corpus
     halves, counts = [scratch / "early", scratch / "late"], [Counter(), Counter()]
-    for number, text in corpus.texts(corpus.deal):
+    for number in (0, 1):
+        text = "".join(
+            f"{' '.join(words)}\n" for words in corpus.normalised_sentences(corpus.units.bins == number)
+        )
         halves[number].mkdir(exist_ok=True)
         with (halves[number] / "all.txt").open("a", encoding="utf-8") as file:
             file.write(text)
         counts[number].update(text.split())
-    return halves, [word for word in corpus.frequent(2500) if all(own[word] for own in counts)][::4][:500]
+    return halves, [word for word in corpus.commonest(2500) if all(own[word] for own in counts)][::4][:500]
 
 
 def peer_command(
@@ -50,21 +53,14 @@ def peer_command(
 def against_others(texts: Path, scratch: Path) -> None:
     halves, words = two_bins(texts, scratch)
     (scratch / "words.txt").write_text("\n".join(words), encoding="utf-8")
-    old = [*timing.released(scratch), "-m", "lexscore"]
     measure = ["change", "measure", *halves, "--words", scratch / "words.txt", "--out", scratch / "run.zip"]
     commands = {
         "measure --raw": timing.lexscore(*measure, "--raw"),
         "measure": timing.lexscore(*measure, "--table", scratch / "table.csv"),
-        "1.0.0's measure": [*old, *measure],
-        "report": timing.lexscore("change", "report", texts, "--html", scratch / "new.html"),
-        "1.0.0's report": [*old, "change", "report", texts, "--html", scratch / "old.html"],
     }
     if sys.argv[1:]:
         commands["LSCDetection"] = peer_command(sys.argv[1], sys.argv[2], halves, words, scratch)
     costs = interleaved(commands, rounds=5)
-    ratio(costs, "1.0.0's measure", "measure --raw", "3")
-    ratio(costs, "1.0.0's measure", "measure", "1")
-    ratio(costs, "1.0.0's report", "report", "2")
     if sys.argv[1:]:
         ratio(costs, "LSCDetection", "measure --raw", "30")
 
@@ -85,7 +81,7 @@ def scaling(texts: Path, scratch: Path) -> None:
         }.items():
             commands[f"{name}, {2 * copies} million"] = timing.lexscore("change", name, larger, *arguments)
     costs = interleaved(commands, rounds=1)
-    ratio(costs, "measure, 100 million", "measure, 10 million", "10 at most, in 2,048 MiB")
+    ratio(costs, "measure, 100 million", "measure, 10 million", "10 at most, in 1,024 MiB")
     ratio(costs, "report, 100 million", "report, 10 million")
 
 

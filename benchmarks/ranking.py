@@ -1,4 +1,4 @@
-"""`rank` against scipy.stats.bootstrap, and against 1.0.0. Run: python benchmarks/ranking.py"""
+"""`rank` against scipy.stats.bootstrap, and on hundreds of runs. Run: python benchmarks/ranking.py"""
 
 from __future__ import annotations
 
@@ -59,21 +59,17 @@ def against_scipy(ref: Path) -> None:
 def many_runs(ref: Path, scratch: Path) -> None:
     random = np.random.default_rng(0)
     golds = {path.name.split(".")[0]: np.loadtxt(path) for path in ref.rglob("*.test.gold.txt")}
-    runs = [scratch / f"run{n}" for n in range(60)]
+    runs = [scratch / f"run{n}" for n in range(300)]
     for run in runs:
         run.mkdir()
         noise = random.uniform(0.8, 3)
         for code, gold in golds.items():
             np.savetxt(run / f"{code}.output.txt", gold + random.normal(0, noise, len(gold)), "%.6f")
-    commands = {
-        f"{n} runs": timing.lexscore("rank", *runs[:n], "--ref", ref, "--out", scratch / f"out{n}")
-        for n in (15, 60)
-    }
-    old = [*timing.released(scratch), "-m", "lexscore", "rank"]
-    commands["1.0.0, 60 runs"] = [*old, *runs, "--ref", ref, "--out", scratch / "old"]
-    costs = timing.interleaved(commands, rounds=ROUNDS)
-    timing.ratio(costs, "60 runs", "15 runs")
-    timing.ratio(costs, "1.0.0, 60 runs", "60 runs", "3")
+    for form, options in (("printed", []), ("with --out", ["--out", scratch / "out"])):
+        commands = {
+            f"{n} runs, {form}": timing.lexscore("rank", *runs[:n], "--ref", ref, *options) for n in (300, 30)
+        }
+        timing.ratio(timing.interleaved(commands, rounds=1), *commands, target="12 at most")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""evaluate.py against its floor, and against 1.0.0. Run: python benchmarks/scoring.py"""
+"""evaluate.py against its floor, and against the last release. Run: python benchmarks/scoring.py"""
 
 from __future__ import annotations
 
@@ -34,24 +34,22 @@ def main(scratch: Path) -> None:
         ROOT / "scoring_program", scratch / "fresh", ignore=shutil.ignore_patterns("__pycache__")
     )
     evaluate = [sys.executable, ROOT / "scoring_program" / "evaluate.py"]
+    old = [*released(scratch), scratch / "released" / "scoring_program" / "evaluate.py"]
     commands = {
         "floor": [sys.executable, "-c", "import numpy, yaml"],
         "evaluate.py": [*evaluate, real, scratch / "out"],
         "evaluate.py uncompiled": [sys.executable, "-B", fresh / "evaluate.py", real, scratch / "out"],
         "10,000 lines": [*evaluate, one_dataset(scratch / "small", 10_000), scratch / "out"],
         "100,000 lines": [*evaluate, one_dataset(scratch / "large", 100_000), scratch / "out"],
-        "1.0.0, 100,000 lines": [
-            *released(scratch),
-            scratch / "1.0.0/scoring_program/evaluate.py",
-            scratch / "large",
-            scratch / "out",
-        ],
+        "released": [*old, real, scratch / "out"],
+        "released, 100,000 lines": [*old, scratch / "large", scratch / "out"],
     }
-    costs = interleaved(commands, rounds=11)
+    costs = interleaved(commands, rounds=21)
     ratio(costs, "evaluate.py", "floor", "2.5 at most")
     ratio(costs, "evaluate.py uncompiled", "floor")
     ratio(costs, "100,000 lines", "10,000 lines", "10 at most")
-    ratio(costs, "1.0.0, 100,000 lines", "100,000 lines", "3")
+    ratio(costs, "evaluate.py", "released", "1 at most")
+    ratio(costs, "100,000 lines", "released, 100,000 lines", "1.1 at most")
 
 
 if __name__ == "__main__":

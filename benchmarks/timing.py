@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
 ROOT = Path(__file__).parent.parent
+RELEASE = "beac2e9"
 # A child's peak memory starts from its parent's, so a bare interpreter launches and measures it.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -46,13 +47,25 @@ def lexscore(*arguments: object) -> list[object]:
 
 
 def released(scratch: Path) -> list[object]:
-    """The start of a command that runs Python on version 1.0.0, taken from this clone's history."""
+    """The start of a command that runs Python on the last release, taken from this clone's history."""
+    archive, folder = scratch / "released.zip", scratch / "released"
     subprocess.run(
-        ["git", "archive", "-o", scratch / "1.0.0.zip", "2dd2168", "scoring_program"], cwd=ROOT, check=True
+        ["git", "archive", "-o", archive, RELEASE, "scoring_program", "toolkit"], cwd=ROOT, check=True
     )
-    shutil.unpack_archive(scratch / "1.0.0.zip", scratch / "1.0.0")
-    compileall.compile_dir(scratch / "1.0.0", quiet=1)
-    return ["env", f"PYTHONPATH={scratch / '1.0.0' / 'scoring_program'}", sys.executable]
+    shutil.unpack_archive(archive, folder)
+    compileall.compile_dir(folder, quiet=1)
+    return ["env", f"PYTHONPATH={folder / 'scoring_program'}:{folder / 'toolkit'}", sys.executable]
+
+
+def with_release(
+    name: str, arguments: Sequence[object], old: Sequence[object]
+) -> dict[str, Sequence[object]]:
+    """A command in both versions. `{}` in an argument becomes a name for each, so that outputs stay apart."""
+
+    def filled(version: str) -> list[str]:
+        return [str(argument).replace("{}", version) for argument in arguments]
+
+    return {name: lexscore(*filled("new")), f"{name}, released": [*old, "-m", "lexscore", *filled("old")]}
 
 
 def cost(command: Sequence[object]) -> Cost:

@@ -16,6 +16,7 @@ MIN_SHARED = 3  # Any two items correlate perfectly.
 SPLITS = 100
 REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against the rest, Spearman"
 ALPHA = "Krippendorff's alpha, interval"
+_SPARSE = 0.05  # The share of filled cells below which sparse products are the faster.
 _GROUPS = 20  # For the jackknife: leaving out single items would take time in the square of their number.
 
 
@@ -27,19 +28,21 @@ def agreement(ratings: Array) -> dict[str, Estimate]:
     rest, ranked = _rest(ratings), _column_ranks(ratings)
     pooled = _column_ranks(ratings.reshape(-1, 1)).reshape(ratings.shape)
     complete = bool(np.isfinite(ratings).all())
-    model = 2 if complete else 1
+    # With gaps, raters cannot be told from error.
+    model, by_item = 2 if complete else 1, _item_sums(ratings)
+    for_icc = [*by_item, ratings] if complete else by_item
     measures = {
         "Pairwise, Pearson": _estimate(_pairwise, ratings) if complete else _with_gaps(ratings),
         "Pairwise, Spearman": (
             _estimate(_pairwise, ranked) if complete else _with_gaps(ranked, _pairwise_spearman(ratings))
         ),
-        REST_PEARSON: _estimate(_mean_correlation, ratings, rest),
-        REST_SPEARMAN: _estimate(_mean_correlation, ranked, _column_ranks(rest)),
-        ALPHA: _estimate(_alpha, ratings),
+        REST_PEARSON: _mean_correlation(ratings, rest),
+        REST_SPEARMAN: _mean_correlation(ranked, _column_ranks(rest)),
+        ALPHA: _estimate(_alpha, *by_item),
         # The ordinal distance of two values is the difference of their mid-ranks among all ratings.
-        "Krippendorff's alpha, ordinal": _estimate(_alpha, pooled),
-        f"ICC({model},1), one rater": _estimate(partial(_icc, two_way=complete, of_mean=False), ratings),
-        f"ICC({model},k), their mean": _estimate(partial(_icc, two_way=complete, of_mean=True), ratings),
+        "Krippendorff's alpha, ordinal": _estimate(_alpha, *_item_sums(pooled)),
+        f"ICC({model},1), one rater": _estimate(partial(_icc, of_mean=False), *for_icc),
+        f"ICC({model},k), their mean": _estimate(partial(_icc, of_mean=True), *for_icc),
         "Split-half reliability": _estimate(_spearman_brown, *_halves(ratings)),
     }
     return {name: estimate for name, estimate in measures.items() if np.isfinite(estimate.value)}
@@ -47,7 +50,7 @@ def agreement(ratings: Array) -> dict[str, Estimate]:
 
 def against_the_rest(ratings: Array) -> Array:
     """Each rater's Pearson correlation with the mean of the others."""
-    return _correlations(ratings, _rest(ratings))
+    return _pearson(*_column_sums(ratings, _rest(ratings)))
 
 
 def _estimate(statistic: Callable[..., float], *tables: Array) -> Estimate:
@@ -80,19 +83,23 @@ def _pearson(count: Array, x: Array, y: Array, xx: Array, yy: Array, xy: Array) 
     return ratio(count * xy - x * y, np.sqrt(np.where(defined, spreads[0] * spreads[1], 0)))
 
 
-def _correlations(first: Array, second: Array) -> Array:
+def _column_sums(first: Array, second: Array) -> Array:
+    """What `_pearson` takes, for each column."""
     both = np.isfinite(first + second)
     x, y = np.where(both, first, 0), np.where(both, second, 0)
     products = (np.einsum("ij,ij->j", a, b) for a, b in ((x, x), (y, y), (x, y)))
-    return _pearson(both.sum(axis=0), x.sum(axis=0), y.sum(axis=0), *products)
+    return np.array([both.sum(axis=0), x.sum(axis=0), y.sum(axis=0), *products])
 
 
 def _mean(values: Array) -> float:
     return float(row_means(values.reshape(1, -1))[0])
 
 
-def _mean_correlation(first: Array, second: Array) -> float:
-    return _mean(_correlations(first, second))
+def _mean_correlation(first: Array, second: Array) -> Estimate:
+    """Of the columns. Sums add up over items, so a group is left out by subtraction."""
+    by_group = np.array([_column_sums(first[group], second[group]) for group in _groups(len(first))])
+    whole = by_group.sum(axis=0)
+    return _jackknife(_mean(_pearson(*whole)), [_mean(_pearson(*(whole - own))) for own in by_group])
 
 
 def _pairwise(ratings: Array) -> float:
@@ -103,18 +110,30 @@ def _pairwise(ratings: Array) -> float:
 
 
 def _with_gaps(ratings: Array, value: float | None = None) -> Estimate:
-    """The mean pairwise correlation. Its sums add up over items, so a group is left out by subtraction."""
+    """The mean pairwise correlation."""
 
     def sums(part: Array) -> Array:
-        x, rated = np.nan_to_num(part), np.isfinite(part) * 1.0
-        count, total, squares, products = rated.T @ rated, x.T @ rated, (x * x).T @ rated, x.T @ x
+        count, total, squares, products = _shared_sums(part)
         return np.array([m[pairs] for m in (count, total, total.T, squares, squares.T, products)])
 
-    is_rated = np.isfinite(ratings).astype(np.float32)
-    pairs = np.nonzero(np.triu(is_rated.T @ is_rated >= MIN_SHARED, 1))
+    pairs = np.nonzero(np.triu(_shared_sums(ratings)[0] >= MIN_SHARED, 1))
     whole = sums(ratings)
     left = [_mean(_pearson(*(whole - sums(ratings[group])))) for group in _groups(len(ratings))]
     return _jackknife(_mean(_pearson(*whole)) if value is None else value, left)
+
+
+def _shared_sums(ratings: Array) -> list[Array]:
+    """Raters by raters, over the items that both rated: their number, and the sums of x, x squared and xy."""
+    cells = np.nonzero(np.isfinite(ratings))
+    if len(cells[0]) > _SPARSE * ratings.size:
+        x, rated = np.nan_to_num(ratings), np.isfinite(ratings) * 1.0
+        return [rated.T @ rated, x.T @ rated, (x * x).T @ rated, x.T @ x]
+    from scipy.sparse import csr_matrix
+
+    ones, values, squares = (
+        csr_matrix((ratings[cells] ** power, cells), ratings.shape) for power in range(3)
+    )
+    return [(a.T @ b).toarray() for a, b in ((ones, ones), (values, ones), (squares, ones), (values, values))]
 
 
 def _pairwise_spearman(ratings: Array) -> float:
@@ -148,20 +167,18 @@ def _item_sums(ratings: Array) -> tuple[Array, Array, Array]:
     return count, means, np.einsum("ij,ij->i", values, values) - count * means**2
 
 
-def _alpha(ratings: Array) -> float:
-    count, means, within = _item_sums(ratings)
+def _alpha(count: Array, means: Array, within: Array) -> float:
     total = within.sum() + count @ (means - np.average(means, weights=count)) ** 2
     return float(1 - ratio((count.sum() - 1) * (within * count / (count - 1)).sum(), count.sum() * total))
 
 
-def _icc(ratings: Array, two_way: bool, of_mean: bool) -> float:
-    """Shrout and Fleiss's. With gaps, raters cannot be told from error, and k is the effective number."""
-    count, means, within = _item_sums(ratings)
+def _icc(count: Array, means: Array, within: Array, ratings: Array | None = None, *, of_mean: bool) -> float:
+    """Shrout and Fleiss's: two-way with complete `ratings`, or else one-way with an effective k."""
     items, total = len(count), count.sum()
     k = (total - count @ count / total) / (items - 1)
     between = count @ (means - np.average(means, weights=count)) ** 2 / (items - 1)
     error, raters = within.sum() / (total - items), 0.0
-    if two_way:
+    if ratings is not None:
         rater_squares = items * k * ratings.mean(axis=0).var()
         error = (within.sum() - rater_squares) / ((items - 1) * (k - 1))
         raters = (rater_squares / (k - 1) - error) / items
@@ -177,7 +194,7 @@ def _halves(ratings: Array) -> list[Array]:
 
 
 def _spearman_brown(first: Array, second: Array) -> float:
-    r = np.array(_mean_correlation(first, second))
+    r = np.array(_mean(_pearson(*_column_sums(first, second))))
     return float(ratio(2 * r, np.nan_to_num(1 + r)))
 
 

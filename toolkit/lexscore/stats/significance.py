@@ -12,7 +12,9 @@ from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
 NOISE = 1e-12  # Smaller differences are rounding error, as between a run and its rescaled copy.
-_AT_ONCE = 12  # Pairs, whose resamples stay in the processor's cache.
+_AROUND_ZERO = np.array([NOISE, -NOISE], np.float32)
+_NO_VARIANCE = 1e-15  # The rounding error of subtracting covariances.
+_AT_ONCE = 16  # Pairs, whose resamples stay in the processor's cache.
 
 
 class Comparisons(NamedTuple):
@@ -63,34 +65,45 @@ class Pairs(Sequence[Pair]):
 
 
 def compare(scores: Array, resampled: Array) -> Comparisons:
+    """The work grows with the square of the systems, so it is done in single precision, in the cache."""
     count, resamples = resampled.shape
     difference = _denoised(scores[:, None] - scores)
-    low, high, error = np.zeros((3, count, count))
-    p = np.ones((count, count))
-    largest_t = np.zeros(resamples)
-    centred = resampled - resampled.mean(axis=1, keepdims=True)
+    low, high = np.zeros((2, count, count))
+    p, error = np.ones((count, count)), _standard_errors(resampled)
+    narrow, means = resampled.astype(np.float32), resampled.mean(axis=1).astype(np.float32)
+    scale = np.nan_to_num(ratio(np.ones(1), error)).astype(np.float32)
 
-    def against(first: int, rest: slice) -> Array:
+    def against_later_ones(first: int) -> Array:
         """Fills in these pairs, and returns their largest t in each resample."""
-        draws = np.sort(resampled[first] - resampled[rest])
-        tail = np.array([np.searchsorted(row, [NOISE, -NOISE]) for row in draws])
-        tail = np.minimum(tail[:, 0], resamples - tail[:, 1])
-        p[first, rest] = p[rest, first] = np.minimum(1, 2 * (1 + tail) / (resamples + 1))
-        low[first, rest], high[first, rest] = _denoised(bounds(draws)).T
-        low[rest, first], high[rest, first] = -high[first, rest], -low[first, rest]
+        largest = np.zeros(resamples, np.float32)
+        for rest in (slice(start, start + _AT_ONCE) for start in range(first + 1, count, _AT_ONCE)):
+            draws = narrow[first] - narrow[rest]
+            t = draws - (means[first] - means[rest, None])
+            t *= scale[first, rest, None]
+            np.maximum(largest, np.abs(t, out=t).max(axis=0), out=largest)
+            draws.sort()
+            low[first, rest], high[first, rest] = bounds(draws).T
+            p[first, rest] = p[rest, first] = _two_sided_p(draws)
+        return largest
 
-        sizes = np.abs(np.subtract(centred[first], centred[rest], out=draws), out=draws)
-        spread = _denoised(np.sqrt(np.einsum("ij,ij->i", sizes, sizes) / resamples))
-        error[first, rest] = error[rest, first] = spread
-        sizes *= np.nan_to_num(ratio(np.ones(1), spread))[:, None]
-        return sizes.max(axis=0)
-
-    pairs = ((i, slice(j, j + _AT_ONCE)) for i in range(count) for j in range(i + 1, count, _AT_ONCE))
-    for t in in_parallel(lambda pair: against(*pair), pairs):
-        np.maximum(largest_t, t, out=largest_t)
+    largest_t = np.max(list(in_parallel(against_later_ones, range(count))), axis=0)
     # On skewed resamples max-t can pass a pair that fails its own test; require both.
     beats = (difference > np.quantile(largest_t, 0.95) * error) & (p <= 0.05)
-    return Comparisons(difference, low, high, p, beats)
+    return Comparisons(difference, _denoised(low - high.T), _denoised(high - low.T), p, beats)
+
+
+def _standard_errors(resampled: Array) -> Array:
+    """Of each difference."""
+    covariance = np.atleast_2d(np.cov(resampled, bias=True))
+    variances = np.diag(covariance)[:, None] + np.diag(covariance) - 2 * covariance
+    return np.sqrt(np.where(variances > _NO_VARIANCE, variances, 0))
+
+
+def _two_sided_p(ascending: Array) -> Array:
+    resamples = ascending.shape[1]
+    edges = np.array([row.searchsorted(_AROUND_ZERO) for row in ascending])
+    tail = np.minimum(edges[:, 0], resamples - edges[:, 1])
+    return np.minimum(1, 2 * (1 + tail) / (resamples + 1))
 
 
 def with_exact_test(compared: Comparisons, correct: Array) -> Comparisons:

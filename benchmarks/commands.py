@@ -1,0 +1,88 @@
+"""Every command against the last release. Run: python benchmarks/commands.py [PART OF A NAME]"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Sequence
+
+import numpy as np
+import timing
+
+TARGETS = {"new, 800 sparse raters": "0.33 at most", "change measure, whole vocabulary": "0.33 at most"}
+TARGETS.update({"change measure": "1.5 at most", "change measure, skip-gram": "0.59 at most"})
+
+
+def sparse_raters(path: Path, items: int = 5000, raters: int = 800, each: int = 10) -> Path:
+    random = np.random.default_rng(0)
+    rows = [
+        f"a{item},b{item},w{rater},{np.clip(round(gold + random.normal()), 1, 7)}\n"
+        for item, gold in enumerate(random.uniform(1, 7, items))
+        for rater in random.choice(raters, each, replace=False)
+    ]
+    path.write_text("word1,word2,rater,rating\n" + "".join(rows))
+    return path
+
+
+def commands(scratch: Path) -> dict[str, Sequence[object]]:
+    data, speeches = timing.data(), timing.speeches(scratch)
+    ref, runs = (
+        ["--ref", data / "semeval2017" / "SemEval17-Task2"],
+        sorted((data / "semeval2017" / "runs").iterdir()),
+    )
+    vectors, words = data / "vectors" / "multilingual-48.vec", scratch / "words.txt"
+    text = (speeches / sorted(path.name for path in speeches.iterdir())[100]).read_text(encoding="utf-8")
+    words.write_text("\n".join(list(dict.fromkeys(filter(str.isalpha, text.lower().split())))[:500]))
+    measure, table = ["change", "measure", speeches], ["--table", scratch / "{}.csv"]
+    made = scratch / "made-{}"
+    return {
+        "--help": ["--help"],
+        "check": ["check", runs[0], *ref],
+        "score": ["score", runs[0], *ref, "--html", scratch / "{}.html"],
+        "rank": ["rank", *runs, *ref, "--out", scratch / "rank-{}"],
+        "predict": ["predict", vectors, *ref, "--out", scratch / "{}.zip"],
+        "compare": ["compare", vectors, "--on", timing.ROOT / "examples" / "ratings.csv"],
+        "new, 800 sparse raters": ["new", made, sparse_raters(scratch / "sparse.csv"), "--rater", "rater"],
+        "new": ["new", made, timing.ROOT / "examples" / "ratings.csv"],
+        "bundle": ["bundle", made / "competition.yaml"],
+        "change measure": [*measure, "--bins", 2, "--words", words, *table],
+        "change measure --raw": [*measure, "--bins", 2, "--words", words, "--raw", *table],
+        "change measure, svd": [*measure, "--bins", 2, "--words", words, "--model", "svd", *table],
+        "change measure, skip-gram": [
+            *measure,
+            "--bins",
+            2,
+            "--words",
+            words,
+            "--model",
+            "sgns",
+            "--raw",
+            *table,
+        ],
+        "change measure, whole vocabulary": [*measure, "--bins", 7, *table],
+        "change report": ["change", "report", speeches, "--html", scratch / "report-{}.html"],
+        "change control": ["change", "control", speeches, "--out", made],
+        "change synth": ["change", "synth", speeches, "--seed", 1, "--out", made],
+    }
+
+
+def main(scratch: Path, only: str = "") -> None:
+    old = timing.released(scratch)
+    for name, arguments in commands(scratch).items():
+        both = timing.with_release(name, arguments, old)
+        if scratch / "made-{}" in arguments:  # These commands never write over a folder.
+            for key, version in zip(both, ("new", "old")):
+                both[key] = ["sh", "-c", 'rm -rf "$0" && exec "$@"', scratch / f"made-{version}", *both[key]]
+        if only in name:
+            is_slow = "," in name or name == "change report"
+            timing.ratio(
+                timing.interleaved(both, rounds=1 if is_slow else 5),
+                *both,
+                target=TARGETS.get(name, "1.1 at most"),
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary), *sys.argv[1:])
