@@ -1,5 +1,5 @@
 # Codabench's format. `lexscore bundle` checks it, and builds one competition per subtask for
-# Codabench and for CodaLab. docs/organisers.md explains each part.
+# Codabench and for CodaLab. docs/competitions.md explains each part.
 version: 2
 title: SemEval-2017 Task 2
 description: Multilingual and cross-lingual word similarity in English, German, Spanish, Italian and Farsi

@@ -20,6 +20,11 @@ def need(available, reason, required="LEXSCORE_REQUIRE_TOOLS"):
     return available
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("models") and not os.environ.get("LEXSCORE_TEST_MODELS"):
+        pytest.skip("downloads models: LEXSCORE_TEST_MODELS is not set")
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = os.environ.get("LEXSCORE_TEST_DATA")

@@ -1,24 +1,24 @@
 """The commands and Python that the docs show, run in a copy of the project."""
 
+import doctest
+import inspect
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tarfile
-from importlib.util import find_spec
 
 import pytest
 
+import lexscore
 from lexscore.cli.main import build_parser
 from lexscore_scorer.reading.task import read_task
+from tests.pages import blocks, examples, needs_a_model, run_examples, shell
 from tests.support import ROOT, SOURCES, lines, read, write, zipped
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+NEED_NO_DATA = ("README.md", "organisers.md", "participants.md", "researchers.md")
 
 
 def users_files(data, folder):
@@ -50,10 +50,9 @@ def users_files(data, folder):
     }
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
-)
-def test_the_page_works_as_shown(page, request, program, tmp_path):
+@pytest.fixture
+def reader(request, program, tmp_path):
+    """Sets up a page's reader in the test's folder, and returns the environment of that reader's shell."""
     program("make")
     for name in ("scoring_program", "toolkit", "pages", "examples", "reference_data/demo", "tests/samples"):
         shutil.copytree(ROOT / name, tmp_path / name)
@@ -62,33 +61,46 @@ def test_the_page_works_as_shown(page, request, program, tmp_path):
         {name: (ROOT / name).read_bytes() for name in ("Makefile", "pyproject.toml", "competition.yaml")},
     )
     write(tmp_path, {".venv/interpreter": sys.executable})
+    for name, arguments in (("python", ""), ("lexscore", "-m lexscore")):
+        write(tmp_path / "bin", {name: f'#!/bin/sh\nexec "{sys.executable}" {arguments} "$@"\n'})
+        (tmp_path / "bin" / name).chmod(0o755)
+    environment = {**os.environ, "PYTHONPATH": SOURCES, "PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
 
-    def shell(command):
-        assert not re.search(r"(make|lexscore) data(?!.*(FROM=|--from))", command), "tests stay offline"
-        functions = f'python() {{ "{sys.executable}" "$@"; }}; lexscore() {{ python -m lexscore "$@"; }}; '
-        environment = {**os.environ, "PYTHONPATH": SOURCES}
-        done = subprocess.run(
-            functions + command, shell=True, cwd=tmp_path, env=environment, capture_output=True
-        )
-        return done.returncode, (done.stdout + done.stderr).decode()
+    def of(page):
+        if page.name not in NEED_NO_DATA:
+            write(tmp_path, users_files(request.getfixturevalue("data"), tmp_path))
+        if page.name not in (*NEED_NO_DATA, "tasks.md"):
+            shell("lexscore data semeval2017 --from semeval2017-task2.zip", tmp_path, environment)
+        return environment
 
-    if page.name != "README.md":
-        write(tmp_path, users_files(request.getfixturevalue("data"), tmp_path))
-    if page.name not in ("README.md", "organisers.md"):
-        shell("lexscore data semeval2017 --from semeval2017-task2.zip")
+    return of
 
-    for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
-        command, *shown = example.splitlines()
-        if command.startswith("pip install"):  # .ci/run installs.
-            continue
-        status, printed = shell(command)
-        assert status == ("was rejected" in example), printed
-        assert set(shown) - {"..."} <= set(printed.splitlines()), printed
-    for code in blocks(page, "python"):
-        if "sentence_transformers" not in code or find_spec("sentence_transformers"):
-            write(tmp_path, {"example.py": code})
-            status, printed = shell("python example.py")
-            assert status == 0, printed
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_the_page_works_as_shown(page, reader, tmp_path):
+    run_examples(page, tmp_path, reader(page))
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if needs_a_model(str(examples(page)))], ids=lambda page: page.name
+)
+def test_the_examples_with_real_models(page, reader, tmp_path):
+    run_examples(page, tmp_path, reader(page), with_models=True)
+
+
+@pytest.mark.parametrize("name", ["score", "rank", "predict", "compare", "measure_change", "PairScorer"])
+def test_a_public_function_documents_each_parameter_and_has_a_true_example(name, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    function = getattr(lexscore, name)
+    assert re.findall(r"^ {4}(\w+): ", inspect.getdoc(function).split("Raises:")[0], re.M) == list(
+        inspect.signature(function).parameters
+    )
+    example = doctest.DocTestParser().get_doctest(
+        function.__doc__, {"lexscore": lexscore, name: function}, name, None, 0
+    )
+    assert example.examples
+    assert doctest.DocTestRunner().run(example).failed == 0
 
 
 def test_make_demo_scores_the_sample(program, tmp_path):
@@ -121,7 +133,7 @@ COMMANDS = ["check", "score", "rank", "predict", "compare", "data", "bundle", "n
 
 
 @pytest.mark.parametrize(
-    "command", COMMANDS + [f"change {name}" for name in ("synth", "control", "measure", "report")]
+    "command", COMMANDS + [f"change {name}" for name in ("synth", "control", "uses", "measure", "report")]
 )
 def test_help_has_examples_that_parse(cli, command):
     examples = re.findall(r"^  lexscore (.*)", cli(*command.split(), "--help").out, re.M)

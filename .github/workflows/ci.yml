@@ -13,6 +13,7 @@ jobs:
         with:
           python-version: |
             3.9
+            3.11
             3.12
       - name: Python 3.7, which setup-python lacks on this image
         run: |

@@ -295,7 +295,7 @@ def measure_change(
         It has the same as arrays of words by steps, and `to_latex()` and `to_markdown()`.
 
     Example:
-        >>> change = lexscore.measure_change("examples/texts", ["mouse", "bread"], bins=2)
+        >>> change = lexscore.measure_change("examples/texts.csv", ["mouse", "bread"], bins=2)
         >>> [row["p"] < 0.05 for row in change.rows()]
         [True, False]
     """

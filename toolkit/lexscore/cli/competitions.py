@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Sequence
 
 from lexscore.cli.options import add_table_options, named_path, positive, share, table_options
 from lexscore.kit.commands import Arguments, Parser, add_command
@@ -109,11 +109,19 @@ def new(arguments: Arguments) -> None:
 
     options = NewOptions(**{name: getattr(arguments, name) for name in NewOptions._fields})
     created = create(arguments.folder, options, table_options(arguments))
-    tell(created.notes)
+    tell(_merged(created.notes))
     kept = f"More figures, with intervals, are in {arguments.folder / 'reference_data'}: see statistics.md."
     print(as_terminal([*on_one_screen(created.statistics, created.raters), kept]), end="")
     competition = arguments.folder / "competition.yaml"
     print(f"Set the dates in {competition}, then run: {command_line('lexscore', 'bundle', competition)}")
+
+
+def _merged(notes: Sequence[str]) -> list[str]:
+    """Each note starts with a table's name. What holds for several is said once."""
+    tables: dict[str, list[str]] = {}
+    for name, colon, text in (note.partition(": ") for note in notes):
+        tables.setdefault(colon + text if text else name, []).append(name if text else "")
+    return [", ".join(names) + text for text, names in tables.items()]
 
 
 def bundle(arguments: Arguments) -> None:

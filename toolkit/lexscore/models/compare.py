@@ -200,7 +200,7 @@ def _caption(suites: Sequence[Suite], covered: bool) -> str:
     scope = (
         "Only the pairs that all models cover are scored."
         if covered
-        else "Every pair counts; one that a model lacks gets its midpoint."
+        else "Every pair counts. Where a model lacks one, it gets the midpoint of its scores."
     )
     return " ".join([*sentences, scope])
 

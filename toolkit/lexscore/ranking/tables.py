@@ -35,7 +35,7 @@ def on_one_screen(result: RankResult) -> Blocks:
             blocks.append(overview(subtask, result)._replace(legend=""))
     if any(len(result.rankings_of(subtask)) > 1 for subtask in result.subtasks):
         blocks.append("* The best. † Not significantly below it, at 5% for all pairs in that column.")
-    rest = "--out DIR writes each dataset's ranking, the tests of all pairs, and tables for a paper."
+    rest = "Each dataset's ranking, the tests of all pairs and tables for a paper are in the folder of --out."
     return [*blocks, *remarks(result), rest, result.signature]
 
 

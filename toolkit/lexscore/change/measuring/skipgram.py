@@ -75,8 +75,9 @@ def referenced_skipgram(corpus: Corpus, deals: Deals) -> Measure:
         model, row = copy.copy(trained), np.zeros((1, DIMENSIONS), np.float32)
         model.random = np.random.RandomState(SEED)
         frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": np.ones(1, np.float32)}
+        work = np.zeros(DIMENSIONS, np.float32)  # Without this, gensim writes to a buffer that it has freed.
         for rate in np.linspace(model.alpha, model.min_alpha, _EPOCHS):
-            doc2vec.train_document_dbow(model, own, [0], rate, doctag_vectors=row, **frozen)
+            doc2vec.train_document_dbow(model, own, [0], rate, work, doctag_vectors=row, **frozen)
         return row[0]
 
     return embedding_counts(
