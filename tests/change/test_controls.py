@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lexscore
+from lexscore.stats.cutting import cut_in_order
 from tests.change.support import bag_of_words, write_drifting
 from tests.support import lines, spelled, topic_sentences, write
 
@@ -20,7 +21,7 @@ def rarer(folder):
     return write(folder, texts), [f"target{a}{b}" for a in "abcdefghij" for b in "abcdefghij"]
 
 
-@pytest.mark.parametrize("model", ["ppmi", "ppmi-tr", "svd-tr", bag_of_words])
+@pytest.mark.parametrize("model", ["ppmi", "ppmi-tr", "svd", "svd-tr", bag_of_words])
 def test_rarity_is_no_change(tmp_path, model):
     folder, words = rarer(tmp_path)
     change = lexscore.measure_change(
@@ -47,3 +48,10 @@ def test_a_label_does_not_depend_on_the_other_words(tmp_path):
     assert [row["changed"] for row in together[:2]] == [1, 0]
     for word, row in zip(words[:4], together):
         assert lexscore.measure_change(ends, [word]).rows() == [pytest.approx(row)]
+
+
+def test_a_cut_keeps_the_shares_and_leaves_no_bin_empty():
+    sizes = np.array([[1, 1, 1, 1, 1, 1], [9, 0, 1, 1, 0, 0], [0, 2, 0, 2, 2, 0], [0, 0, 0, 0, 0, 0]])
+    shares = np.array([[1, 2, 3], [3, 4, 4], [0, 4, 2], [0, 0, 0]])
+    expected = [[0, 1, 1, 2, 2, 2], [0, 0, 1, 2, 0, 0], [0, 1, 0, 1, 2, 0], [0, 0, 0, 0, 0, 0]]
+    assert cut_in_order(sizes, shares).tolist() == expected

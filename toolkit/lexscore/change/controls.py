@@ -59,6 +59,13 @@ def p_values(values: Array) -> Array:
     )
 
 
+def word_p_values(distances: Array) -> Array:
+    """A word's distances are skewed, since one document can hold many of its uses. Student's t needs logs."""
+    return p_values(
+        distances if len(distances) > EXACT_CONTROLS else np.log(np.maximum(distances, _ROUNDING))
+    )
+
+
 def tested(values: Array, statistic: Array | None = None) -> Tested:
     """The verdict comes from `statistic`, if that is not the figure that is shown."""
     controls = values[1:][np.isfinite(values[1:])]

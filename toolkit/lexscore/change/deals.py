@@ -29,7 +29,12 @@ class Deals:
 
     def of_words(self, counts: Array, number: int) -> Array:
         """Words by units: the bins in one round, for each word's counts by unit."""
-        return np.array([self.keeping(own, range(number, number + 1))[0] for own in counts])
+        dealt = np.tile(self.units.bins, (len(counts), 1))
+        if number:
+            [order] = self._orders_of(range(number, number + 1))
+            shares = counts @ (self.units.bins[:, None] == np.arange(self.bins)).astype(float)
+            dealt[:, order] = cut_in_order(counts[:, order], shares)
+        return dealt
 
     def keeping(self, counts: Array, rounds: range) -> Array:
         """Rounds by units: bins that keep these counts. A unit with no count is in bin 0."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.catalogue import MANY_CONTROLS, MAX_CONTROLS
-from lexscore.change.controls import LEVEL, corrected, discoveries, mean, p_values, times_as_high
+from lexscore.change.controls import LEVEL, corrected, discoveries, mean, times_as_high, word_p_values
 from lexscore.change.method import FIRST_CONTROLS, Method
 from lexscore.change.peers import CONTEXTUAL_PEERS, PEERS, Peers, choose_peers, stands_out
 from lexscore.change.periods import Periods
@@ -100,7 +100,7 @@ def _peers(method: Method, words: Sequence[str]) -> Peers:
 
 def _test_listed(method: Method, words: Sequence[str], peers: Peers) -> _Tested:
     of_peers, (distances, _) = method.with_noise_of(peers.words, words)
-    return _Tested(words, distances, p_values(distances), of_peers)
+    return _Tested(words, distances, word_p_values(distances), of_peers)
 
 
 def _test_all(method: Method, words: Sequence[str], peers: Peers) -> _Tested:

@@ -22,10 +22,17 @@ Embed = Callable[[List[Any], int], List[Array]]  # From each bin's counts in a r
 
 
 def aligned_svd(corpus: Corpus, deals: Deals) -> Measure:
+    """A word helps to fit its own axes.
+
+    So the anchors keep their counts too, or the controls would be too calm.
+    """
+    by_unit = occurrences(corpus, anchor_ids(corpus))
+
     def embed(counts: list[Any], number: int) -> list[Array]:
         [dealt] = deals.of_corpus(range(number, number + 1))
         rarities = rarity(corpus, dealt).T
-        anchors = list(map(weighted, count_matrices(corpus, anchor_ids(corpus), dealt, deals.bins), rarities))
+        of_anchors = count_matrices(corpus, anchor_ids(corpus), deals.of_words(by_unit, number), deals.bins)
+        anchors = list(map(weighted, of_anchors, rarities))
         axes = list(map(main_axes, anchors))
         turns = chained_rotations([unit_rows(matrix @ own) for matrix, own in zip(anchors, axes)])
         return [
