@@ -52,7 +52,7 @@ def files(cli, tmp_path):
 def test_is_refused_and_changes_nothing(cli, files, tmp_path, command):
     outcome = cli(*command.split())
     assert outcome.status == 2
-    assert any(remedy in outcome.err for remedy in ("Write elsewhere", "ends in", "Move it away"))
+    assert any(remedy in outcome.err for remedy in ("Name a place outside it", "ends in", "Move it away"))
     assert read(tmp_path) == files
 
 
@@ -115,7 +115,7 @@ def test_a_fault_in_the_results_page_costs_no_table(cli, files, tmp_path, monkey
 
 def test_another_name_for_an_input_is_that_input(cli, files, tmp_path):
     os.link(tmp_path / "a.zip", tmp_path / "A2.zip")  # What A.zip is on macOS and Windows.
-    assert "Write elsewhere" in cli("check", "a.zip", "--ref", "ref", "--pack", "A2.zip").err
+    assert "Name a place outside it" in cli("check", "a.zip", "--ref", "ref", "--pack", "A2.zip").err
 
 
 @pytest.mark.parametrize(

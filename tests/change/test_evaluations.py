@@ -157,7 +157,8 @@ def test_the_report_shows_the_words_that_measure_puts_first(cli, drifting, tmp_p
         == lexscore.measure_change([tmp_path / "texts" / f"{y}.txt" for y in (1900, 1970)]).words[:5]
     )
     assert shown["drifter"][0]["occurrences"] == drifting["1900.txt"].count("drifter")
-    assert "first version of Hamilton" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    [step, *_] = json.loads((tmp_path / "r.json").read_text())["words"]
+    assert (step["word"], step["change"]) == ("drifter", pytest.approx(1))
 
 
 def test_one_occurrence_gives_an_example_but_no_neighbours(cli, drifting, tmp_path):
@@ -170,4 +171,6 @@ def test_one_occurrence_gives_an_example_but_no_neighbours(cli, drifting, tmp_pa
     assert first["examples"] == [
         {"text": "A <i>Rare</i> aaa aba!", "start": 5, "end": 9, "source": "1900.txt", "year": 1900}
     ]
-    assert "<i>" not in (tmp_path / "r.html").read_text(encoding="utf-8")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "<i>" not in page
+    assert "first version of Hamilton" in page

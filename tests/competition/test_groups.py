@@ -159,7 +159,7 @@ def test_five_official_tables_give_the_ten_official_sets_and_scores(cli, data, t
     tables, trial = (write_official(data, tmp_path, LANGUAGES, split) for split in ("test", "trial"))
     options = ["--group-by", "row", "--cross-lingual", "--scale", 0, 4, "--best", 4, 6]
     told = cli("new", "t", *tables, "--trial", *trial, *options).err
-    assert "en-de: 914 test pairs. It lost 43 rows" in told
+    assert "en-de, es-fa: 914 test pairs. It lost 43 rows" in told
     assert "en-it: 36 trial pairs" in told
     crossed = list(map("-".join, itertools.combinations(LANGUAGES, 2)))
     for code in crossed:

@@ -10,7 +10,7 @@ from scipy import stats
 
 import lexscore
 from lexscore.competition.bundle.dry_run import Rehearsal
-from tests.support import end_evaluation, lines, read, scored, unzipped, write, zipped
+from tests.support import ROOT, end_evaluation, lines, read, scored, unzipped, write, zipped
 
 GENERATOR = np.random.RandomState(0)
 TEXTS = [
@@ -261,3 +261,28 @@ def test_a_published_task_becomes_a_bundle(cli, data, package, tmp_path, number,
         assert lexscore.score(data / "tasks/ambistory-random.jsonl", "t").scores["en_score"] == pytest.approx(
             -0.080186, abs=1e-6
         )
+
+
+@pytest.mark.parametrize(
+    ("row", "phrase"),
+    [
+        ('{{"id": "u{:02}", "cosine": 0.25, "confidence": 0.9}}', "This has 3 columns"),
+        ("u{:02},word,One.,Two.,0.5", "This has 5 columns"),
+        ("0.{}", "Start each line with the ID"),
+        ("u{:02},True", "numbers, not labels"),
+    ],
+)
+def test_a_misshapen_answer_is_told_its_cause(cli, tmp_path, row, phrase):
+    cli(
+        "new",
+        "t",
+        ROOT / "examples" / "in-context.csv",
+        "--id",
+        "id",
+        "--context",
+        "word",
+        "sentence1",
+        "sentence2",
+    )
+    write(tmp_path, {"answer.txt": lines(map(row.format, range(1, 25)))})
+    assert phrase in cli("check", "answer.txt", "--ref", "t").err

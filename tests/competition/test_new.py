@@ -29,7 +29,7 @@ def listed(data):
 def test_from_twenty_raters_to_a_scored_submission(cli, evaluate, tmp_path):
     write(tmp_path, {"no.csv": SHEET.replace(",", ";").replace(".", ",").encode("utf-8-sig")})
     created = cli("new", "norsk", "no.csv", "--fillers", 200, "--run-limit", 3)
-    assert "Each against the rest" in created.out
+    assert "Rater against rest, Spearman" in created.out
     assert cli("bundle", "norsk/competition.yaml").status == 0
     end_evaluation(tmp_path / "norsk")
     assert cli("bundle", "norsk/competition.yaml", "--reveal").status == 0

@@ -261,3 +261,13 @@ def test_a_spacy_pipeline(package, tmp_path):
     table = write(tmp_path, {"t.csv": FALLING + "x,unknown,2\n"}) / "t.csv"
     [row], [expected] = (lexscore.compare(m, table).rows() for m in (nlp, dict(zip(WORDS, PLANE))))
     assert (row, row["coverage"]) == (expected, 0.8)
+
+
+def test_a_table_of_scores_in_the_other_order_is_named(cli, tmp_path):
+    rows = [("a", "b", 1), ("c", "d", 2), ("e", "f", 3), ("h", "g", 4)]
+    write(tmp_path, {"gold.tsv": lines(f"{a}\t{b}\t{n}" for a, b, n in rows)})
+    write(tmp_path, {"judge.tsv": lines(f"{min(a, b)}\t{max(a, b)}\t{n}" for a, b, n in rows)})
+    assert (
+        '1 pair only in the other order: "h | g"'
+        in cli("compare", "scores:judge.tsv", "--on", "gold.tsv").err
+    )

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 
 import numpy as np
 import openpyxl
@@ -84,7 +85,9 @@ def test_a_workbook_keeps_the_limits(ratings):
 def test_filters_leave_out_rejected_raters_and_checks(cli, tmp_path):
     write(tmp_path, {"t.csv": EXPORT})
     outcome = cli("new", "out", "t.csv", *FILTERS)
-    assert "left out by --keep and --drop: 15 rows" in outcome.err
+    assert int(re.search(r"leave \d+ of (\d+) rows", outcome.err)[1]) - 15 == int(
+        re.search(r"leave (\d+)", outcome.err)[1]
+    )
     assert gold_of(tmp_path / "out", "t") == pytest.approx(
         {f"a{n}\tb": mean for n, mean in enumerate(RATINGS[:, :3].mean(axis=1))}
     )
@@ -105,3 +108,17 @@ def test_kept_values_of_one_column_add_up(ratings):
 def test_a_mistyped_filter_is_refused(cli, tmp_path, option, phrase):
     write(tmp_path, {"t.csv": EXPORT})
     assert phrase in cli("new", "out", "t.csv", "--keep", "kind=item", "--drop", option).err
+
+
+def test_tables_with_one_header_share_one_question(cli, tmp_path):
+    rows = (
+        f"{language},{language}a{n},{language}b{n},{n % 5},{900 + n}"
+        for language in ("en", "de")
+        for n in range(9)
+    )
+    write(tmp_path, {"all.csv": lines(["language,word1,word2,similarity,time", *rows])})
+    command = ["new", "t", "en=all.csv", "de=all.csv", "--group-by", "row"]
+    command += ["--keep", "en=language=en", "--keep", "de=language=de"]
+    asked = cli(*command).err
+    assert (asked.count("Its columns are"), asked.count("--columns WORDS GOLD")) == (1, 1)
+    assert "en.test, de.test: words from word1, word2" in cli(*command, "--columns", 2, 3, 4).err

@@ -13,6 +13,7 @@ from ..tasks import Item
 from .bootstrap import Clusters
 
 FEW_CLUSTERS = 100  # In simulation, intervals from fewer cover 91 to 94% of the time.
+FEW_ITEMS_NOTE = f"With fewer than {FEW_CLUSTERS} independent items, intervals are approximate."
 
 
 def clusters_of(code: str, reference: Reference) -> Clusters:
@@ -51,5 +52,5 @@ def caveats(reference: Reference, codes: Collection[str]) -> list[str]:
             "translations of each other, global and cross-lingual intervals are too narrow."
         )
     if any(len(set(own.of_line.tolist())) < FEW_CLUSTERS for own in clusters.values()):
-        notes.append(f"With fewer than {FEW_CLUSTERS} independent items, intervals are approximate.")
+        notes.append(FEW_ITEMS_NOTE)
     return notes

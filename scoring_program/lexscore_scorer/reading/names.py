@@ -93,7 +93,7 @@ def _near_misses(
     for file in filter(_may_hold_answers, strays):
         meant = _meant_for(file.path.lower(), task, answered)
         if meant and meant.code in codes:
-            remedy = f"The nearest valid name is {meant.answer_file}, in the order of that dataset's list."
+            remedy = f"The nearest valid name is {meant.answer_file}. Rename it if it answers that list."
             yield Problem(file.name, "this is not an answer file's name", remedy=remedy)
 
 

@@ -110,7 +110,7 @@ def _count_remedy(values: Array, code: str, public: Public) -> str:
 def _count_hint(found: int, code: str, public: Public) -> str:
     task, lines = public.task, public.datasets[code].lines
     for split in (split for split in lines if lines[split] == found):
-        return f"That is the count of the {split} data; expected here is the {public.split} data."
+        return f"That many lines would answer the {split} data, but this is the {public.split} data."
     others = [other.code for other in task.datasets.values() if other.lines.get(public.split) == found]
     if task.stands_in_for and found > 2 * lines[public.split]:
         return f"This is only the demo data. For the official data, run: lexscore data {task.stands_in_for}"

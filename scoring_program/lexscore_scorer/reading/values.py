@@ -140,11 +140,26 @@ def _require_shape(sheet: Sheet, form: LineFormat) -> None:
     """A row is an optional row number and ID, the words, and the value. Pairs may leave out their words."""
     sample = [row for row in sheet.rows[:SAMPLE_LINES] if len(row[1]) == sheet.width > 0]
     before, words = sheet.width - form.kind.width, ITEM_WIDTHS[form.unit]
-    fits = words <= before <= words + 2 or (form.unit == "pair" and before < words)
-    if sample and not (fits and (before <= 0 or form.unit == "item" or _ends_in_one_value(sample, before))):
-        line, cells = sample[0]
-        remedy = "Each has a line, which ends in its score."
-        refuse(sheet.name, f"expected {form.description} on each line", remedy, line, quote(*cells))
+    if not sample or (form.unit == "pair" and before <= 0):
+        return
+    if before < words and form.unit != "pair":
+        remedy = (
+            f"Start each line with {'the ID' if form.unit == 'item' else 'the word'}, and leave out no value."
+        )
+    elif before > words + 2 or _has_a_further_column(sample, before, form):
+        surplus = f"This has {plural(sheet.width, 'column')}: remove the others."
+        remedy = surplus if before > words else "The answer comes last."
+    else:
+        return
+    line, cells = sample[0]
+    refuse(sheet.name, f"expected {form.description} on each line", remedy, line, quote(*cells))
+
+
+def _has_a_further_column(sample: list[Row], before: int, form: LineFormat) -> bool:
+    if form.unit != "item":
+        return not _ends_in_one_value(sample, before)
+    listed, cells = set(form.items or ()), sample[0][1]
+    return (cells[0],) in listed and (cells[before - 1],) not in listed
 
 
 def _ends_in_one_value(sample: list[Row], before: int) -> bool:
@@ -162,6 +177,7 @@ def _row_problem(sheet: Sheet, row: Row, column: int, kind: Kind) -> Problem:
         return Problem(sheet.name, message, line, quote(*cells), remedy)
     cell = cells[column - kind.width] if cells else ""
     remedy = "" if is_number(cell) else "Write the bare number, and keep log messages out of the file."
+    remedy = "This task takes numbers, not labels." if as_digit(cell) != cell else remedy
     remedy = kind.gap_remedy if NO_VALUE.fullmatch(cell) else remedy
     return Problem(sheet.name, f"expected {kind.cell}", line, quote(cell) if cells else quote(), remedy)
 

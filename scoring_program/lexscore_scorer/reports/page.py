@@ -55,7 +55,7 @@ def global_sentence(part: SubtaskResult) -> str:
     subtask, needed = part.subtask, part.subtask.best - len(part.entered)
     rule = f"The global score is {subtask.global_rule}"
     if needed > 0:
-        return f"{rule}. It needs {plural(needed, 'more dataset')}."
+        return f"{rule}. This run has none: it needs {plural(needed, 'more dataset')}."
     if part.counted and subtask.best < len(subtask.datasets):
         return f"{rule}, marked *: {', '.join(part.counted)}."
     return f"{rule}." if len(subtask.datasets) > 1 else ""

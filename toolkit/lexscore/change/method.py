@@ -72,7 +72,9 @@ class Method(NamedTuple):
         if not count:
             return "There is no control, so noise cannot be told from change, and there is no verdict."
         origin = (
-            f"dealing {corpus.units.name} at random" if corpus and not self.periods.controls else "as given"
+            f"shuffling {corpus.units.name} between the periods"
+            if corpus and not self.periods.controls
+            else "as given"
         )
         notes = [f"{plural(count, 'control')}, {origin}."]
         if count == 1:

@@ -79,7 +79,9 @@ class Change(Shown):
     def blocks(self) -> list[Table | str]:
         rows = self.rows()
         columns = [name for name in _SHOWN_COLUMNS if name != "step" or len(self.steps) > 1]
-        table = Table("", columns, [[row[name] for name in columns] for row in rows[:_SHOWN_ROWS]])
+        table = Table(
+            "Change of each word", columns, [[row[name] for name in columns] for row in rows[:_SHOWN_ROWS]]
+        )
         more = f"And {plural(len(rows) - _SHOWN_ROWS, 'more row')}." if len(rows) > _SHOWN_ROWS else ""
         return [f"{', '.join(self.gist())}.", without_empty_columns(table), more]
 

@@ -184,7 +184,8 @@ def _beside_gold(jobs: Sequence[Job], changes: Sequence[Change], arguments: Argu
 
 def report(arguments: Arguments) -> None:
     """Report on change: every evaluation beside its control, for one model or several."""
-    from lexscore.change.lists import KNOWN_SHIFTS_NOTE
+    from lexscore.change.lists import KNOWN_SHIFTS, KNOWN_SHIFTS_NOTE, read_shifts
+    from lexscore.change.report.evaluations import MIN_POINTS
     from lexscore.change.report.page import change_page
     from lexscore.change.report.sentences import model_tables, summary
     from lexscore.change.report.study import investigate
@@ -199,10 +200,12 @@ def report(arguments: Arguments) -> None:
         outputs.unnamed(*([] if arguments.json else [json_path]))
         lists, models = _word_lists(arguments), _models(arguments, arguments.model)
         periods = corpora.opened(_sources(arguments.corpus, arguments), arguments, keep_text=True)
+        with_known_shifts = not arguments.shifts and len(periods.bins) >= MIN_POINTS
+        lists = lists._replace(shifts=read_shifts(KNOWN_SHIFTS)) if with_known_shifts else lists
         found = investigate(
             periods, {"vectors" if periods.vectors else n: m for n, m in models.items()}, lists
         )
-        found.notes.extend([] if arguments.shifts else [KNOWN_SHIFTS_NOTE])
+        found.notes.extend([KNOWN_SHIFTS_NOTE] if with_known_shifts else [])
         outputs.write(arguments.html, page_or_notice(lambda: change_page(found)))
         outputs.write(json_path, as_json(found))
     lines = [
@@ -225,7 +228,7 @@ def _word_lists(arguments: Arguments) -> WordLists:
         tell(ratings.notes)
     return WordLists(
         lists.read_words(arguments.words) if arguments.words else [],
-        lists.read_shifts(arguments.shifts or lists.KNOWN_SHIFTS),
+        lists.read_shifts(arguments.shifts) if arguments.shifts else [],
         lists.read_attested(arguments.attested) if arguments.attested else {},
         ratings,
     )

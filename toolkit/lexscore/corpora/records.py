@@ -85,7 +85,9 @@ def documents(path: Path, form: RecordForm, advance: Advance) -> Iterator[tuple[
 
 def checked_year(path: Path, number: int, record: Mapping[str, Any], field: str) -> int:
     date = str(record.get(field)).strip()
-    remedy = "Write dates like 1960-01-15. In a TSV file, a text cannot span lines."
+    remedy = "Write dates like 1960-01-15." + " In a TSV file, a text cannot span lines." * (
+        ".tsv" in path.suffixes
+    )
     return year_of(date) or refuse(
         str(path), f"expected a year in {field} of row {number:,}", remedy, found=quote(date)
     )
@@ -124,9 +126,10 @@ def _field(path: Path, form: RecordForm, role: str, given: str | None, usual: Se
     if len(found) == 1:
         return found[0]
     record = first_record(path, form)
+    fitting = [name for name in form.names if role == "text" or year_of(str(record[name]).strip())]
     choices = [
         Choice(f"it is {quote(name)}, such as {quote(str(record[name]))}", [f"--{role}-field", name])
-        for name in found or form.names[:8]
+        for name in found or (fitting or form.names)[:8]
     ]
     names = some([quote(name) for name in form.names], 10)
     raise Question([f"{path}: which field holds the {role}? There are {names}."], choices)

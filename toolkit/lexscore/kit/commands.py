@@ -57,7 +57,12 @@ def score(arguments: Arguments) -> None:
     """Score a run, with confidence intervals."""
     with Outputs(arguments.run, reference_path(arguments)) as outputs:
         outputs.named(arguments.html, ".html", ".htm")
-        reference, notes = arguments.read_gold(folder_of(arguments), arguments)
+        folder = folder_of(arguments)
+        if folder.find("phase.yaml") and not any(
+            folder.gold_files(d, s) for d in folder.task.datasets.values() for s in d.lines
+        ):
+            raise LexscoreError("This phase's data has no gold, so it cannot score a run. Use check instead.")
+        reference, notes = arguments.read_gold(folder, arguments)
         try:
             result = score_run(reference, _read(arguments, reference.public), "full")
         except Rejected as error:
@@ -130,7 +135,9 @@ def add_command(commands: Any, run: Callable[[Arguments], None], *examples: str)
 def add_reference(parser: Parser) -> None:
     group = parser.add_argument_group("reference data")
     group.add_argument(
-        "--ref", metavar="DIR", help="its folder, or a competition's (default: reference_data/TASK)"
+        "--ref",
+        metavar="DIR",
+        help="its folder, or a competition's (default: the kit's, or the installed task)",
     )
     group.add_argument("--task", help="a built-in task (default: the folder's own, or semeval2017)")
     group.add_argument("--split", help="test, dev or trial (default: test, if it is there)")
@@ -138,6 +145,8 @@ def add_reference(parser: Parser) -> None:
 
 
 def folder_of(arguments: Arguments, optional: bool = False) -> Folder:
+    if arguments.ref and not Path(arguments.ref).exists():
+        raise LexscoreError(f"{arguments.ref}: no such reference folder. In a starting kit, leave out --ref.")
     return arguments.open_folder(arguments.ref, arguments.task, arguments.split, arguments.subtask, optional)
 
 

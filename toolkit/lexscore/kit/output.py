@@ -105,7 +105,9 @@ class Outputs:
         for source in [*self.inputs, *self.claimed]:
             if any(_is_same(source, place) for place in (path.resolve(), *path.resolve().parents)):
                 refuse(
-                    str(path), f"this is, or is inside, {source}, which the command uses", "Write elsewhere."
+                    str(path),
+                    f"this is, or is inside, {source}, which the command uses",
+                    "Name a place outside it.",
                 )
         self.claimed[path] = named
 

@@ -11,7 +11,7 @@ from lexscore.models.comparison import ModelComparison
 from lexscore.models.interface import WHOLE_ROUTES, Model, PairScores
 from lexscore.models.predict import completed, lists_of, score_lists
 from lexscore.stats.standings import Entrant, Ranking, rank_entrants, signature
-from lexscore_scorer.intervals.clusters import caveats
+from lexscore_scorer.intervals.clusters import FEW_CLUSTERS, FEW_ITEMS_NOTE, caveats
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.metrics import best_datasets
 from lexscore_scorer.problems import LexscoreError, some
@@ -40,6 +40,7 @@ def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered
     notes = [
         note for suite in suites for note in (*suite.notes, *caveats(suite.reference, suite.reference.gold))
     ]
+    notes += [FEW_ITEMS_NOTE] if any(b.ranking and b.pairs < FEW_CLUSTERS for b in benchmarks) else []
     gaps = list(_gaps(models, benchmarks))
     rankings = {benchmark.title: benchmark.ranking for benchmark in benchmarks if benchmark.ranking}
     if not rankings:
@@ -198,7 +199,7 @@ def _caption(suites: Sequence[Suite], covered: bool) -> str:
         if suite.name and len(subtask.datasets) > 1
     ]
     scope = (
-        "Only the pairs that all models cover are scored."
+        "Only the pairs that all models cover are scored. A model's coverage is its share of all pairs."
         if covered
         else "Every pair counts. Where a model lacks one, it gets the midpoint of its scores."
     )

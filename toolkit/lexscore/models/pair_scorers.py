@@ -9,7 +9,7 @@ import numpy as np
 
 from lexscore.models.interface import Model, PairScores, TermPair
 from lexscore_scorer.kinds import NUMBER
-from lexscore_scorer.problems import LexscoreError, quote, refuse
+from lexscore_scorer.problems import LexscoreError, plural, quote, refuse, some
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.values import LineFormat, read_values
 from lexscore_scorer.tasks import Item
@@ -67,4 +67,14 @@ def score_table(path: Path) -> PairScorer:
     for line, item, score in zip(given.lines, given.items, given.values.tolist()):
         if score_of.setdefault(item, score) != score:
             refuse(path.name, "which has another score on an earlier line", "Keep one.", line, quote(*item))
-    return PairScorer(lambda pairs: map(score_of.get, pairs))
+
+    def scores(pairs: Sequence[Item]) -> list[float | None]:
+        # Some scores depend on the order, so a swapped pair is neither used nor silently counted as missing.
+        unused = set(score_of).difference(pairs)
+        swapped = [quote(*pair) for pair in pairs if pair not in score_of and pair[::-1] in unused]
+        if swapped:
+            message = f"{plural(len(swapped), 'pair')} only in the other order: {some(swapped, 3)}"
+            refuse(path.name, message, "Write each pair's words in the benchmark's order.")
+        return list(map(score_of.get, pairs))
+
+    return PairScorer(scores)

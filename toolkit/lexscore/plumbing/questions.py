@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple, Sequence
 
 from lexscore.kit.terminal import command_line
@@ -35,8 +36,13 @@ class Question(LexscoreError):
         for meaning, options in choices:
             lines += [f"If {meaning}:", f"  {command_line(*command, *options)}"]
         if form.options:
+            blanks = dict.fromkeys(re.findall(r"\b[A-Z]{3,}\b", " ".join(form.options)))
             filled_in = f"  {command_line(*command, *form.options)}"
-            lines += ["Fill in the capitals of this form:", filled_in, *form.explanation]
+            lines += [
+                f"Try again with this, and fill in {' and '.join(blanks)}:",
+                filled_in,
+                *form.explanation,
+            ]
         super().__init__(*found, *lines)
         self.found, self.choices, self.form = found, choices, form
 

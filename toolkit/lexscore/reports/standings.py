@@ -15,7 +15,7 @@ def marks_legend(scope: str) -> str:
     return (
         f"The best is in bold. {TIED} Not significantly below the best, "
         "by a paired bootstrap test at 5% with "
-        f"the max-t correction for all pairs {scope}. So one pair's own p may be below 0.05."
+        f"the max-t correction for all pairs {scope}. Without that correction, its p may be below 0.05."
     )
 
 
@@ -36,7 +36,8 @@ def pairs_table(ranking: Ranking) -> Table:
         for first, second, difference, p, significant in ranking.pairs
     ]
     columns = ["Run", "Against", "Difference", "95% interval", "p", "Significant"]
-    return Table(f"{ranking.title}, differences", columns, rows)
+    legend = "Significant allows for testing all pairs at once, so a p below 0.05 may not be enough."
+    return Table(f"{ranking.title}, differences", columns, rows, legend if len(rows) > 1 else "")
 
 
 def pairs_json(ranking: Ranking) -> Plain:

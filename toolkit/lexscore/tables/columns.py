@@ -24,9 +24,9 @@ _TAG = re.compile(r"[nvajr]|nn|vb|jj|(noun|verb|adj|adv)\w*", re.I)
 _EXPLANATION = (
     "Give columns by number or name. WORDS is one or two columns.",
     "GOLD is one column, or several raters to average, as in 4-13.",
-    "If each row is one person's rating, also add --rater COLUMN.",
+    "If each row is one person's rating, --rater COLUMN names who rated.",
     "If several columns are each the gold of their own dataset, write --separate in place of --columns.",
-    "For words in sentences, add --id COLUMN --context COLUMN... and leave out WORDS.",
+    "For words in sentences, new takes --id COLUMN --context COLUMN... in place of WORDS.",
 )
 
 

@@ -3,7 +3,19 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple, TypeVar, Union
+from typing import (
+    Any,
+    Callable,
+    Collection,
+    Dict,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+    TypeVar,
+    Union,
+)
 
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.doubts import raise_doubts
@@ -54,21 +66,46 @@ def read_datasets(tables: Mapping[str, Path], typed: OptionsAsTyped) -> dict[str
 def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[str, Ratings]]:
     """Each table's datasets by code. The questions about all tables come together."""
     codes = list(dict.fromkeys(file.code for file in files))
-    tables, questions = [], []
+    tables, questions, headers = [], [], set()
     matched: dict[str, bool] = {}
     for file in files:
         options = options_of(file.code, file.split, codes, typed)
         options = options._replace(sheet=options.sheet or [file.sheet])
         try:
             grid, layout = _open(file.source, options)
+            headers.add(tuple(grid.header))
             _note_matches(grid, options, matched)
             tables.append(_read(grid, file.resolve(grid, options, layout), file.code, layout))
         except Question as question:
-            questions.append(_addressed(question, file, files, typed))
+            questions.append((question, file))
+    if len(questions) == len(files) and _have_one_answer([own for own, _ in questions], headers, typed):
+        raise questions[0][0]
     if questions:
-        raise together(questions)
+        raise together([_addressed(question, file, files, typed) for question, file in questions])
     _check_together(files, tables, matched)
-    return tables
+    return [_told_apart(table, file, files) for table, file in zip(tables, files)]
+
+
+def _told_apart(table: dict[str, Ratings], file: TableFile, files: Sequence[TableFile]) -> dict[str, Ratings]:
+    """Notes start with their file's name. If it serves as several tables, they name the table."""
+    if sum(other.source == file.source for other in files) == 1:
+        return table
+    name = f"{file.code}.{file.split}"
+    return {
+        code: own._replace(notes=[f"{name}: {note.partition(': ')[2]}" for note in own.notes])
+        for code, own in table.items()
+    }
+
+
+def _have_one_answer(
+    questions: Sequence[Question], headers: Collection[tuple[str, ...]], typed: OptionsAsTyped
+) -> bool:
+    """Whether tables with one header all ask for the same option, which the user has not given yet."""
+    forms = {tuple(question.form.options) for question in questions}
+    if len(forms) > 1 or len(headers) != 1 or not any(next(iter(headers))):
+        return False
+    [form] = forms
+    return bool(form) and not typed.get(form[0][2:])
 
 
 def _open(source: TableSource, options: TableOptions) -> tuple[Grid, Layout | None]:

@@ -80,11 +80,11 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
         contexts=_contexts(grid, reading, rows),
         reading=reading,
     )
-    left_out = {
-        "by --keep and --drop": len(whole.lines) - len(table.lines),
-        "for want of words": len(table.lines) - len(grid.lines),
-    }
-    notes = [f"left out {why}: {plural(count, 'row')}" for why, count in left_out.items() if count]
+    notes, wordless = [], len(table.lines) - len(grid.lines)
+    if len(table.lines) < len(whole.lines):
+        notes.append(f"--keep and --drop leave {len(table.lines):,} of {plural(len(whole.lines), 'row')}")
+    if wordless:
+        notes.append(f"left out for want of words: {plural(wordless, 'row')}")
     notes = [*_what_was_read(grid, reading), *notes, *_remarks(grid, ratings, len(set(items)))]
     return ratings._replace(notes=[f"{grid.name}: {note}." for note in notes])
 

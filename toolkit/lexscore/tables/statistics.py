@@ -95,7 +95,7 @@ def on_one_screen(statistics: Statistics, raters: Table) -> list[Table | str]:
         [code, *map(own["figures"].get, names), *(own["agreement"].get(m, {}).get("value") for m in measures)]
         for code, own in statistics.items()
     ]
-    columns = ["Dataset", *names, "Each against the rest", "Krippendorff's alpha"]
+    columns = ["Dataset", *names, "Rater against rest, Spearman", "Krippendorff's alpha"]
     blocks: list[Table | str] = [without_empty_columns(Table("The test data", columns, rows))]
     if raters.rows:
         blocks.append(raters._replace(rows=raters.rows[:RATERS_SHOWN]))

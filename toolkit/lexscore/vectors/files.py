@@ -23,7 +23,10 @@ MAX_RECORD_BYTES = 1 << 19
 _STRAY_TOKENS = 1e-4  # The share of undecodable tokens that real UTF-8 files stay below.
 _MOST_WORDS_IN_A_TOKEN = 3  # With more before its numbers, a first line is prose.
 _HEADER = re.compile(rb"(\d{1,12})[ \t]+(\d{1,12})\s*")
-_FORMATS = "expected word2vec (text or binary), GloVe or fastText vectors, or a .npy or .npz matrix"
+_FORMATS = (
+    "expected word2vec (text or binary), GloVe or fastText vectors, or a .npy or .npz matrix. "
+    "For a table of scores, write scores:FILE"
+)
 # A float32 that is 0, or between 1e-12 and 1e12 in size. Text, or floats read out of step, rarely look so.
 _PLAUSIBLE = rb"(?:...[\x2b-\x53\xab-\xd3]|\0\0\0[\0\x80])"
 

@@ -43,7 +43,7 @@ def change_page(report: Report) -> str:
             *map(aside, report.notes),
             *more,
         ),
-        section("Words", *word_panels(report.views, bins)),
+        section("Words", *word_panels(report)),
         signature=report.signature,
     )
 
@@ -56,8 +56,11 @@ def _evaluations(found: ModelReport, bins: Sequence[str]) -> list[Html]:
     parts = []
     if found.curve:
         table = tag("div", _table(sentences.curve_table(found.curve, bins)))
-        parts.append(tag("div", _chart(found.curve, bins), table, class_="beside"))
-    parts.append(folded("Known shifts, pair by pair", _table(sentences.pairs_table(found.known_shifts))))
+        parts.append(
+            tag("div", _chart(found.curve, bins), table, class_="beside") if len(bins) > 2 else table
+        )
+    if found.known_shifts.pairs:
+        parts.append(folded("Known shifts, pair by pair", _table(sentences.pairs_table(found.known_shifts))))
     if found.attested:
         parts.append(folded("Attested words", _table(sentences.attested_table(found.attested))))
     if found.graded:
@@ -66,9 +69,9 @@ def _evaluations(found: ModelReport, bins: Sequence[str]) -> list[Html]:
 
 
 def _chart(curve: MeanCurve, bins: Sequence[str]) -> Html:
-    curves = {"Genuine": [Estimate(step.value, step.value, step.value) for step in curve.steps]}
+    curves = {"Real corpus": [Estimate(step.value, step.value, step.value) for step in curve.steps]}
     if math.isfinite(curve.overall.control):
         curves["Controls (95%)"] = [Estimate(step.control, step.low, step.high) for step in curve.steps]
     return charts.curve_chart(
-        "Mean distance from the bin before, genuine and in the controls", bins[1:], curves
+        "Mean distance from the bin before, in the real corpus and in the controls", bins[1:], curves
     )

@@ -6,32 +6,55 @@ import math
 from typing import Sequence
 
 from lexscore.change.report.portraits import LEAST_TOGETHER, Example, Portrait, Portraits
+from lexscore.change.report.study import Report, WordStep
 from lexscore.change.words import LEAST_PER_BIN
+from lexscore.reports.marks import without_empty_columns
 from lexscore.reports.pages import as_figure, folded
 from lexscore_scorer.problems import clip, plural
 from lexscore_scorer.reports.html import Html, aside, tag
-from lexscore_scorer.reports.tables import Table
+from lexscore_scorer.reports.tables import Cell, Table
 
 _WIDTH, _HEIGHT = 320, 210
 _LEGEND = (
-    "For reading, not for scoring. Unless --words names them, these are the words that change measure puts "
-    "first. Around a word are its strongest contexts, each with the number of times that the two stand "
-    f"together, at least {LEAST_TOGETHER}. A context in colour was not among those of the bin before. "
-    "Neighbours are the "
-    f"words with the most similar contexts, among those that occur {LEAST_PER_BIN} times in the bin."
+    "Unless --words names them, these are the words that change measure puts first. Around a word are its "
+    "strongest contexts, each with the number of times that the two stand together, which is at least "
+    f"{LEAST_TOGETHER}. A coloured line joins contexts that often stand together too. A context in "
+    "colour was not "
+    "among those of the bin before. Neighbours are the words with the most similar contexts, among those "
+    f"that occur {LEAST_PER_BIN} times in the bin."
 )
 
 
-def word_panels(views: Portraits, bins: Sequence[str]) -> list[Html]:
+def word_panels(report: Report) -> list[Html]:
+    views, bins = report.views, report.bins
     if not views.periods:
         return [aside("Name the words to show with --words.")]
     parts = [aside(_LEGEND)]
     for index, (word, periods) in enumerate(views.periods.items()):
         panels = map(_panel, [word] * len(bins), bins, periods, [periods[0], *periods])
-        parts.append(folded(word, tag("div", *panels, class_="panels"), open="open" if index == 0 else ""))
+        steps = _steps_table([step for step in report.words if step.word == word])
+        parts.append(
+            folded(
+                word,
+                as_figure(without_empty_columns(steps)),
+                tag("div", *panels, class_="panels"),
+                open="open" if index == 0 else "",
+            )
+        )
     if views.across:
         parts.append(folded("The same words across time", as_figure(_across_table(views, bins))))
     return parts
+
+
+def _steps_table(steps: Sequence[WordStep]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            own.step,
+            *(value if math.isfinite(value) else None for value in (own.distance, own.noise, own.change)),
+        ]
+        for own in steps
+    ]
+    return Table("", ["Step", "Distance", "Noise", "Change"], rows)
 
 
 def _across_table(views: Portraits, bins: Sequence[str]) -> Table:

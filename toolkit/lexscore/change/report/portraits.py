@@ -76,7 +76,8 @@ class _Contexts(NamedTuple):
 def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
     """Neighbours come from the vector files, or else from PPMI."""
     corpus = periods.corpus
-    words = list(dict.fromkeys(normalise(word, corpus.language if corpus else "") for word in words))
+    plain = {word: normalise(word, corpus.language if corpus else "") for word in words}
+    words = list(dict.fromkeys(plain.values()))
     if not words:
         return Portraits({}, [], np.nan)
     rows = list(dict.fromkeys([*words, *periods.commonest(VOCABULARY)]))
@@ -94,7 +95,9 @@ def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
     if corpus:
         found = _with_contexts(found, corpus, rows, contexts)
     first, last = in_parallel(lambda number: _embedded(spaces[number], has_enough[number]), (0, -1))
-    return Portraits(found, *_across(first, last, rows, len(words)))
+    return Portraits(
+        {word: found[own] for word, own in plain.items()}, *_across(first, last, rows, len(words))
+    )
 
 
 def _contexts(corpus: Corpus, rows: Sequence[str]) -> list[_Contexts]:

@@ -16,7 +16,7 @@ from lexscore_scorer.reports.tables import Cell, Table
 def summary(found: ModelReport) -> list[str]:
     attested, graded = found.attested, found.graded
     lines = [_curve_sentence(found.curve)] if found.curve else []
-    lines.append(_shifts_sentence(found.known_shifts))
+    lines += [_shifts_sentence(found.known_shifts)] if found.known_shifts.pairs else []
     if attested and math.isfinite(attested.relative_difference.value):
         changed, stable = attested.words
         difference = _beside(attested.relative_difference, "+.1%")
@@ -103,7 +103,7 @@ def curve_table(curve: MeanCurve, bins: Sequence[str]) -> Table:
     legend = f"The mean distance from the bin before, over {curve.words:,} frequent words."
     if math.isfinite(curve.slope.value):
         legend += f" Its slope for each step is {_beside(curve.slope, '+.4f')}"
-    return Table("", ["Step to", "Genuine", "Control", "Difference", "p"], rows, legend)
+    return Table("", ["Later bin", "Real corpus", "Control", "Difference", "p"], rows, legend)
 
 
 def pairs_table(known: KnownShifts) -> Table:
@@ -143,7 +143,7 @@ def attested_table(attested: Attested) -> Table:
         "Relative difference": attested.relative_difference,
     }
     rows = [[name, _cell(figure.value), _cell(figure.control)] for name, figure in figures.items()]
-    return Table("", ["Mean distance", "Genuine", "Control"], rows, _not_found(attested.missing))
+    return Table("", ["Mean distance", "Real corpus", "Control"], rows, _not_found(attested.missing))
 
 
 def graded_table(graded: Graded) -> Table:

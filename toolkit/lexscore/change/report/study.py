@@ -7,6 +7,7 @@ from typing import Mapping, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.catalogue import ModelOptions
+from lexscore.change.controls import mean
 from lexscore.change.lists import Shift
 from lexscore.change.method import Method, method_for
 from lexscore.change.periods import Periods
@@ -16,7 +17,7 @@ from lexscore.change.report import evaluations
 from lexscore.change.report.evaluations import Attested, Graded, KnownShifts, MeanCurve, WordCurves
 from lexscore.change.report.planted import PLANTED_WORDS, Contest, Planted, contest
 from lexscore.change.report.portraits import Portraits, portraits
-from lexscore.change.words import most_changed_first, vocabulary, well_attested
+from lexscore.change.words import change_in, most_changed_first, vocabulary, well_attested
 from lexscore.stats.significance import Pair
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer import VERSION
@@ -50,10 +51,21 @@ class ModelReport(NamedTuple):
     planted: Planted | None = None
 
 
+class WordStep(NamedTuple):
+    word: str
+    step: str
+    count_before: float
+    count_after: float
+    distance: float
+    noise: float
+    change: float
+
+
 class Report(NamedTuple):
     bins: list[str]
     models: dict[str, ModelReport]
     planted_pairs: list[Pair]
+    words: list[WordStep]  # By the first model.
     views: Portraits
     notes: list[str]
     signature: str
@@ -65,34 +77,48 @@ def investigate(periods: Periods, models: Mapping[str, ModelOptions], lists: Wor
         raise LexscoreError("Graded ratings of change are for single words, but this table holds pairs.")
     methods = {name: method_for(periods, options) for name, options in models.items()}
     first = next(iter(methods.values()))
-    found, shown = {}, list(lists.shown)
+    found = {}
     for name, method in methods.items():
-        candidates = vocabulary(method) if method is first and not shown else []
-        found[name], distances = _evaluate(method, lists, candidates)
-        shown += [candidates[row] for row in most_changed_first(distances)[:MOST_CHANGED]]
+        found[name], figures = _evaluate(method, lists, shows_words=method is first)
+        if method is first:
+            shown = figures
     planted, notes = _contest(periods, models)
     found = {name: own._replace(planted=planted.models.get(name)) for name, own in found.items()}
     signature = (
         f"lexscore:{VERSION}|bins:{len(periods.bins)}|models:{','.join(found)}|seed:{first.options.seed}"
     )
     labels = [period.label for period in periods.bins]
-    return Report(labels, found, planted.pairs, portraits(periods, shown), notes, signature)
+    return Report(
+        labels,
+        found,
+        planted.pairs,
+        _word_steps(periods, shown),
+        portraits(periods, shown.words),
+        notes,
+        signature,
+    )
 
 
-def _evaluate(method: Method, lists: WordLists, candidates: Sequence[str]) -> tuple[ModelReport, Array]:
-    """All is measured in one go, since a model may have to be fitted.
-
-    Also returns the candidates' distances.
-    """
-    groups = [_curve_words(method), list(lists.classes), lists.rated]
+def _evaluate(method: Method, lists: WordLists, shows_words: bool) -> tuple[ModelReport, WordCurves]:
+    """All is measured in one go, since a model may have to be fitted. Also returns the words to show."""
+    candidates = vocabulary(method) if shows_words and not lists.shown else []
+    groups = [
+        _curve_words(method),
+        list(lists.classes),
+        lists.rated,
+        list(lists.shown) if shows_words else [],
+    ]
     pairs = [(shift.word, shift.other) for shift in lists.shifts]
     of_candidates, measured = method.with_noise_of(
         candidates, [word for own in groups for word in own], pairs
     )
     by_group = np.split(measured.distances, np.cumsum(list(map(len, groups[:-1]))), axis=1)
-    frequent, classified, rated = (
+    frequent, classified, rated, shown = (
         WordCurves(own, curves, method.can_judge(own)) for own, curves in zip(groups, by_group)
     )
+    if candidates:
+        top = most_changed_first(of_candidates)[:MOST_CHANGED]
+        shown = WordCurves([candidates[row] for row in top], of_candidates[:, top], np.zeros(len(top), bool))
     can_judge = method.can_judge([word for pair in pairs for word in pair]).reshape(-1, 2).all(axis=1)
     growth = _growth(method.periods, lists.rated)
     return ModelReport(
@@ -102,7 +128,19 @@ def _evaluate(method: Method, lists: WordLists, candidates: Sequence[str]) -> tu
         evaluations.known_shifts(method.periods.bins, lists.shifts, measured.similarities, can_judge),
         evaluations.attested(classified, np.array(list(lists.classes.values()))) if lists.classes else None,
         evaluations.graded(rated, lists.ratings.gold, growth) if lists.ratings else None,
-    ), of_candidates
+    ), shown
+
+
+def _word_steps(periods: Periods, shown: WordCurves) -> list[WordStep]:
+    counts, distances = periods.counts(shown.words), shown.distances
+    figures = np.stack(
+        [counts[:, :-1], counts[:, 1:], distances[0], mean(distances[1:]), change_in(distances)], -1
+    )
+    return [
+        WordStep(word, step, *values)
+        for word, own in zip(shown.words, figures.tolist())
+        for step, values in zip(periods.steps, own)
+    ]
 
 
 def _curve_words(method: Method) -> list[str]:

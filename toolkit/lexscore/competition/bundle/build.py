@@ -53,7 +53,10 @@ def advice(contents: Contents) -> Iterator[str]:
     """What the organiser must know about the bundles."""
     secrecy, phases = contents.secrecy, contents.competition.phases
     has_blind = any(secrecy.for_platform(phase)[1] == "blind" for phase in phases)
-    yield "Every bundle passed its dry run." + (" Blind phases carry no gold." if has_blind else "")
+    shows_gold = any(phase.split == "test" and not secrecy.hides_gold(phase) for phase in phases)
+    yield "Every bundle passed its dry run." + (
+        " Blind phases carry no gold." if has_blind and not shows_gold else ""
+    )
     official = contents.competition.task.stands_in_for
     if official:
         yield f"Built from the demo data, whose gold is public. For the real data: lexscore data {official}"
@@ -67,7 +70,7 @@ def advice(contents: Contents) -> Iterator[str]:
             "After the deadline, run this again with --reveal, "
             "and upload that reference data in place of the old."
         )
-    if any(phase.split == "test" and not secrecy.hides_gold(phase) for phase in phases):
+    if shows_gold:
         yield DOWNLOADABLE
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from string import Template
 
 import numpy as np
 
@@ -13,10 +14,17 @@ from lexscore.competition.opening import Phase
 from lexscore.competition.records import contexts_file, contexts_name
 from lexscore.competition.reference_files import data_files, reference_files
 from lexscore.kit.packing import run_zip
+from lexscore.reports.formats import markdown_text
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.reading.names import SAMPLE
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.tasks import Subtask
+
+_WITH_GOLD = (
+    "This kit has gold, so you can score a run yourself:\n\n"
+    "    python -m lexscore score upload.zip --html scores.html"
+)
+_WITHOUT_GOLD = "This kit has no gold, so it can check a run but not score it."
 
 
 def platform_reference(contents: Contents, phase: Phase, subtask: Subtask) -> dict[str, bytes]:
@@ -35,7 +43,11 @@ def downloads(contents: Contents, phase: Phase, subtask: Subtask) -> dict[str, d
         for code, contexts in phase.gold.contexts().items()
         if code in public.datasets
     }
-    readme = Path(__file__).with_name("kit_readme.md").read_text(encoding="utf-8")
+    readme = Template(Path(__file__).with_name("kit_readme.md").read_text(encoding="utf-8")).substitute(
+        title=markdown_text(public.task.title),
+        phase=markdown_text(phase.name),
+        scoring=_WITH_GOLD if reference.gold else _WITHOUT_GOLD,
+    )
     kit = {
         "README.md": filled(readme, contents, subtask, phase).encode(),
         SAMPLE: run_zip(_sample(public), public),

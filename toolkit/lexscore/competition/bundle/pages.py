@@ -10,6 +10,7 @@ from lexscore.competition.records import contexts_name
 from lexscore.competition.secrecy import Exposure
 from lexscore.reports.formats import markdown_text
 from lexscore_scorer.problems import plural
+from lexscore_scorer.reading.values import LineFormat
 from lexscore_scorer.tasks import Dataset, Subtask
 
 _IN_FULL = "It shows scores, plots, and the items that you got most wrong."
@@ -29,24 +30,32 @@ def filled(text: str, contents: Contents, subtask: Subtask, phase: Phase) -> str
     """All other text stays as it was written."""
     public, competition = phase.gold.final.public, contents.competition
     form = public.line_format(subtask.datasets[0].code)
-    order = (
-        "Line *i* answers pair *i* of the list." if form.unit == "pair" else "Lines may come in any order."
-    )
-    if form.unit == "item":
-        order += ' CSV, and JSON or JSONL records such as `{"id": "7", "prediction": 1}`, are read too.'
     values = {
         "unit": form.unit,
         # A list, because Codabench shows a table without space between its columns.
         "files": "\n".join(_file_line(dataset, phase) for dataset in subtask.datasets),
-        "line_format": (
-            f"Each line holds {form.description}, with tabs between columns. {order} {form.kind.gap_remedy}"
-        ),
+        "line_format": _line_format(form),
         "metric": subtask.metric.description,
         "global_rule": subtask.global_rule if len(subtask.datasets) > 1 else "that score",
         "phases": "\n".join(_phase_line(own, contents.secrecy.of(own)) for own in competition.phases),
         "runs": plural(competition.evaluation.runs_counted, "valid run"),
     }
     return re.sub(r"\{\{ ?(\w+) ?\}\}", lambda match: values.get(match[1], match[0]), text)
+
+
+def _line_format(form: LineFormat) -> str:
+    sentences = [f"Each line holds {form.description}, with tabs between columns."]
+    if form.unit == "pair":
+        sentences.append("Line *i* answers pair *i* of the list. With the words, any order will do.")
+    else:
+        sentences.append("Lines may come in any order.")
+    if form.unit == "item":
+        sentences.append(
+            'CSV, and JSON or JSONL records such as `{"id": "ID", "prediction": 1}`, are read too.'
+        )
+    if not form.kind.classifies:
+        sentences.append("Give a higher score where you expect people to give a higher rating.")
+    return " ".join([*sentences, form.kind.gap_remedy])
 
 
 def _file_line(dataset: Dataset, phase: Phase) -> str:

@@ -19,6 +19,12 @@ from lexscore.tables import statistics
 _KEY_COLUMNS = {"pair": ["word1", "word2"], "word": ["word"], "item": ["id"]}
 
 
+_REVISED = (
+    "The gold was corrected, and this is revision {}. Where only an item's gold was corrected, its single "
+    "ratings are left out. The number of ratings and the raters' agreement are then those from before.\n\n"
+)
+
+
 def release_files(competition: Competition) -> dict[str, bytes]:
     """Written from parsed data, so that no rater's name or stray file of the organiser's can slip in."""
     evaluation = competition.evaluation
@@ -39,7 +45,11 @@ def release_files(competition: Competition) -> dict[str, bytes]:
     needs = {"needs": [LIVE_FILE]} if live else {}
     files["task.yaml"] = dump_yaml({**definition, **needs, "release": {"fingerprints": prints}})
     readme = Template(Path(__file__).with_name("release_readme.md").read_text(encoding="utf-8"))
-    files["README.md"] = readme.substitute(title=markdown_text(task.title), name=task.name).encode()
+    files["README.md"] = readme.substitute(
+        title=markdown_text(task.title),
+        name=task.name,
+        revision=_REVISED.format(task.revision) if task.revision else "",
+    ).encode()
     sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in sorted(files.items()))
     return {**dict(sorted(files.items())), "SHA256SUMS": sums.encode()}
 

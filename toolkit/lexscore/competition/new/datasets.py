@@ -109,7 +109,10 @@ def _crossed(split: str, datasets: Mapping[str, Ratings], found: Datasets) -> di
         found.links.extend(links if split == "test" else [])
         lost = f"{plural(apart, 'row')} on which the languages disagree"
         lost += f", and {lacking:,} that one of them lacks" if lacking else ""
-        found.notes.append(f"{code}: {plural(len(crossed[code].items), f'{split} pair')}. It lost {lost}.")
+        size = plural(len(crossed[code].items), f"{split} pair")
+        found.notes.append(
+            f"{code}: {size}. It lost {lost}." if apart or lacking else f"{code}: {size}, from every row."
+        )
     return crossed
 
 
