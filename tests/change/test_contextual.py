@@ -84,6 +84,8 @@ def test_exported_uses_are_a_corpus_with_the_same_distances(cli, ends, tmp_path)
     direct = lexscore.measure_change(ends, ["drifter", "stayer"], model=bag_of_words, uses=25, raw=True)
     exported = lexscore.measure_change(tmp_path / "uses.tsv", model=bag_of_words, raw=True)
     assert exported.distance == pytest.approx(direct.distance, abs=1e-6)
+    [drifter, _] = lexscore.measure_change(tmp_path / "uses.tsv", model=bag_of_words).rows()
+    assert (drifter["p"] <= 0.05, drifter["changed"]) == (True, None)
 
 
 def test_dwug_with_the_control_beside_the_gold(cli, data, tmp_path):

@@ -55,3 +55,22 @@ def test_a_cut_keeps_the_shares_and_leaves_no_bin_empty():
     shares = np.array([[1, 2, 3], [3, 4, 4], [0, 4, 2], [0, 0, 0]])
     expected = [[0, 1, 1, 2, 2, 2], [0, 0, 1, 2, 0, 0], [0, 1, 0, 1, 2, 0], [0, 0, 0, 0, 0, 0]]
     assert cut_in_order(sizes, shares).tolist() == expected
+
+
+def test_a_text_on_one_line_can_be_shuffled(tmp_path):
+    texts = write_drifting(tmp_path / "lines")
+    write(tmp_path / "one", {name: texts[name].replace("\n", " ") for name in ("1900.txt", "1970.txt")})
+    [row] = lexscore.measure_change(tmp_path / "one", ["drifter"]).rows()
+    assert (row["count"], row["p"], row["changed"]) == (105, pytest.approx(0.005), 1)
+
+
+def test_one_sentence_in_each_bin_gets_no_verdict(tmp_path):
+    [row] = lexscore.measure_change(
+        write(tmp_path, {"a": "a grey mouse", "b": "click mouse"}), ["mouse"]
+    ).rows()
+    assert (row["distance"], row["noise"], row["p"]) == (1, None, None)
+
+
+def test_no_room_above_the_noise_is_no_change(tmp_path):
+    write(tmp_path, {"a": "a grey mouse\nsome bread", "b": "click mouse\nmore bread"})
+    assert lexscore.measure_change(tmp_path, ["mouse"]).change.tolist() == [[0]]

@@ -174,3 +174,16 @@ def test_one_occurrence_gives_an_example_but_no_neighbours(cli, drifting, tmp_pa
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<i>" not in page
     assert "first version of Hamilton" in page
+
+
+def test_the_report_keeps_the_case_of_vector_files(cli, tmp_path):
+    vectors = {"apple": [1, 0], "pear": [1, 0.1], "Apple": [0, 1], "firm": [0.1, 1]}
+    write(
+        tmp_path,
+        {"1900.vec": text_vectors(vectors), "1950.vec": text_vectors(vectors), "words.txt": "Apple\n"},
+    )
+    cli("change", "report", "1900.vec", "1950.vec", "--aligned", "--words", "words.txt", "--html", "r.html")
+    assert (
+        json.loads((tmp_path / "r.json").read_text())["views"]["periods"]["Apple"][0]["neighbours"][0]
+        == "firm"
+    )

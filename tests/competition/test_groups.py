@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
@@ -160,7 +161,7 @@ def test_five_official_tables_give_the_ten_official_sets_and_scores(cli, data, t
     options = ["--group-by", "row", "--cross-lingual", "--scale", 0, 4, "--best", 4, 6]
     told = cli("new", "t", *tables, "--trial", *trial, *options).err
     assert "en-de, es-fa: 914 test pairs. It lost 43 rows" in told
-    assert "en-it: 36 trial pairs" in told
+    assert re.search(r"en-it[-, a-z]*: 36 trial pairs", told)
     crossed = list(map("-".join, itertools.combinations(LANGUAGES, 2)))
     for code in crossed:
         assert scored(tmp_path / "t", code) == pytest.approx(dict(zip(*official(data, code))), abs=0.00501)

@@ -85,9 +85,8 @@ def test_a_workbook_keeps_the_limits(ratings):
 def test_filters_leave_out_rejected_raters_and_checks(cli, tmp_path):
     write(tmp_path, {"t.csv": EXPORT})
     outcome = cli("new", "out", "t.csv", *FILTERS)
-    assert int(re.search(r"leave \d+ of (\d+) rows", outcome.err)[1]) - 15 == int(
-        re.search(r"leave (\d+)", outcome.err)[1]
-    )
+    kept, rows = map(int, re.search(r"--drop leave (\d+) of (\d+) rows", outcome.err).groups())
+    assert rows - kept == 15
     assert gold_of(tmp_path / "out", "t") == pytest.approx(
         {f"a{n}\tb": mean for n, mean in enumerate(RATINGS[:, :3].mean(axis=1))}
     )

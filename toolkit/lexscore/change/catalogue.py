@@ -15,6 +15,7 @@ DISTANCES = ("apd", "prototype")
 class BuiltIn(NamedTuple):
     description: str
     controls: int  # By default.
+    keeps_counts: bool = True  # Whether its controls can give each word its real count in each bin.
 
 
 MODELS = {
@@ -22,7 +23,7 @@ MODELS = {
     "ppmi-tr": BuiltIn("PPMI, temporally referenced", MANY_CONTROLS),
     "svd": BuiltIn("SVD, aligned", FEW_CONTROLS),
     "svd-tr": BuiltIn("SVD, temporally referenced", FEW_CONTROLS),
-    "sgns": BuiltIn("skip-gram, aligned", FEW_CONTROLS),
+    "sgns": BuiltIn("skip-gram, aligned", FEW_CONTROLS, keeps_counts=False),
     "sgns-tr": BuiltIn("skip-gram, temporally referenced", FEW_CONTROLS),
 }
 

@@ -33,8 +33,8 @@ def mean(values: Array, axis: int = 0) -> Array:
 
 
 def corrected(distances: Array, noise: Array) -> Array:
-    """The share of the room above the noise that a distance takes."""
-    return ratio(distances - noise, 1 - noise)
+    """The share of the room above the noise that a distance takes. 0 if the noise leaves no room."""
+    return (distances - noise) / np.where(np.nan_to_num(noise) < 1 - _ROUNDING, 1 - noise, np.inf) + 0.0
 
 
 def times_as_high(genuine: Array, controls: Array) -> Array:

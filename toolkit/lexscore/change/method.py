@@ -46,7 +46,9 @@ class Method(NamedTuple):
 
     @property
     def keeps_counts(self) -> bool:
-        return not (self.periods.controls or self.options.model == "sgns")
+        return not self.periods.controls and (
+            self.options.is_contextual or MODELS[self.options.model].keeps_counts
+        )
 
     def with_noise_of(
         self, others: Sequence[str], words: Sequence[str], pairs: Sequence[Pair] = ()
@@ -133,7 +135,10 @@ def method_for(periods: Periods, options: ModelOptions) -> Method:
         )
     usual = MANY_CONTROLS if options.is_contextual else MODELS[options.model].controls
     controls = usual if options.controls is None else options.controls
-    return Method(periods, options, _description(periods, options), controls, measures[0])
+    can_shuffle = periods.corpus and len(periods.corpus.units.bins) > len(periods.bins)
+    return Method(
+        periods, options, _description(periods, options), controls if can_shuffle else 0, measures[0]
+    )
 
 
 def _measure(periods: Periods, options: ModelOptions) -> Measure:

@@ -16,6 +16,7 @@ from lexscore_scorer.kinds import Array
 STANDS_OUT = 0.75  # The share of its peers whose change a word's must exceed.
 PEERS = 50
 CONTEXTUAL_PEERS = 20  # Each costs the encoding of its uses.
+_FEWEST_TARGETS = 4  # With fewer, no word can exceed three in four.
 _PANEL_PER_PEER = 8
 _LEAST_PER_BIN = 3  # On average. A rarer word is missing from too many bins to be a peer.
 _LEAST_KNOWN = 0.5  # The share of a word's peers that must have a figure.
@@ -28,6 +29,8 @@ class Peers(NamedTuple):
 
 def choose_peers(corpus: Corpus, words: Sequence[str], count: int) -> Peers:
     """The nearest in frequency from a fixed panel. In a collection of uses, all its target words."""
+    if 0 < len(corpus.targets) < _FEWEST_TARGETS:
+        return Peers()
     if corpus.targets:
         return Peers(corpus.targets, np.tile(np.arange(len(corpus.targets)), (len(words), 1)))
     ranked = corpus.commonest(least_count=_LEAST_PER_BIN * len(corpus.bins))

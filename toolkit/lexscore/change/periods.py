@@ -58,7 +58,10 @@ class Sources(NamedTuple):
 def open_periods(sources: Sources, options: CorpusOptions, keep_text: bool = False) -> Periods:
     options.check()
     periods = _opened(
-        sources.paths, CorpusOptions() if sources.texts else options, sources.aligned, keep_text
+        sources.paths,
+        CorpusOptions(order=options.order) if sources.texts else options,
+        sources.aligned,
+        keep_text,
     )
     if len(periods.bins) < 2:
         raise LexscoreError("Change takes at least two time bins: give a file or a folder for each.")
@@ -66,7 +69,10 @@ def open_periods(sources: Sources, options: CorpusOptions, keep_text: bool = Fal
         texts = _opened(sources.texts, options, False, keep_text)
         if not periods.vectors or texts.vectors or len(texts.bins) != len(periods.bins):
             raise LexscoreError("--texts names the corpus behind vector files, in the same time bins.")
-        periods = periods._replace(corpus=texts.corpus)
+        labels = ", ".join(period.label for period in texts.bins)
+        periods = periods._replace(
+            corpus=texts.corpus, reading=f"{periods.reading} Their texts are in the bins {labels}."
+        )
     as_given = CorpusOptions(order="given", language=options.language)
     controls = [_opened(paths, as_given, sources.aligned, keep_text) for paths in sources.controls]
     if any((len(own.bins), not own.vectors) != (len(periods.bins), not periods.vectors) for own in controls):

@@ -263,6 +263,8 @@ def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
     if has_task and not arguments.words:
         public = read_public(folder_of(arguments, optional=True))
         return [answers.task_job(arguments.corpus, public, arguments.dataset)], public
+    if arguments.ref or arguments.task:
+        tell(["The words are those of --words, so the task is not used."])
     if arguments.dataset:
         raise LexscoreError("--dataset names a list of the task that --ref or --task gives.")
     return [answers.Job(arguments.corpus, arguments.words and lists.read_words(arguments.words))], None

@@ -162,10 +162,12 @@ def uses(arguments: Arguments) -> None:
     from lexscore.change.lists import read_words
     from lexscore.corpora.dwug import uses_file
     from lexscore.corpora.uses import DEFAULT_USES, sample_uses
+    from lexscore.tables.spelling import normalise
 
     with Outputs(*map(holder, arguments.corpus), arguments.words) as outputs:
         outputs.named(arguments.out, ".tsv", ".csv")
-        words, corpus = read_words(arguments.words), _texts(arguments)
+        listed, corpus = read_words(arguments.words), _texts(arguments)
+        words = list({normalise(word, corpus.language): word for word in listed}.values())
         samples = sample_uses(corpus, words, arguments.uses or DEFAULT_USES, arguments.seed)
         found, missing = (
             [use for own in samples for use in own],

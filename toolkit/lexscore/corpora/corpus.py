@@ -34,7 +34,7 @@ class Use(NamedTuple):
     bin: int  # From 0.
     source: str
     year: int | None
-    offset: int  # Of a token of its document, which tells its unit.
+    offset: int  # Of a token of its sentence, which tells its unit.
 
 
 class Texts(NamedTuple):
@@ -114,6 +114,8 @@ def _units(ends: Array, bins: Sequence[Bin], starts: Array, bin_of: Array) -> Un
     filled = sentences_in(starts) > 0
     starts, bin_of = starts[filled], bin_of[filled]
     held = np.bincount(bin_of, minlength=len(bins))
+    if not held.any():
+        raise LexscoreError("The corpus holds no word.")
     if not held.all():
         raise LexscoreError(f"The time bin {bins[int(held.argmin())].label} holds no word.")
     name, run = (

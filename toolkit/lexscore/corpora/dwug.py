@@ -35,17 +35,20 @@ def read_uses(plan: CorpusPlan) -> Corpus:
     # Neighbours are dealt together, and the files are sorted by word, so the documents are shuffled.
     order = sorted(by_document, key=lambda key: zlib.crc32(key[1].encode(errors="replace")))
 
-    tokeniser = Tokeniser(plan.options.language, keep_text=True)
-    for key in order:
-        tokeniser.start_document()
-        for use in by_document[key]:  # Counting models know the target by its lemma.
-            tokeniser.add(f"{use.text[: use.start]} {use.word} {use.text[use.end :]}\n")
-    starts, written = tokeniser.finish()
+    tokeniser, ordered = (
+        Tokeniser(plan.options.language, keep_text=True),
+        [use for key in order for use in by_document[key]],
+    )
+    for use in ordered:
+        tokeniser.start_document()  # So that the tokeniser tells where each use starts.
+        # Counting models know the target by its lemma.
+        tokeniser.add(f"{use.text[: use.start]} {use.word} {use.text[use.end :]}\n")
+    offsets, written = tokeniser.finish()
     assert written
     uses: dict[str, list[Use]] = {normalise(use.word, plan.options.language): [] for use, _ in found}
-    for key, start in zip(order, starts.tolist()):
-        for use in by_document[key]:
-            uses[normalise(use.word, plan.options.language)].append(use._replace(offset=start))
+    for use, offset in zip(ordered, offsets.tolist()):
+        uses[normalise(use.word, plan.options.language)].append(use._replace(offset=offset))
+    starts = offsets[np.cumsum([0, *(len(by_document[key]) for key in order[:-1])])]
     documents = [Document(key[1], by_document[key][0].year) for key in order]
     texts = Texts(written.sentences, documents, starts, uses)
     return Corpus(

@@ -13,6 +13,7 @@ from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError
 
 _DOCUMENT, _NEXT = -1, -2  # Marks beside the ids: a document starts; the next stretch starts.
+LONGEST_SENTENCE = 1000  # Words. A text without stops or lines could otherwise not be shuffled.
 _MOST_STRETCHES = 500_000  # That are remembered, unless the written text is kept.
 
 
@@ -76,8 +77,10 @@ class Tokeniser:
             self._forget_stretches()
         text, self.waiting, self.size = "".join(self.waiting), [], 0
         require_spaces(text[: plain_text.SAMPLE])
+        line_end = self.stretches["\0"]
         stretches = self.stretches.numbers(text.replace("\n", " \0 ").split())
         self._learn(self.stretches.keys_in_order[len(self.bounds) - 1 :])
+        stretches = np.insert(stretches, self._breaks(stretches), line_end)
         first, lengths = self.bounds[stretches], np.diff(self.bounds)[stretches]
         ends = lengths.cumsum()
         ids = self.ids[np.repeat(first - (ends - lengths), lengths) + np.arange(lengths.sum())]
@@ -91,6 +94,14 @@ class Tokeniser:
             last_stretches = np.searchsorted(ends, np.flatnonzero(kept & ~is_word[1:]), "right")
             self.written_ends.append(self.written.length + last_stretches + 1)
             self.written.append(stretches)
+
+    def _breaks(self, stretches: Array) -> Array:
+        """Where sentences reach the greatest length."""
+        closes = (np.diff(self.bounds) > 0) & (self.ids[self.bounds[1:] - 1] <= END)
+        ends = np.concatenate([[-1], np.flatnonzero(closes[stretches]), [len(stretches)]])
+        long = np.flatnonzero(np.diff(ends) > LONGEST_SENTENCE + 1)
+        places = (np.arange(ends[n] + 1, ends[n + 1], LONGEST_SENTENCE)[1:] for n in long)
+        return np.concatenate([np.empty(0, int), *places])
 
     def _learn(self, stretches: list[str]) -> None:
         text = "".join(f"{own} \0\n" if _ends_sentence(own) else f"{own}\n" for own in stretches)

@@ -73,10 +73,12 @@ def _aligned(table: Table, text: Callable[[Cell], str]) -> str:
     ]
     naming = next((n for n, holds in enumerate(table.holds(float, Estimate)) if holds), 1)
     parts = [columns[: naming + 1]]
-    for column in columns[naming + 1 :]:
-        if sum(len(own[1]) + 2 for own in parts[-1]) + len(column[1]) > WIDTH:
+    is_interval = [*table.holds(Estimate), False]
+    for n in range(naming + 1, len(columns)):
+        together = columns[n : n + 1 + is_interval[n + 1]]  # A score stays beside its interval.
+        if not is_interval[n] and sum(len(own[1]) + 2 for own in (*parts[-1], *together)) > WIDTH + 2:
             parts.append(columns[:naming])
-        parts[-1].append(column)
+        parts[-1].append(columns[n])
     lines = "\n\n".join("\n".join("  ".join(row).rstrip() for row in zip(*part)) for part in parts)
     return f"{printable(table.title)}\n{lines}" if table.title else lines
 

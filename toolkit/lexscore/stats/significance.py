@@ -11,8 +11,8 @@ from lexscore_scorer.intervals.bootstrap import Estimate, bounds
 from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
-NOISE = 1e-12  # Smaller differences are rounding error, as between a run and its rescaled copy.
-_AROUND_ZERO = np.array([NOISE, -NOISE], np.float32)
+ROUNDING = 1e-12  # Smaller differences are rounding error, as between a run and its rescaled copy.
+_AROUND_ZERO = np.array([ROUNDING, -ROUNDING], np.float32)
 _NO_VARIANCE = 1e-15  # The rounding error of subtracting covariances.
 _AT_ONCE = 16  # Pairs, whose resamples stay in the processor's cache.
 
@@ -67,7 +67,7 @@ class Pairs(Sequence[Pair]):
 def compare(scores: Array, resampled: Array) -> Comparisons:
     """The work grows with the square of the systems, so it is done in single precision, in the cache."""
     count, resamples = resampled.shape
-    difference = _denoised(scores[:, None] - scores)
+    difference = _without_rounding_error(scores[:, None] - scores)
     low, high = np.zeros((2, count, count))
     p, error = np.ones((count, count)), _standard_errors(resampled)
     narrow, means = resampled.astype(np.float32), resampled.mean(axis=1).astype(np.float32)
@@ -89,7 +89,9 @@ def compare(scores: Array, resampled: Array) -> Comparisons:
     largest_t = np.max(list(in_parallel(against_later_ones, range(count))), axis=0)
     # On skewed resamples max-t can pass a pair that fails its own test; require both.
     beats = (difference > np.quantile(largest_t, 0.95) * error) & (p <= 0.05)
-    return Comparisons(difference, _denoised(low - high.T), _denoised(high - low.T), p, beats)
+    return Comparisons(
+        difference, _without_rounding_error(low - high.T), _without_rounding_error(high - low.T), p, beats
+    )
 
 
 def _standard_errors(resampled: Array) -> Array:
@@ -120,6 +122,5 @@ def rank_ranges(beats: Array) -> list[tuple[int, int]]:
     return list(zip((1 + beats.sum(axis=0)).tolist(), (len(beats) - beats.sum(axis=1)).tolist()))
 
 
-def _denoised(differences: Array) -> Array:
-    differences[np.abs(differences) < NOISE] = 0
-    return differences
+def _without_rounding_error(differences: Array) -> Array:
+    return np.where(np.abs(differences) < ROUNDING, 0, differences)

@@ -126,10 +126,17 @@ def _words(grid: Grid, texts: list[int], ratings: Sequence[int]) -> list[int]:
         return numbered
     before = [column for column in texts if column < min(ratings)]
     words = before if len(before) == 2 else texts
-    is_split = len(words) == 2 and any(words[0] < column < words[1] for column in ratings)
-    if len(words) not in (1, 2) or is_split or any(_holds_tags(grid, column) for column in words):
+    if not _can_be_an_item(grid, words, ratings):
         raise columns_question(grid, "the table does not state which columns are the words")
     return words
+
+
+def _can_be_an_item(grid: Grid, words: Sequence[int], ratings: Sequence[int]) -> bool:
+    if any(_holds_tags(grid, column) for column in words):
+        return False
+    if len(words) == 1:
+        return not header.WORD.fullmatch(grid.header[words[0]])  # word2 without word1 is half a pair.
+    return len(words) == 2 and not any(words[0] < column < words[1] for column in ratings)
 
 
 def _counts_rows(grid: Grid, column: int) -> bool:

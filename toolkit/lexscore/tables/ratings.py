@@ -50,7 +50,7 @@ class Ratings(NamedTuple):
 
 
 def plain_ratings(items: Sequence[Item], gold: Array, groups: Sequence[str] = ()) -> Ratings:
-    """Gold that no raters stand behind."""
+    """For gold without single ratings."""
     return Ratings(list(items), gold[:, None], gold, groups=groups)
 
 

@@ -96,8 +96,4 @@ class _Sentences:
         self.corpus, self.in_bin = corpus, in_bin
 
     def __iter__(self) -> Iterator[list[str]]:
-        for words in self.corpus.normalised_sentences(self.in_bin):
-            if len(words) <= _LONGEST:
-                yield words
-            else:
-                yield from (words[start : start + _LONGEST] for start in range(0, len(words), _LONGEST))
+        return self.corpus.normalised_sentences(self.in_bin)

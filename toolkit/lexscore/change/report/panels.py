@@ -18,7 +18,7 @@ _WIDTH, _HEIGHT = 320, 210
 _LEGEND = (
     "Unless --words names them, these are the words that change measure puts first. Around a word are its "
     "strongest contexts, each with the number of times that the two stand together, which is at least "
-    f"{LEAST_TOGETHER}. A coloured line joins contexts that often stand together too. A context in "
+    f"{LEAST_TOGETHER}. A darker line joins contexts that often stand together too. A context in "
     "colour was not "
     "among those of the bin before. Neighbours are the words with the most similar contexts, among those "
     f"that occur {LEAST_PER_BIN} times in the bin."

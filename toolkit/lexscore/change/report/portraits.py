@@ -76,7 +76,9 @@ class _Contexts(NamedTuple):
 def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
     """Neighbours come from the vector files, or else from PPMI."""
     corpus = periods.corpus
-    plain = {word: normalise(word, corpus.language if corpus else "") for word in words}
+    plain = {
+        word: normalise(word, corpus.language) if corpus and not periods.vectors else word for word in words
+    }
     words = list(dict.fromkeys(plain.values()))
     if not words:
         return Portraits({}, [], np.nan)

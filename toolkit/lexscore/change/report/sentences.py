@@ -28,7 +28,7 @@ def summary(found: ModelReport) -> list[str]:
 
 def _curve_sentence(curve: MeanCurve) -> str:
     sentence = f"Mean distance of {plural(curve.words, 'word')}: {_beside(curve.overall, '.3f')}"
-    if curve.noise_share > 1 and curve.overall.p > 1 - LEVEL:
+    if len(curve.steps) > 1 and curve.noise_share > 1 and curve.overall.p > 1 - LEVEL:
         return (
             f"{sentence} Neighbouring bins are more alike than mixtures of all periods are, "
             "which hides slow drift. Use fewer bins."
