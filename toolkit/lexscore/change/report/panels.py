@@ -14,7 +14,7 @@ from lexscore_scorer.problems import clip, plural
 from lexscore_scorer.reports.html import Html, aside, tag
 from lexscore_scorer.reports.tables import Cell, Table
 
-_WIDTH, _HEIGHT = 320, 210
+_WIDTH, _HEIGHT, _LETTER_WIDTH = 320, 210, 8
 _LEGEND = (
     "Unless --words names them, these are the words that change measure puts first. Around a word are its "
     "strongest contexts, each with the number of times that the two stand together, which is at least "
@@ -127,4 +127,6 @@ def _network(word: str, label: str, portrait: Portrait, before: Portrait) -> Htm
 
 
 def _label(text: str, x: int, y: int, **style: str) -> Html:
+    half = _LETTER_WIDTH * len(text) // 2
+    x = min(max(x, half), _WIDTH - half)
     return tag("text", text, x=x, y=y + 4, text_anchor="middle", **style)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.measuring.alignment import noise_aware_rotation, rotation, unit_rows
-from lexscore.change.measuring.counts import context_ids
+from lexscore.change.measuring.counts import context_ids, occurrences
 from lexscore.change.measuring.ppmi import count_matrices, rarity, weighted
 from lexscore.change.measuring.svd import main_axes
 from lexscore.change.periods import Periods
@@ -71,6 +71,7 @@ class _Contexts(NamedTuple):
 
     counts: Any
     weights: Any
+    association: Any  # PPMI without its smoothing, which would put words like "the" first.
 
 
 def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
@@ -103,10 +104,12 @@ def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
 
 
 def _contexts(corpus: Corpus, rows: Sequence[str]) -> list[_Contexts]:
-    counts = count_matrices(corpus, corpus.ids(rows), corpus.units.bins, len(corpus.bins))
+    bins = corpus.units.bins
+    counts = count_matrices(corpus, corpus.ids(rows), bins, len(corpus.bins))
+    unsmoothed = corpus.bin_sizes / np.maximum(occurrences(corpus, context_ids(corpus), bins), 1)
     return [
-        _Contexts(own, weighted(own, rarities))
-        for own, rarities in zip(counts, rarity(corpus, corpus.units.bins).T)
+        _Contexts(own, weighted(own, smooth), weighted(own, plain))
+        for own, smooth, plain in zip(counts, rarity(corpus, bins).T, unsmoothed.T)
     ]
 
 
@@ -148,7 +151,7 @@ def _network(
 
     def strengths(rows: Sequence[int]) -> Array:
         counts = _dense(contexts.counts[rows])
-        return _dense(contexts.weights[rows]) * np.log(np.where(counts >= LEAST_TOGETHER, counts, 1))
+        return _dense(contexts.association[rows]) * np.log(np.where(counts >= LEAST_TOGETHER, counts, 1))
 
     own = strengths([row])[0] * (context_rows >= 0) * (context_rows != row)
     columns = [column for column in np.argsort(-own, kind="stable")[:NODES] if own[column] > 0]
