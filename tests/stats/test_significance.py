@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from lexscore.stats.significance import compare, rank_ranges
 
@@ -24,3 +25,11 @@ def test_max_t_is_tukeys_test_for_independent_normal_scores():
         compared = compare(scores, scores[:, None] + noise)
         assert compared.p[0, 1] < 0.01
         assert compared.beats.sum() == wins
+
+
+@pytest.mark.parametrize("resamples", [40, 41, 1000, 1001, 10_000])
+def test_the_interval_of_a_difference_is_numpys_percentiles(resamples):
+    resampled = np.random.RandomState(resamples).normal(size=(20, resamples))
+    compared = compare(resampled.mean(axis=1), resampled)
+    expected = np.quantile(resampled[:, None] - resampled, [0.025, 0.975], axis=-1)
+    assert np.array([compared.low, compared.high]) == pytest.approx(expected, abs=1e-5)

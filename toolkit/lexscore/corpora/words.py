@@ -6,7 +6,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
-from typing import Iterable, Iterator
+from typing import Container, Iterator
 
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.problems import LexscoreError, quote
@@ -39,12 +39,11 @@ def is_number(word: str) -> bool:
     return word[:1].isdigit() or not any(map(str.isalpha, word))
 
 
-def spans_of(words: Iterable[str], sentence: str, language: str) -> Iterator[tuple[int, int, str]]:
+def spans_of(words: Container[str], sentence: str, language: str) -> Iterator[tuple[int, int, str]]:
     """Where each of these normalised words stands in a sentence as it was written."""
-    wanted = set(words)
     for stretch in re.finditer(r"\S+", sentence):
         for start, end, word in _spans(stretch[0], language):
-            if word in wanted:
+            if word in words:
                 yield stretch.start() + start, stretch.start() + end, word
 
 

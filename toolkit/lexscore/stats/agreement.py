@@ -18,6 +18,12 @@ REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against th
 ALPHA = "Krippendorff's alpha, interval"
 _SPARSE = 0.05  # The share of filled cells below which sparse products are the faster.
 _GROUPS = 20  # For the jackknife: leaving out single items would take time in the square of their number.
+# At 97.5%, by degrees of freedom. Importing SciPy for these would double the time of `new`.
+STUDENT_T = {
+    2: 4.3027, 3: 3.1824, 4: 2.7764, 5: 2.5706, 6: 2.4469, 7: 2.3646, 8: 2.3060, 9: 2.2622, 10: 2.2281,
+    11: 2.2010, 12: 2.1788, 13: 2.1604, 14: 2.1448, 15: 2.1314, 16: 2.1199, 17: 2.1098, 18: 2.1009,
+    19: 2.0930,
+}  # fmt: skip
 
 
 def agreement(ratings: Array) -> dict[str, Estimate]:
@@ -65,12 +71,10 @@ def _groups(items: int) -> list[Array]:
 
 def _jackknife(value: float, left: list[float]) -> Estimate:
     """From the values that leave out one group of items at a time, on Fisher's scale."""
-    from scipy.special import stdtrit
-
     if not np.isfinite([value, *left]).all():
         return Estimate(value, min(value, -1.0), 1.0)
     centre, *z = np.arctanh(np.clip([value, *left], -1 + 1e-9, 1 - 1e-9))
-    margin = stdtrit(len(z) - 1, 0.975) * np.sqrt((len(z) - 1) * np.var(z))
+    margin = STUDENT_T[len(z) - 1] * np.sqrt((len(z) - 1) * np.var(z))
     return Estimate(
         value, min(value, float(np.tanh(centre - margin))), max(value, float(np.tanh(centre + margin)))
     )
@@ -143,6 +147,7 @@ def _pairwise_spearman(ratings: Array) -> float:
     size, found = levels.max() + 1, []
     for first, own in enumerate(levels[:-1]):
         others = levels[first + 1 :, own > 0]
+        others = others[np.count_nonzero(others, axis=1) >= MIN_SHARED]
         offsets = size * np.arange(len(others))[:, None]
         sides, squares = [], []
         for cells in (np.where(others, own[own > 0], 0) + offsets, others + offsets):
@@ -190,7 +195,8 @@ def _halves(ratings: Array) -> list[Array]:
     """Items by random splits of the raters: the mean rating in each half."""
     random, raters = np.random.RandomState(SEED), ratings.shape[1]
     first = np.array([random.permutation(raters) < raters // 2 for _ in range(SPLITS)], float).T
-    return [ratio(np.nan_to_num(ratings) @ half, np.isfinite(ratings) @ half) for half in (first, 1 - first)]
+    rated, halves = np.isfinite(ratings), np.hstack([first, 1 - first])
+    return np.hsplit(ratio(np.where(rated, ratings, 0) @ halves, rated @ halves), 2)
 
 
 def _spearman_brown(first: Array, second: Array) -> float:
@@ -204,7 +210,7 @@ def _rest(ratings: Array) -> Array:
 
 
 def _column_ranks(table: Array) -> Array:
-    ranked = table.copy()
-    for column in ranked.T:
-        column[np.isfinite(column)] = ranks(column[np.isfinite(column)])
-    return ranked
+    columns = table.T.copy()
+    for column, rated in zip(columns, np.isfinite(columns)):
+        column[rated] = ranks(column[rated])
+    return columns.T.copy()

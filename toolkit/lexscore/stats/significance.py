@@ -12,7 +12,6 @@ from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
 ROUNDING = 1e-12  # Smaller differences are rounding error, as between a run and its rescaled copy.
-_AROUND_ZERO = np.array([ROUNDING, -ROUNDING], np.float32)
 _NO_VARIANCE = 1e-15  # The rounding error of subtracting covariances.
 _AT_ONCE = 16  # Pairs, whose resamples stay in the processor's cache.
 
@@ -81,8 +80,7 @@ def compare(scores: Array, resampled: Array) -> Comparisons:
             t = draws - (means[first] - means[rest, None])
             t *= scale[first, rest, None]
             np.maximum(largest, np.abs(t, out=t).max(axis=0), out=largest)
-            draws.sort()
-            low[first, rest], high[first, rest] = bounds(draws).T
+            low[first, rest], high[first, rest] = bounds(_with_sorted_tails(draws)).T
             p[first, rest] = p[rest, first] = _two_sided_p(draws)
         return largest
 
@@ -101,19 +99,27 @@ def _standard_errors(resampled: Array) -> Array:
     return np.sqrt(np.where(variances > _NO_VARIANCE, variances, 0))
 
 
-def _two_sided_p(ascending: Array) -> Array:
-    resamples = ascending.shape[1]
-    edges = np.array([row.searchsorted(_AROUND_ZERO) for row in ascending])
-    tail = np.minimum(edges[:, 0], resamples - edges[:, 1])
-    return np.minimum(1, 2 * (1 + tail) / (resamples + 1))
+def _with_sorted_tails(draws: Array) -> Array:
+    """In place. An interval reads only the outer 2.5% of a row, and a full sort takes twice as long."""
+    tail = draws.shape[1] // 40 + 2
+    draws.partition(tail)
+    draws[:, tail:].partition(-tail)
+    draws[:, :tail].sort()
+    draws[:, -tail:].sort()
+    return draws
+
+
+def _two_sided_p(draws: Array) -> Array:
+    below, above = (list(map(np.count_nonzero, side)) for side in (draws < ROUNDING, draws >= -ROUNDING))
+    return np.minimum(1, 2 * (1 + np.minimum(below, above)) / (draws.shape[1] + 1))
 
 
 def with_exact_test(compared: Comparisons, correct: Array) -> Comparisons:
     """For labels, no p below the exact sign test's: the bootstrap is too eager when few items differ."""
-    from scipy.stats import binom
+    from scipy.special import bdtr  # The binomial distribution function.
 
-    wins = correct * 1.0 @ ~correct.T
-    p = np.maximum(compared.p, np.minimum(1, 2 * binom.cdf(np.minimum(wins, wins.T), wins + wins.T, 0.5)))
+    wins = (correct * 1.0 @ ~correct.T).astype(int)
+    p = np.maximum(compared.p, np.minimum(1, 2 * bdtr(np.minimum(wins, wins.T), wins + wins.T, 0.5)))
     return compared._replace(p=p, beats=compared.beats & (p <= 0.05))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from lexscore_scorer.kinds import Array
 
 WINDOW = 5
 MAX_CONTEXTS = 5000
+_SENTENCE_END = -2  # In place of a context's column, where -1 is any other word.
 
 
 class Counts(NamedTuple):
@@ -47,24 +48,20 @@ def cooccurrences(corpus: Corpus, ids: Array, group_of: Array) -> Counts:
     units = np.arange(group_of.shape[-1])
     group_of = np.broadcast_to(group_of, (len(ids), len(units)))
     row_of, column_of = _places(corpus, ids), _places(corpus, context_ids(corpus))
+    column_of[END] = _SENTENCE_END
     groups = int(group_of.max(initial=0)) + 1
     kind = np.int32 if len(ids) * MAX_CONTEXTS * groups < 2**31 else np.int64  # Narrow keys sort faster.
     parts = []
     for offset, block in corpus.tokens.blocks():
-        block = np.pad(block, (0, 1))  # An END, which index -1 reaches too, stops a window at either end.
+        block = np.pad(block, (0, WINDOW))  # With ENDs, which a negative index reaches too.
         centres = np.flatnonzero(row_of[block] >= 0)
         rows = row_of[block[centres]]
         bases = rows.astype(kind) * (MAX_CONTEXTS * groups)
         bases += group_of[rows, _of_tokens(corpus, units, offset, len(block))[centres]]
-        found = []
-        for direction in (-1, 1):
-            at, base = centres, bases
-            for _ in range(WINDOW):
-                at = at + direction
-                beside = block[at]
-                columns, inside = column_of[beside], beside != END
-                found.append((base + columns * groups)[columns >= 0])
-                at, base = at[inside], base[inside]
+        found = [
+            (bases + columns * groups).compress(is_context)
+            for columns, is_context in _beside(centres, column_of[block])
+        ]
         parts.append(_summed(np.sort(np.concatenate(found))))
         if sum(len(keys) for keys, _ in parts[1:]) > max(len(parts[0][0]), 1 << 22):
             parts = [_merged(parts)]
@@ -72,6 +69,16 @@ def cooccurrences(corpus: Corpus, ids: Array, group_of: Array) -> Counts:
     cells, group = np.divmod(keys, groups)
     word, context = np.divmod(cells, MAX_CONTEXTS)
     return Counts(word, context, group, counts)
+
+
+def _beside(centres: Array, column_of_token: Array) -> Iterator[tuple[Array, Array]]:
+    """For each place in the centres' windows: the column there, and whether it is a context of theirs."""
+    for direction in (-1, 1):
+        in_sentence = np.ones(len(centres), bool)
+        for distance in range(1, WINDOW + 1):
+            columns = column_of_token.take(centres + direction * distance)
+            in_sentence &= columns != _SENTENCE_END
+            yield columns, in_sentence & (columns >= 0)
 
 
 def _places(corpus: Corpus, ids: Array) -> Array:

@@ -165,7 +165,7 @@ def _weigh(counts: Array, scale: Array, rarities: Array) -> Array:
     """In place: max(0, log(P(context | word) / P(context)))."""
     counts *= scale
     counts *= rarities
-    return np.log(np.maximum(counts, 1, out=counts), out=counts)
+    return np.log(counts.clip(1, np.inf, out=counts), out=counts)  # np.maximum is five times as slow.
 
 
 def _dot(first: Array, second: Array) -> Array:

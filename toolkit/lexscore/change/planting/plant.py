@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from functools import lru_cache
 from typing import Collection, Mapping, Sequence
 
 import numpy as np
@@ -105,21 +106,22 @@ def _rewritten(corpus: Corpus, bin_of: Array, plants: Sequence[Plant], with_dono
             tokens.append(written_as[ids[by_token[offset : offset + len(ids)] == number]])
     origins = np.argsort(bin_of, kind="stable")[np.count_nonzero(bin_of == _DROPPED) :]
 
+    # Stretches between spaces recur, so each is rewritten once.
+    rewrite = lru_cache(None)(lambda stretch: _replaced(stretch, recipient_of, corpus.language))
+
     def sentences(numbers: Array) -> list[str]:
         written = zip(origins[numbers].tolist(), corpus.texts.sentences(origins[numbers]))
-        return [
-            _replaced(text, recipient_of, corpus.language) if n in with_donor else text for n, text in written
-        ]
+        return [" ".join(map(rewrite, text.split(" "))) if n in with_donor else text for n, text in written]
 
     texts = Texts(sentences, [Document(each.label, None) for each in BINS], starts)
     return Corpus(tokens, BINS, starts, np.arange(len(BINS)), texts, corpus.language)
 
 
-def _replaced(sentence: str, recipient_of: Mapping[str, str], language: str) -> str:
+def _replaced(text: str, recipient_of: Mapping[str, str], language: str) -> str:
     """A recipient takes its donor's capitals."""
-    for start, end, donor in reversed(list(spans_of(recipient_of, sentence, language))):
-        written, word = sentence[start:end], recipient_of[donor]
+    for start, end, donor in reversed(list(spans_of(recipient_of, text, language))):
+        written, word = text[start:end], recipient_of[donor]
         cased = word.upper() if written.isupper() else word.capitalize() if written[0].isupper() else word
         is_same_word = normalise(cased, language) == word  # Not so for ß, whose capital is SS.
-        sentence = sentence[:start] + (cased if is_same_word else word) + sentence[end:]
-    return sentence
+        text = text[:start] + (cased if is_same_word else word) + text[end:]
+    return text
