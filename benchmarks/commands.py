@@ -75,9 +75,9 @@ def main(scratch: Path, only: str = "") -> None:
             for key, version in zip(both, ("new", "old")):
                 both[key] = ["sh", "-c", 'rm -rf "$0" && exec "$@"', scratch / f"made-{version}", *both[key]]
         if only in name:
-            is_slow = "," in name or name == "change report"
+            is_slow = "," in name or name.startswith("change")
             timing.ratio(
-                timing.interleaved(both, rounds=1 if is_slow else 5),
+                timing.interleaved(both, rounds=3 if is_slow else 11),
                 *both,
                 target=TARGETS.get(name, "1.1 at most"),
             )

@@ -21,7 +21,8 @@ def find_separator(lines: Sequence[str], separators: str) -> str:
     """The first that splits at least half of the lines, so that titles and broken lines do not decide."""
     filled = list(filter(None, map(str.strip, lines)))
     spread = filled[:: len(filled) // SAMPLE_LINES + 1]
-    sample = [COMMA_NUMBER.sub("0", _QUOTED.sub("x", line)) for line in spread]
+    sample = [_QUOTED.sub("x", line) if '"' in line else line for line in spread]
+    sample = [COMMA_NUMBER.sub("0", line) if "," in line else line for line in sample]
     for mark in separators:
         if 2 * sum(mark in line for line in sample) >= len(sample):
             return mark

@@ -78,6 +78,8 @@ def _with_labels_as_digits(filled: list[Row], width: int) -> list[Row]:
     """Only in columns of labels, since `true` is also a word and `F` a rater."""
     columns = enumerate(zip(*(cells for _, cells in filled if len(cells) == width)))
     labelled = {place for place, cells in columns if 2 * sum(c.lower() in LABELS for c in cells) > len(cells)}
+    if not labelled:
+        return filled
     return [
         (index, [as_digit(cell) if place in labelled else cell for place, cell in enumerate(cells)])
         for index, cells in filled
