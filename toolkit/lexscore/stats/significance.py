@@ -110,7 +110,7 @@ def _with_sorted_tails(draws: Array) -> Array:
 
 
 def _two_sided_p(draws: Array) -> Array:
-    below, above = (list(map(np.count_nonzero, side)) for side in (draws < ROUNDING, draws >= -ROUNDING))
+    below, above = (side.view(np.uint8).sum(1, np.uint32) for side in (draws < ROUNDING, draws >= -ROUNDING))
     return np.minimum(1, 2 * (1 + np.minimum(below, above)) / (draws.shape[1] + 1))
 
 

@@ -24,6 +24,15 @@ class Counts(NamedTuple):
     counts: Array
 
 
+class _Found(NamedTuple):
+    """The occurrences of some words in one block of tokens."""
+
+    block: Array
+    places: Array  # In the block.
+    rows: Array  # Which of the words each is.
+    units: Array
+
+
 def context_ids(corpus: Corpus) -> Array:
     return corpus.ranked[:MAX_CONTEXTS]
 
@@ -32,12 +41,11 @@ def occurrences(corpus: Corpus, ids: Array, group_of: Array | None = None) -> Ar
     """Words by units, or by groups of units."""
     ids, row_of = np.unique(ids, return_inverse=True)
     group_of = np.arange(len(corpus.units.bins)) if group_of is None else group_of
-    place, groups = _places(corpus, ids), group_of.max() + 1
-    counts = np.zeros((len(ids) + 1) * groups, int)
-    for offset, block in corpus.tokens.blocks():
-        cells = (place[block] + 1) * groups + _of_tokens(corpus, group_of, offset, len(block))
-        counts += np.bincount(cells, minlength=len(counts))
-    return counts[groups:].reshape(len(ids), groups)[row_of]
+    groups = group_of.max() + 1
+    counts = np.zeros(len(ids) * groups, int)
+    for found in _find(corpus, ids):
+        counts += np.bincount(found.rows * groups + group_of.take(found.units), minlength=len(counts))
+    return counts.reshape(len(ids), groups)[row_of]
 
 
 def cooccurrences(corpus: Corpus, ids: Array, group_of: Array) -> Counts:
@@ -45,38 +53,48 @@ def cooccurrences(corpus: Corpus, ids: Array, group_of: Array) -> Counts:
 
     The ids are distinct. `group_of` gives each unit's group, for all words or in a row for each.
     """
-    units = np.arange(group_of.shape[-1])
-    group_of = np.broadcast_to(group_of, (len(ids), len(units)))
-    row_of, column_of = _places(corpus, ids), _places(corpus, context_ids(corpus))
+    group_of = np.broadcast_to(group_of, (len(ids), group_of.shape[-1]))
+    column_of = _places(corpus, context_ids(corpus))
     column_of[END] = _SENTENCE_END
     groups = int(group_of.max(initial=0)) + 1
     kind = np.int32 if len(ids) * MAX_CONTEXTS * groups < 2**31 else np.int64  # Narrow keys sort faster.
     parts = []
-    for offset, block in corpus.tokens.blocks():
-        block = np.pad(block, (0, WINDOW))  # With ENDs, which a negative index reaches too.
-        centres = np.flatnonzero(row_of[block] >= 0)
-        rows = row_of[block[centres]]
-        bases = rows.astype(kind) * (MAX_CONTEXTS * groups)
-        bases += group_of[rows, _of_tokens(corpus, units, offset, len(block))[centres]]
-        found = [
+    for found in _find(corpus, ids):
+        bases = (found.rows * (MAX_CONTEXTS * groups) + group_of[found.rows, found.units]).astype(kind)
+        cells = [
             (bases + columns * groups).compress(is_context)
-            for columns, is_context in _beside(centres, column_of[block])
+            for columns, is_context in _beside(found, column_of)
         ]
-        parts.append(_summed(np.sort(np.concatenate(found))))
+        parts.append(_summed(np.sort(np.concatenate(cells))))
         if sum(len(keys) for keys, _ in parts[1:]) > max(len(parts[0][0]), 1 << 22):
             parts = [_merged(parts)]
     keys, counts = _merged(parts)
-    cells, group = np.divmod(keys, groups)
-    word, context = np.divmod(cells, MAX_CONTEXTS)
+    rest, group = np.divmod(keys, groups)
+    word, context = np.divmod(rest, MAX_CONTEXTS)
     return Counts(word, context, group, counts)
 
 
-def _beside(centres: Array, column_of_token: Array) -> Iterator[tuple[Array, Array]]:
-    """For each place in the centres' windows: the column there, and whether it is a context of theirs."""
+def _find(corpus: Corpus, ids: Array) -> Iterator[_Found]:
+    """A large corpus is read many times, so all but one step here is on the occurrences alone."""
+    row_of, units = _places(corpus, ids), corpus.units
+    is_wanted = row_of >= 0
+    for offset, block in corpus.tokens.blocks():
+        places = np.flatnonzero(is_wanted.take(block))
+        first, last = np.searchsorted(units.starts, [offset, offset + len(block) - 1], "right")
+        lengths = np.diff(
+            np.searchsorted(places, units.starts[first:last] - offset), prepend=0, append=len(places)
+        )
+        rows = row_of.take(block.take(places)).astype(int)
+        yield _Found(block, places, rows, np.repeat(units.of_stretch[first - 1 : last], lengths))
+
+
+def _beside(found: _Found, column_of: Array) -> Iterator[tuple[Array, Array]]:
+    """For each place in the windows: the column of the word there, and whether it is a context."""
+    block = np.pad(found.block, (0, WINDOW))  # With ENDs, which a negative index reaches too.
     for direction in (-1, 1):
-        in_sentence = np.ones(len(centres), bool)
+        in_sentence = np.ones(len(found.places), bool)
         for distance in range(1, WINDOW + 1):
-            columns = column_of_token.take(centres + direction * distance)
+            columns = column_of.take(block.take(found.places + direction * distance))
             in_sentence &= columns != _SENTENCE_END
             yield columns, in_sentence & (columns >= 0)
 
@@ -87,14 +105,6 @@ def _places(corpus: Corpus, ids: Array) -> Array:
     place[ids] = np.arange(len(ids))
     place[END] = -1
     return place
-
-
-def _of_tokens(corpus: Corpus, of_unit: Array, offset: int, length: int) -> Array:
-    """For each token of a block, the value of its unit."""
-    units = corpus.units
-    first, last = np.searchsorted(units.starts, [offset, offset + length - 1], "right")
-    bounds = np.concatenate([[offset], units.starts[first:last], [offset + length]])
-    return np.repeat(of_unit[units.of_stretch[first - 1 : last]].astype(np.int32), np.diff(bounds))
 
 
 def _summed(keys: Array, counts: Array | None = None) -> tuple[Array, Array]:

@@ -11,7 +11,14 @@ from typing import Any, Iterator, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.deals import Deals
-from lexscore.change.measuring.counts import Counts, context_ids, cooccurrences, occurrences
+from lexscore.change.measuring.counts import (
+    MAX_CONTEXTS,
+    WINDOW,
+    Counts,
+    context_ids,
+    cooccurrences,
+    occurrences,
+)
 from lexscore.change.measuring.measured import Measured, Pair, stacked
 from lexscore.corpora.corpus import Corpus
 from lexscore.plumbing.progress import progress
@@ -19,7 +26,7 @@ from lexscore.stats import ratio
 from lexscore_scorer.intervals.parallel import in_parallel
 from lexscore_scorer.kinds import Array
 
-_BATCH_OCCURRENCES = 1_500_000  # Bounds the memory of counting.
+_BATCH_CELLS = 15_000_000  # Bounds the memory of counting.
 _COLUMNS_AT_ONCE = 1400  # Rounds times bins.
 _DENSE = 0.06  # The share of filled cells from which a dense product is the faster.
 _CACHED_CELLS = 1 << 17  # As many as stay in the processor's cache.
@@ -108,12 +115,14 @@ class _Rounds:
     def _counted(self, ids: Array) -> Iterator[list[_Word]]:
         unit_bins = self.corpus.units.bins
         group_of = unit_bins if self.is_plain else np.arange(len(unit_bins))
-        batch_of = np.where(ids, self.corpus.counts[ids], 0).cumsum() // _BATCH_OCCURRENCES
-        for batch in (ids[batch_of == number] for number in np.unique(batch_of)):
-            cells = cooccurrences(self.corpus, batch, group_of)
+        by_unit = occurrences(self.corpus, ids, group_of)
+        most_cells = np.minimum(2 * WINDOW * by_unit, MAX_CONTEXTS).sum(axis=1)
+        batch_of = most_cells.cumsum() // _BATCH_CELLS
+        for batch in (np.flatnonzero(batch_of == number) for number in np.unique(batch_of)):
+            cells = cooccurrences(self.corpus, ids[batch], group_of)
             bounds = np.searchsorted(cells.words, np.arange(len(batch) + 1))
             own = (Counts(*(column[start:end] for column in cells)) for start, end in zip(bounds, bounds[1:]))
-            yield list(map(_Word, own, occurrences(self.corpus, batch, group_of)))
+            yield list(map(_Word, own, by_unit[batch]))
 
     def _weights(self, word: _Word, rarities: Array) -> Iterator[Array]:
         """A word's contexts by bins and rounds, a few contexts at a time."""

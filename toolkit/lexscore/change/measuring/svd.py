@@ -26,20 +26,17 @@ def aligned_svd(corpus: Corpus, deals: Deals) -> Measure:
 
     So the anchors keep their counts too, or the controls would be too calm.
     """
-    by_unit = occurrences(corpus, anchor_ids(corpus))
+    ids = anchor_ids(corpus)
 
     def embed(counts: list[Any], number: int) -> list[Array]:
         [dealt] = deals.of_corpus(range(number, number + 1))
-        rarities = rarity(corpus, dealt).T
-        of_anchors = count_matrices(corpus, anchor_ids(corpus), deals.of_words(by_unit, number), deals.bins)
-        anchors = list(map(weighted, of_anchors, rarities))
+        matrices = list(map(weighted, counts, rarity(corpus, dealt).T))
+        anchors = [matrix[: len(ids)] for matrix in matrices]
         axes = list(map(main_axes, anchors))
         turns = chained_rotations([unit_rows(matrix @ own) for matrix, own in zip(anchors, axes)])
-        return [
-            matrix @ own @ turn for matrix, own, turn in zip(map(weighted, counts, rarities), axes, turns)
-        ]
+        return [matrix[len(ids) :] @ own @ turn for matrix, own, turn in zip(matrices, axes, turns)]
 
-    return embedding_counts(corpus, deals, embed)
+    return embedding_counts(corpus, deals, embed, ids.tolist())
 
 
 def referenced_svd(corpus: Corpus, deals: Deals) -> Measure:
@@ -51,11 +48,14 @@ def referenced_svd(corpus: Corpus, deals: Deals) -> Measure:
     )
 
 
-def embedding_counts(corpus: Corpus, deals: Deals, embed: Embed) -> Measure:
-    """For a model that makes a word's vector from its contexts' counts, so that controls can keep those."""
+def embedding_counts(corpus: Corpus, deals: Deals, embed: Embed, anchors: Sequence[int] = ()) -> Measure:
+    """For a model that makes a word's vector from its contexts' counts, so that controls can keep those.
+
+    `embed` gets the rows of the `anchors` first, and returns those of the words alone.
+    """
 
     def measure(words: Sequence[str], pairs: Sequence[Pair], rounds: range) -> Measured:
-        ids = corpus.ids(with_pairs(words, pairs))
+        ids = np.array([*anchors, *corpus.ids(with_pairs(words, pairs))], int)
         by_unit = occurrences(corpus, ids)
 
         def one_round(number: int) -> Measured:
