@@ -263,6 +263,17 @@ def test_a_spacy_pipeline(package, tmp_path):
     assert (row, row["coverage"]) == (expected, 0.8)
 
 
+@pytest.mark.parametrize("header", [[], ["word1,word2,score"]])
+def test_a_first_score_that_is_text_is_no_header(cli, tmp_path, header):
+    rows = ["c,d,2", "e,f,3", "g,h,4"]
+    write(
+        tmp_path, {"gold.csv": lines(["a,b,1", *rows]), "judge.csv": lines([*header, "a,b,about 1", *rows])}
+    )
+    done = cli("compare", "scores:judge.csv", "--on", "gold.csv")
+    assert done.status == 2
+    assert f'judge.csv:{len(header) + 1}: found "a | b | about 1", expected a finite number' in done.err
+
+
 def test_a_table_of_scores_in_the_other_order_is_named(cli, tmp_path):
     rows = [("a", "b", 1), ("c", "d", 2), ("e", "f", 3), ("h", "g", 4)]
     write(tmp_path, {"gold.tsv": lines(f"{a}\t{b}\t{n}" for a, b, n in rows)})

@@ -58,7 +58,8 @@ class PairScorer(Model):
 def score_table(path: Path) -> PairScorer:
     """Rows of two words and a score. A pair that it lacks is unknown."""
     form = LineFormat("pair", NUMBER._replace(gap_remedy="Leave out the pairs that have no score."))
-    given = read_values(form.read_sheet(path.name, read_file(path)), form)
+    sheet = form.read_sheet(path.name, read_file(path))
+    given = read_values(sheet, form)
     if given.problems:
         raise LexscoreError(*given.problems)
     if given.items is None:
@@ -69,6 +70,9 @@ def score_table(path: Path) -> PairScorer:
             refuse(path.name, "which has another score on an earlier line", "Keep one.", line, quote(*item))
 
     def scores(pairs: Sequence[Item]) -> list[float | None]:
+        for line, cells in sheet.heading:  # A first row whose score is text looks like a header.
+            if form.item_of(cells, sheet.width) in pairs:
+                refuse(path.name, "expected a finite number", "Write the bare number.", line, quote(*cells))
         # Some scores depend on the order, so a swapped pair is neither used nor silently counted as missing.
         unused = set(score_of).difference(pairs)
         swapped = [quote(*pair) for pair in pairs if pair not in score_of and pair[::-1] in unused]
