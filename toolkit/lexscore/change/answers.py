@@ -8,9 +8,10 @@ from typing import NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.change.controls import LEVEL, mean
+from lexscore.change.controls import LEVEL
 from lexscore.change.result import Change
 from lexscore.plumbing.streams import streamed
+from lexscore.stats import mean
 from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, NUMBER, Array, Kind
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, refuse

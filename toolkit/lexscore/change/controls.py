@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexscore.stats import ratio
+from lexscore.stats import mean, ratio
 from lexscore_scorer.kinds import Array
 
 LEVEL = 0.05
@@ -25,11 +25,6 @@ class Tested(NamedTuple):
     low: float  # and the middle 95% of them.
     high: float
     p: float
-
-
-def mean(values: Array, axis: int = 0) -> Array:
-    """Of those that are defined."""
-    return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis))
 
 
 def corrected(distances: Array, noise: Array) -> Array:

@@ -8,9 +8,10 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from lexscore.change.controls import corrected, mean
+from lexscore.change.controls import corrected
 from lexscore.reports.marks import without_empty_columns
 from lexscore.reports.shown import Shown
+from lexscore.stats import mean
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import plural
 from lexscore_scorer.reports.tables import Table

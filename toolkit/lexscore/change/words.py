@@ -7,11 +7,12 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.catalogue import MANY_CONTROLS, MAX_CONTROLS
-from lexscore.change.controls import LEVEL, corrected, discoveries, mean, times_as_high, word_p_values
+from lexscore.change.controls import LEVEL, corrected, discoveries, times_as_high, word_p_values
 from lexscore.change.method import FIRST_CONTROLS, Method
 from lexscore.change.peers import CONTEXTUAL_PEERS, PEERS, Peers, choose_peers, stands_out
 from lexscore.change.periods import Periods
 from lexscore.change.result import Change
+from lexscore.stats import mean
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.problems import LexscoreError, some
 

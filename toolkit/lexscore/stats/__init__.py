@@ -12,6 +12,11 @@ def ratio(numerator: Array, denominator: Array) -> Array:
     return numerator / np.where(denominator > 0, denominator, np.nan)
 
 
+def mean(values: Array, axis: int = 0) -> Array:
+    """Of those that are defined."""
+    return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis))
+
+
 def row_means(values: Array) -> Array:
     """Of the values that are not NaN. Rounded, so that equal means tie whatever the order of their terms."""
-    return ratio(np.nansum(values, axis=1), np.isfinite(values).sum(axis=1)).round(10)
+    return mean(values, axis=1).round(10)

@@ -43,7 +43,7 @@ def occurrences(corpus: Corpus, ids: Array, group_of: Array | None = None) -> Ar
     group_of = np.arange(len(corpus.units.bins)) if group_of is None else group_of
     groups = group_of.max() + 1
     counts = np.zeros(len(ids) * groups, int)
-    for found in _find(corpus, ids):
+    for found in _find(corpus, ids) if len(ids) else ():  # An empty list is not worth a pass over the corpus.
         counts += np.bincount(found.rows * groups + group_of.take(found.units), minlength=len(counts))
     return counts.reshape(len(ids), groups)[row_of]
 

@@ -49,7 +49,7 @@ def count_matrices(corpus: Corpus, ids: Array, dealt: Array, bins: int) -> list[
 
 def rarity(corpus: Corpus, dealt: Array) -> Array:
     """Contexts by bins."""
-    return _rarity(occurrences(corpus, context_ids(corpus), dealt))
+    return smoothed_rarity(occurrences(corpus, context_ids(corpus), dealt))
 
 
 def weighted(counts: Any, of_context: Array) -> Any:
@@ -110,7 +110,7 @@ class _Rounds:
     def _rarities(self) -> Array:
         """Contexts by bins and rounds."""
         member = self.deals.membership(self.deals.of_corpus(self.rounds))
-        return _rarity(self.model.contexts @ (np.ones_like(member) if self.model.shared else member))
+        return smoothed_rarity(self.model.contexts @ (np.ones_like(member) if self.model.shared else member))
 
     def _counted(self, ids: Array) -> Iterator[list[_Word]]:
         unit_bins = self.corpus.units.bins
@@ -164,7 +164,7 @@ class _Rounds:
         return ratio(_dot(a[rows_a], b[rows_b]), np.sqrt(_dot(a, a) * _dot(b, b)))
 
 
-def _rarity(frequencies: Array) -> Array:
+def smoothed_rarity(frequencies: Array) -> Array:
     """One over each context's smoothed share, in each column."""
     smoothed = np.sqrt(frequencies * np.sqrt(frequencies))  # To the power 0.75, which ** is slow at.
     return smoothed.sum(axis=0) / np.maximum(smoothed, 1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexscore.change.deals import Deals
 from lexscore.change.measuring.alignment import chained_rotations, unit_rows
-from lexscore.change.measuring.counts import MAX_CONTEXTS, occurrences
+from lexscore.change.measuring.counts import context_ids, occurrences
 from lexscore.change.measuring.measured import Measure, Measured, Pair, from_vectors, stacked, with_pairs
 from lexscore.change.measuring.ppmi import count_matrices, rarity, weighted
 from lexscore.corpora.corpus import Corpus
@@ -69,7 +69,7 @@ def embedding_counts(corpus: Corpus, deals: Deals, embed: Embed, anchors: Sequen
 
 def anchor_ids(corpus: Corpus) -> Array:
     """The words that a space is fitted and aligned on."""
-    return corpus.ranked[:MAX_CONTEXTS]
+    return context_ids(corpus)
 
 
 def anchor_counts(corpus: Corpus) -> Any:

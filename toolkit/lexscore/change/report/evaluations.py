@@ -9,10 +9,10 @@ from typing import NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.change.controls import LEVEL, Tested, corrected, mean, p_values, tested
+from lexscore.change.controls import LEVEL, Tested, corrected, p_values, tested
 from lexscore.change.lists import Shift
 from lexscore.corpora.dates import Bin
-from lexscore.stats import ratio
+from lexscore.stats import mean, ratio
 from lexscore_scorer.kinds import Array
 from lexscore_scorer.metrics import pearson, ranks, spearman
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from lexscore.change.measuring.alignment import noise_aware_rotation, rotation, unit_rows
 from lexscore.change.measuring.counts import context_ids, occurrences
-from lexscore.change.measuring.ppmi import count_matrices, rarity, weighted
+from lexscore.change.measuring.ppmi import count_matrices, smoothed_rarity, weighted
 from lexscore.change.measuring.svd import main_axes
 from lexscore.change.periods import Periods
 from lexscore.change.words import LEAST_PER_BIN, VOCABULARY
@@ -106,10 +106,11 @@ def portraits(periods: Periods, words: Sequence[str]) -> Portraits:
 def _contexts(corpus: Corpus, rows: Sequence[str]) -> list[_Contexts]:
     bins = corpus.units.bins
     counts = count_matrices(corpus, corpus.ids(rows), bins, len(corpus.bins))
-    unsmoothed = corpus.bin_sizes / np.maximum(occurrences(corpus, context_ids(corpus), bins), 1)
+    frequencies = occurrences(corpus, context_ids(corpus), bins)
+    unsmoothed = corpus.bin_sizes / np.maximum(frequencies, 1)
     return [
         _Contexts(own, weighted(own, smooth), weighted(own, plain))
-        for own, smooth, plain in zip(counts, rarity(corpus, bins).T, unsmoothed.T)
+        for own, smooth, plain in zip(counts, smoothed_rarity(frequencies).T, unsmoothed.T)
     ]
 
 

@@ -7,7 +7,6 @@ from typing import Mapping, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.catalogue import ModelOptions
-from lexscore.change.controls import mean
 from lexscore.change.lists import Shift
 from lexscore.change.method import Method, method_for
 from lexscore.change.periods import Periods
@@ -18,6 +17,7 @@ from lexscore.change.report.evaluations import Attested, Graded, KnownShifts, Me
 from lexscore.change.report.planted import PLANTED_WORDS, Contest, Planted, contest
 from lexscore.change.report.portraits import Portraits, portraits
 from lexscore.change.words import change_in, most_changed_first, vocabulary, well_attested
+from lexscore.stats import mean
 from lexscore.stats.significance import Pair
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer import VERSION
