@@ -57,3 +57,41 @@ def test_the_first_format_revises(cli, tmp_path):
     write(tmp_path, {"bare.txt": "1\n2\n3\n9\n"})
     assert cli("revise", folder, "bare.txt", "--changes", 2).status == 0
     assert lexscore.score({"no": [1, 2, 3, 0]}, "stored/gold").scores["no_score"] == pytest.approx(1)
+
+
+@pytest.fixture
+def third(cli, tmp_path):
+    """Its phases end in 2027, so they are moved to where no test outlives them."""
+    shutil.copytree(ROOT / "tests" / "stored" / "3", tmp_path, dirs_exist_ok=True)
+    for path in tmp_path.glob("*/competition.yaml"):
+        path.write_text(path.read_text().replace("'2027-", "'2097-"))
+    return tmp_path
+
+
+@pytest.mark.parametrize("ref", ["pairs", "pairs-released.zip"])
+@pytest.mark.parametrize(
+    ("part", "score", "gold"),
+    [("final", 0.061954, "0789927d"), ("live", 0.054058, "20444e7a"), ("all", 0.029574, "d5ff5463")],
+)
+def test_the_third_format_scores_as_it_did(third, ref, part, score, gold):
+    result = lexscore.score({"en": range(50), "en-de": range(88)}, ref, part=part)
+    # What version 1.2.0 gives.
+    assert result.scores["en_score"] == pytest.approx(score, abs=1e-6)
+    assert f"gold:{gold}" in result.signature
+
+
+def test_items_of_the_third_format_score_as_they_did(third):
+    scores = lexscore.score({"en": {f"u{n:02}": n % 5 for n in range(1, 19)}}, "items").scores
+    expected = {"en_score": 0.357233, "en_pearson": 0.358774, "en_mae": 1.277778, "en_r2": -0.771167}
+    assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_third_format_bundles_and_revises_with_its_stored_filter(cli, third):
+    assert cli("bundle", "pairs").status == cli("bundle", "items").status == 0
+    assert ("lemon", "orange") not in scored(third / "pairs", "en")
+    outcome = cli("revise", "pairs", f"en={ROOT / 'examples/survey/en.csv'}")
+    assert outcome.status == 0, outcome.err
+    rows = [line.split(",") for line in (ROOT / "examples/survey/en.csv").read_text().splitlines()]
+    approved = [int(row[4]) for row in rows if row[1] == "lemon" and row[5] == "approved"]
+    assert scored(third / "pairs", "en")["lemon", "orange"] == sum(approved) / len(approved)
+    assert ("lemon", "Apfelsine") in scored(third / "pairs", "en-de")
