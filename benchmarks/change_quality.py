@@ -28,7 +28,7 @@ from lexscore.corpora.corpus import Corpus, Document, Texts
 from lexscore.corpora.dates import Bin
 from lexscore.corpora.options import CorpusOptions
 from lexscore.corpora.storage import END, Tokens
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 RELATED = (
     "army navy; war peace; tax taxes; house senate; gold silver; men women; exports imports; "

@@ -13,7 +13,7 @@ import timing
 from scipy import stats
 
 import lexscore
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 ROUNDS = 3
 

@@ -21,8 +21,8 @@ import numpy as np
 from scipy import stats
 
 from lexscore.stats.significance import compare
-from lexscore_scorer.intervals import bootstrap
-from lexscore_scorer.kinds import Array
+from lexscore_scorer import bootstrap
+from lexscore_scorer.items import Array, Gold
 from lexscore_scorer.metrics import METRICS
 
 ROWS, RESAMPLES = 500, 1000
@@ -54,14 +54,22 @@ def draw(world: str, rows: int, errors: list[float], seed: int, sets: int) -> li
         systems = list(concept[row] + error * np.array(errors)[:, None])
         gold = (golds[a] + golds[b])[row] / 2
         samples.append(
-            bootstrap.Sample(METRICS["harmonic"], bootstrap.Clusters("", rows, row), gold, systems)
+            bootstrap.Sample(
+                METRICS["harmonic"],
+                bootstrap.Clusters("", rows, row),
+                Gold(gold, row),
+                systems,
+                [METRICS["harmonic"].function(gold, system) for system in systems],
+            )
         )
     return samples
 
 
 def truth(world: str, error: float) -> dict[str, float]:
     scores = [
-        stats.hmean([stats.pearsonr(s.gold, s.systems[0])[0], stats.spearmanr(s.gold, s.systems[0])[0]])
+        stats.hmean(
+            [stats.pearsonr(s.gold.values, s.systems[0])[0], stats.spearmanr(s.gold.values, s.systems[0])[0]]
+        )
         for s in draw(world, 400_000, [error], 10**9, 15)
     ]
     best = {name: np.mean(sorted(scores[part])[-k:]) for name, (part, k) in GLOBALS.items()}

@@ -12,13 +12,17 @@ from __future__ import annotations
 
 import gc
 import html
+import io
 import os
 import sys
+import time
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would take the cores from ours.
 
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.own_metric import PROGRAM_FOLDER
+from lexscore_scorer.problems import BadReference, LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import read_reference
 from lexscore_scorer.reading.public import read_public
@@ -27,14 +31,23 @@ from lexscore_scorer.reports.page import failure_page, result_page
 from lexscore_scorer.result import Result
 from lexscore_scorer.scoring import check_run, score_run
 
+INTERVAL_SECONDS = 30  # Into scoring, after which a run does without intervals.
+
 
 def judge(source: Path) -> Result:
-    folder = Folder(source / "ref")
+    deadline = time.monotonic() + INTERVAL_SECONDS
+
+    def watch_the_time(_: int) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
+    # Code comes with the program alone, since a submission to CodaLab can name its own reference data.
+    folder = Folder(source / "ref", code_home=Path(__file__).with_name(PROGRAM_FOLDER))
     if folder.feedback == "blind":
         public = read_public(folder)
         return check_run(public, require_matched(read_run(source / "res", public), public))
     reference = read_reference(folder)
-    return score_run(reference, read_run(source / "res", reference.public), folder.feedback)
+    return score_run(reference, read_run(source / "res", reference.public), folder.feedback, watch_the_time)
 
 
 def evaluate(source: Path, output: Path) -> int:
@@ -42,8 +55,12 @@ def evaluate(source: Path, output: Path) -> int:
     if (output / "scores.txt").exists():
         (output / "scores.txt").unlink()  # A platform would credit an earlier run's scores to this one.
     try:
-        result = judge(source)
+        # What an organiser's metric prints or warns of may hold gold, and participants read the logs.
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            result = judge(source)
     except LexscoreError as error:
+        if isinstance(error, BadReference):
+            error.details = [problem._replace(found="") for problem in error.details]
         write_page(output, failure_page(error))
         print(html.escape(str(error), quote=False), file=sys.stderr)  # CodaLab shows stderr as HTML.
         return error.exit_status

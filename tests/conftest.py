@@ -33,6 +33,15 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def published(data, tmp_path_factory):
+    """The files of recent shared tasks, unpacked."""
+    folder = shutil.copytree(data / "tasks", tmp_path_factory.mktemp("published") / "tasks")
+    for archive in folder.glob("*.tar.xz"):
+        shutil.unpack_archive(archive, folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def program():
     return lambda name: need(shutil.which(name), f"needs the program {name}")
 

@@ -13,7 +13,8 @@ import pytest
 
 import lexscore
 from lexscore.cli.main import build_parser
-from lexscore_scorer.reading.task import read_task
+from lexscore_scorer.reading.settings import read_settings
+from lexscore_scorer.tasks import task_from
 from tests.pages import blocks, examples, needs_a_model, run_examples, shell
 from tests.support import ROOT, SOURCES, lines, read, write, zipped
 
@@ -115,7 +116,7 @@ def test_make_demo_scores_the_sample(program, tmp_path):
 
 def test_the_task_example_is_valid():
     [example] = blocks(ROOT / "docs" / "tasks.md", "yaml")
-    assert list(read_task("task.yaml", example.encode()).datasets) == ["no", "sv"]
+    assert list(task_from(read_settings("task.yaml", example.encode())).datasets) == ["no", "sv"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

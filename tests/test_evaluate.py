@@ -206,4 +206,4 @@ def test_a_negative_correlation_of_change_asks_for_distances(evaluate):
 def test_a_list_that_comes_from_gold_does_not_keep_its_order(tmp_path):
     task = "name: t\nunit: word\nsubtasks: [{metric: spearman, datasets: {x: {lines: {test: 3}}}}]"
     write(tmp_path, {"task.yaml": task, "x.test.gold.txt": "c 1\na 2\nb 3\n"})
-    assert read_public(Folder(tmp_path)).lists["x"] == [("a",), ("b",), ("c",)]
+    assert read_public(Folder(tmp_path)).lists["x"].ids == [("a",), ("b",), ("c",)]

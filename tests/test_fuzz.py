@@ -17,6 +17,7 @@ from lexscore.ranking.teams import apply_teams
 from lexscore.ranking.uploads import gather
 from lexscore.tables.datasets import read_datasets
 from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reports.page import result_page
 from tests.change.support import opened
@@ -54,8 +55,8 @@ def predict(path):
 
 
 def download(path):
-    reference = read_public(Folder(path.parent / "ref"))
-    return admit(gather([path], reference.task, ())[0], reference, ())
+    reference = Reference(read_public(Folder(path.parent / "ref")), {})
+    return admit(gather([path], reference.public.task, ())[0], reference, ())
 
 
 READERS = {

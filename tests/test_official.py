@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 import lexscore
-from lexscore_scorer.intervals.clusters import clusters_of
-from lexscore_scorer.metrics import global_score
+from lexscore_scorer.bootstrap import clusters_of
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import read_reference
-from lexscore_scorer.reading.task import built_in_task
+from lexscore_scorer.tasks import built_in_task
 from tests.support import lines, read, write
 
 
@@ -65,7 +64,7 @@ def test_the_official_trial_sample_is_valid(evaluate, official):
 def test_the_global_rule_gives_the_published_figures(data, team, subtask, published):
     rows = [row for row in tsv(data / "semeval2017/reported_final_scores.tsv") if row["team"] == team]
     run = {row["dataset"]: float(row["final"]) for row in rows if ("-" in row["dataset"]) == bool(subtask)}
-    assert round(global_score(run, built_in_task("semeval2017").subtasks[subtask].best), 3) == published
+    assert round(built_in_task("semeval2017").subtasks[subtask].global_score(run), 3) == published
 
 
 @pytest.mark.parametrize("gold", ["pku-500.tsv", "pku-500.with-ids.tsv"])

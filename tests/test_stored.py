@@ -20,7 +20,8 @@ def second(cli, tmp_path):
     return shutil.copytree(ROOT / "tests" / "stored" / "2", tmp_path / "stored")
 
 
-def test_the_second_format_ranks_as_it_did(second):
+def test_the_second_format_ranks_as_it_did(second, monkeypatch):
+    monkeypatch.setattr("lexscore_scorer.bootstrap.FEW_GROUPS", 0)  # That version widened no interval.
     result = lexscore.rank({"a": {"en": range(30), "de": range(30)}}, "stored/reference_data")
     # What version 1.1.0 gives.
     assert result.rankings["subtask1_global"].standings[0].score == pytest.approx(

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple
 
-from .intervals.bootstrap import Estimate
-from .kinds import Array
-from .tasks import Dataset, Item, Subtask, Task
+from .bootstrap import Estimate
+from .items import Array, Items
+from .tasks import Dataset, Subtask, Task
 
-NO_GLOBAL_SCORE = -2.0  # Below every real score, so that such runs sort last on both platforms.
 DECIMALS = 6
 
 
@@ -22,7 +21,7 @@ class Comparison(NamedTuple):
 
     gold: Array
     system: Array
-    items: Sequence[Item] | None
+    items: Items | None
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Result:
         for part in self.subtasks.values():
             if part.global_score:
                 scores[part.subtask.global_key] = part.global_score.value
-            scores[part.subtask.rank_key] = scores.get(part.subtask.global_key, NO_GLOBAL_SCORE)
+            scores[part.subtask.rank_key] = scores.get(part.subtask.global_key, part.subtask.metric.no_score)
         for entry in self.datasets.values():
             values = {"score": entry.score.value, **entry.statistics} if entry.score else {}
             scores.update({entry.dataset.key(name): value for name, value in values.items()})

@@ -8,26 +8,28 @@ from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from . import VERSION, metrics
-from .hints import answer_hints, score_hints
-from .intervals.bootstrap import (
+from . import VERSION
+from .bootstrap import (
     RESAMPLES,
     SEED,
     Advance,
     Sample,
+    caveats,
+    clusters_of,
     estimate,
     resample_best_mean,
     resample_scores,
 )
-from .intervals.clusters import caveats, clusters_of
-from .kinds import Array
+from .hints import answer_hints, score_hints
+from .items import Array
+from .metrics import LARGEST_SCORE
+from .problems import Problem, Rejected
 from .reading.gold import Reference
 from .reading.public import Public
 from .reading.run import Run, require_matched
 from .result import Comparison, DatasetResult, Result, SubtaskResult
 from .tasks import BUILT_IN, Subtask
 
-LARGEST_STATISTIC = 1e9  # Codabench stores ten digits before the point. NaN is not below this either.
 GUESSABLE_BITS = 128  # Gold with less information than this could be found by trying it against a hash.
 
 
@@ -45,40 +47,63 @@ def compared(reference: Reference, run: Run, code: str) -> Array:
     return kind.prepare(run.answers[code].values[reference.gold[code].places])
 
 
-def score_datasets(
-    reference: Reference, runs: Sequence[Run], resamples: int, advance: Advance = None
-) -> list[dict[str, Scored]]:
-    """For each run, the datasets that it entered, all on the same resamples."""
-    scored: list[dict[str, Scored]] = [{} for _ in runs]
-    samples, entrants = [], []
+def score_datasets(reference: Reference, run: Run) -> dict[str, Scored]:
+    """Those that the run entered, without resamples."""
+    scored, problems = {}, []
     for code, dataset in reference.public.datasets.items():
-        entered = [number for number, run in enumerate(runs) if code in run.answers]
-        gold, systems = reference.gold[code].values, [compared(reference, runs[n], code) for n in entered]
-        for number, system in zip(entered, systems):
-            scored[number][code] = _plain_scores(dataset.metric, gold, system)
-        if entered and resamples:
-            samples.append(Sample(dataset.metric, clusters_of(code, reference), gold, systems))
-            entrants.append((code, entered))
-    if resamples:
-        for (code, entered), resampled in zip(entrants, resample_scores(samples, resamples, advance)):
-            for number, draws in zip(entered, resampled):
-                scored[number][code] = scored[number][code]._replace(resampled=draws)
+        if code in run.answers:
+            metric, gold, system = dataset.metric, reference.gold[code], compared(reference, run, code)
+            score = metric.score(gold, system)
+            if np.isnan(score):  # No number can stand in for it: 0 may be the best score.
+                message = f"{metric.name} is undefined for these answers, or beyond {LARGEST_SCORE:,.0f}"
+                problems.append(
+                    Problem(dataset.answer_file, message, remedy=f"The score is {metric.definition}.")
+                )
+            values = {
+                name: score
+                if other is metric and np.isnan(metric.if_undefined)
+                else other.value(gold, system)
+                for name, other in metric.statistics.items()
+            }
+            scored[code] = Scored(score, np.empty(0), {n: v for n, v in values.items() if not np.isnan(v)})
+    if problems:
+        raise Rejected(*problems)
     return scored
 
 
-def _plain_scores(metric: metrics.Metric, gold: Array, system: Array) -> Scored:
-    statistics = {name: function(gold, system) for name, function in metric.statistics.items()}
-    defined = {name: value for name, value in statistics.items() if abs(value) < LARGEST_STATISTIC}
-    return Scored(metric.score(gold, system), np.empty(0), defined)
+def add_resamples(
+    reference: Reference,
+    runs: Sequence[Run],
+    scored: Sequence[dict[str, Scored]],
+    count: int,
+    advance: Advance,
+) -> None:
+    """To the scores of each run, all on the same draws."""
+    samples, entrants = [], []
+    for code, dataset in reference.public.datasets.items():
+        entered = [number for number, scores in enumerate(scored) if code in scores]
+        if entered:
+            systems = [compared(reference, runs[number], code) for number in entered]
+            values = [scored[number][code].score for number in entered]
+            samples.append(
+                Sample(dataset.metric, clusters_of(code, reference), reference.gold[code], systems, values)
+            )
+            entrants.append((code, entered))
+    for (code, entered), resampled in zip(entrants, resample_scores(samples, count, advance)):
+        for number, draws in zip(entered, resampled):
+            scored[number][code] = scored[number][code]._replace(resampled=draws)
 
 
 def score_global(subtask: Subtask, run: Mapping[str, Scored]) -> Scored | None:
     scores = {dataset.code: run[dataset.code].score for dataset in subtask.datasets if dataset.code in run}
-    if len(scores) < subtask.best:
+    overall, sign = subtask.global_score(scores), subtask.metric.sign
+    if overall is None:
         return None
     resampled = np.array([run[code].resampled for code in scores])
-    draws = resample_best_mean(np.array(list(scores.values())), resampled, subtask.best)
-    return Scored(metrics.global_score(scores, subtask.best), draws)
+    return Scored(
+        overall,
+        sign * resample_best_mean(sign * np.array(list(scores.values())), sign * resampled, subtask.best),
+    )
 
 
 def check_run(public: Public, run: Run) -> Result:
@@ -88,7 +113,7 @@ def check_run(public: Public, run: Run) -> Result:
         offered = [dataset for dataset in subtask.datasets if dataset.code in public.datasets]
         answers = [(d, run.answers[d.code].values) for d in offered if d.code in run.answers]
         entered = [
-            DatasetResult(d, len(values), answer_hints(d.metric.kind, public.task.unit, values))
+            DatasetResult(d, len(values), answer_hints(d.metric, public.task.unit, values))
             for d, values in answers
         ]
         absent = [dataset for dataset in offered if dataset.code not in run.answers]
@@ -96,23 +121,34 @@ def check_run(public: Public, run: Run) -> Result:
     return Result(public.task, public.split, "blind", subtasks, run.notes, (), signature(public, RESAMPLES))
 
 
-def score_run(reference: Reference, run: Run, feedback: str) -> Result:
+def score_run(reference: Reference, run: Run, feedback: str, advance: Advance = None) -> Result:
     """The checked result with scores added. Only with `full` feedback does it hold gold values."""
-    scored, notes = _scored_with_or_without_intervals(reference, require_matched(run, reference.public))
+    scored = score_datasets(reference, require_matched(run, reference.public))
+    try:
+        add_resamples(reference, [run], [scored], RESAMPLES, advance)
+        notes = caveats(reference, scored)
+    except Exception as error:  # Too little memory or time must not cost a valid run its scores.
+        notes = [f"The intervals could not be computed ({type(error).__name__}). The scores stand."]
     unit = reference.public.task.unit
 
     def with_score(entry: DatasetResult) -> DatasetResult:
         code, metric = entry.dataset.code, entry.dataset.metric
-        (gold, places), items = reference.gold[code], reference.public.lists.get(code)
+        gold, places, items = (
+            reference.gold[code].values,
+            reference.gold[code].places,
+            reference.public.lists.get(code),
+        )
         answer, system = run.answers[code], compared(reference, run, code)
-        comparison = Comparison(gold, answer.values[places], items and [items[place] for place in places])
         return replace(
             entry,
-            hints=entry.hints + score_hints(scored[code].statistics, unit, len(gold), answer.by_position),
+            hints=entry.hints
+            + score_hints(metric.kind, scored[code].statistics, unit, len(gold), answer.by_position),
             score=estimate(scored[code].score, scored[code].resampled),
             statistics=scored[code].statistics,
             beside={name: function(gold, system) for name, function in metric.beside.items()},
-            comparison=comparison if feedback == "full" else None,
+            comparison=Comparison(gold, answer.values[places], items and items.take(places))
+            if feedback == "full"
+            else None,
         )
 
     def with_scores(part: SubtaskResult) -> SubtaskResult:
@@ -122,7 +158,7 @@ def score_run(reference: Reference, run: Run, feedback: str) -> Result:
             part,
             entered=tuple(map(with_score, part.entered)),
             global_score=estimate(overall.score, overall.resampled) if overall else None,
-            counted=tuple(metrics.best_datasets(scores, part.subtask.best)),
+            counted=tuple(part.subtask.counted(scores)),
         )
 
     checked = check_run(reference.public, run)
@@ -135,26 +171,18 @@ def score_run(reference: Reference, run: Run, feedback: str) -> Result:
     )
 
 
-def _scored_with_or_without_intervals(reference: Reference, run: Run) -> tuple[dict[str, Scored], list[str]]:
-    """A fault in the intervals, such as too little memory, must not cost a valid run its scores."""
-    try:
-        [scored] = score_datasets(reference, [run], RESAMPLES)
-        return scored, caveats(reference, scored)
-    except Exception as error:
-        [scored] = score_datasets(reference, [run], resamples=0)
-        return scored, [f"The intervals could not be computed ({type(error).__name__}). The scores stand."]
-
-
 def signature(public: Public, resamples: int) -> str:
     task, split = public.task.name, public.split
-    return f"lexscore:{VERSION}|task:{task}|split:{split}|resamples:{resamples}|seed:{SEED}"
+    metrics = [metric for s in public.subtasks for metric in (s.metric, *s.metric.also) if metric.digest]
+    code = "".join(dict.fromkeys(f"|metric:{metric.name}-{metric.digest}" for metric in metrics))
+    return f"lexscore:{VERSION}|task:{task}|split:{split}{code}|resamples:{resamples}|seed:{SEED}"
 
 
 def gold_signature(reference: Reference, shows_gold: bool) -> str:
     task, split = reference.public[:2]
     prints = {code: gold.fingerprint for code, gold in reference.gold.items()}
     official = prints.items() <= task.fingerprints.get(split, {}).items()
-    bits = sum(len(values) * np.log2(len(set(values.tolist()))) for values, _ in reference.gold.values())
+    bits = sum(len(gold.values) * np.log2(len(set(gold.values.tolist()))) for gold in reference.gold.values())
     digest = hashlib.sha256(" ".join(prints.values()).encode()).hexdigest()[:8]
     fields = {
         "revision": task.revision,

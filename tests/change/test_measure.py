@@ -10,7 +10,7 @@ from scipy.spatial import distance
 import lexscore
 from lexscore.change import controls, lists
 from lexscore.change.catalogue import MODELS
-from lexscore_scorer.intervals.bootstrap import SEED
+from lexscore_scorer.bootstrap import SEED
 from tests.change.support import bag_of_words, curves, dense_ppmi, write_drifting
 from tests.support import lines, read, spelled, text_vectors, topic_sentences, unzipped, write, zipped
 

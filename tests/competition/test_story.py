@@ -126,7 +126,7 @@ def test_from_ratings_to_the_final_ranking(cli, evaluate, tmp_path):
     ceiling = list(csv.DictReader(results["overview.csv"].decode().splitlines()))[-1]
     assert (ceiling["Run"], float(ceiling["en"])) == (
         "Human ceiling",
-        pytest.approx(harmonic(*np.array(list(corrected.values())).T), abs=1e-6),
+        pytest.approx(harmonic(*np.array([corrected[pair] for pair in final]).T), abs=1e-6),
     )
 
 

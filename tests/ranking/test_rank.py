@@ -213,8 +213,10 @@ def test_a_difference_has_the_interval_of_scipys_paired_bootstrap():
         )[0]
         return 2 * r * rho / (r + rho)
 
-    draws = scores(first) - scores(second)
-    assert pair.difference.value == pytest.approx(harmonic(gold, first) - harmonic(gold, second))
+    gap = harmonic(gold, first) - harmonic(gold, second)
+    stretch = np.sqrt(40 / 39) * stats.t.ppf(0.975, 39) / 1.96
+    draws = gap + stretch * (scores(first) - scores(second) - gap)
+    assert pair.difference.value == pytest.approx(gap)
     assert pair.difference[1:] == pytest.approx(np.quantile(draws, [0.025, 0.975]), abs=0.01)
     assert pair.p == pytest.approx(2 * np.mean(draws <= 0), abs=0.015)
 
@@ -364,7 +366,7 @@ def test_the_overview_marks_the_best_and_fits_the_page(cli, program, package, tm
         harmonic(demo_gold("de-fa"), noisy("de-fa", 4, 1)), abs=1e-6
     )
     assert files["overview.tex"].count(rb"\textbf") == 11
-    assert b"|  | rho |" in files["overview.md"]
+    assert b"|  | Spearman |" in files["overview.md"]
     assert "Overfull" not in compiled(program("pdflatex"), tmp_path / "out")
     assert files["subtask2.pdf"].startswith(b"%PDF")
     cli("rank", "runs", "--ref", DEMO, "--out", "out")

@@ -19,7 +19,7 @@ def test_either_subtask_alone_in_any_order(evaluate):
     outcome = evaluate({"task1/english.txt": lines(f"w{n} 1" for n in range(37))}, REF)
     assert outcome.scores["task1_english_accuracy"] == round(18 / 37, 6)
     assert outcome.scores["task1_english_f1"] == round(2 * 18 / (18 + 37), 6)
-    assert "Chance accuracy" in outcome.page
+    assert "Majority&#x27;s accuracy" in outcome.page
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lexscore.stats.agreement import STUDENT_T, agreement
+from lexscore.stats.agreement import agreement
 
 
 def simulated(seed, items=30, raters=4, missing=0.0):
@@ -70,7 +70,3 @@ def test_intervals_cover_the_value_on_many_items():
         assert 0.9 <= np.mean([trial[name].low <= value <= trial[name].high for trial in trials]) <= 0.99, (
             name
         )
-
-
-def test_the_t_table_is_scipys_for_every_number_of_groups():
-    assert pytest.approx({df: stats.t.ppf(0.975, df) for df in range(2, 20)}, abs=5e-5) == STUDENT_T

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lexscore_scorer.intervals import bootstrap, kernel
+from lexscore_scorer import bootstrap, kernel
+from lexscore_scorer.items import Gold
 from lexscore_scorer.kinds import peak_labels
 from lexscore_scorer.metrics import METRICS, ranks
 from tests.support import harmonic
@@ -19,20 +20,30 @@ def vectors(seed):
 def point(metric, gold, system):
     metric, gold = METRICS[metric], np.array(gold, float)
     system = metric.kind.prepare(np.array(system, float))
-    return {name: f(gold, system) for name, f in {"score": metric.score, **metric.statistics}.items()}
+    reported = {name: other.function(gold, system) for name, other in metric.statistics.items()}
+    return {"score": metric.score(as_gold(gold), system), **reported}
+
+
+def as_gold(values):
+    return Gold(values, np.arange(len(values)))
+
+
+def sample_of(name, clusters, gold, systems):
+    scores = [METRICS[name].function(gold, system) for system in systems]
+    return bootstrap.Sample(METRICS[name], clusters, as_gold(gold), systems, scores)
 
 
 @pytest.mark.parametrize("name", METRICS)
 @pytest.mark.parametrize("seed", range(5))
 def test_the_kernel_equals_the_plain_function(name, seed):
     metric, (gold, system) = METRICS[name], vectors(seed)
-    if metric.kind.classifies:
+    if metric.kind.labels:
         gold, system = 1.0 * (gold > 0), 1.0 * (system > 0)
     [(_, drawn)] = bootstrap.draws("", len(gold), 12)
     counts = bootstrap.counted(drawn)
-    [fast] = kernel.RESAMPLED[metric.function](gold, [system], np.arange(len(gold)))(counts)
-    plain = [metric.score(np.repeat(gold, times), np.repeat(system, times)) for times in counts.T]
-    assert fast == pytest.approx(plain, abs=1e-12)
+    [fast] = metric.fast(gold, [system], np.arange(len(gold)))(counts)
+    plain = [metric.function(np.repeat(gold, times), np.repeat(system, times)) for times in counts.T]
+    assert np.nan_to_num(fast) == pytest.approx(np.nan_to_num(plain), abs=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -50,10 +61,11 @@ def test_equals_scipy_with_ties(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed):
+def test_resamples_of_shared_rows_equal_scipy_on_the_repeated_lines(seed, monkeypatch):
+    monkeypatch.setattr(bootstrap, "FEW_GROUPS", 0)
     gold, system = vectors(seed)
     rows = bootstrap.Clusters("pool", len(gold) // 2 + 1, np.arange(len(gold)) // 2)
-    [scores] = bootstrap.resample_scores([bootstrap.Sample(METRICS["harmonic"], rows, gold, [system])], 30)
+    [scores] = bootstrap.resample_scores([sample_of("harmonic", rows, gold, [system])], 30)
     counts = np.hstack([bootstrap.counted(drawn) for _, drawn in bootstrap.draws("pool", rows.size, 30)])
     assert (counts.sum(axis=0) == rows.size).all()
     expected = [
@@ -66,10 +78,10 @@ def test_a_score_depends_on_neither_the_other_systems_nor_the_cores(monkeypatch)
     random = np.random.RandomState(0)
     gold = random.normal(size=700).round(1)
     systems = [(gold + random.normal(size=700)).round(decimals) for decimals in range(9)]
-    sample = bootstrap.Sample(METRICS["harmonic"], bootstrap.Clusters("", 700, np.arange(700)), gold, systems)
+    sample = sample_of("harmonic", bootstrap.Clusters("", 700, np.arange(700)), gold, systems)
     found = []
     for cores in (1, 5):
-        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr("lexscore_scorer.parallel.usable_cores", lambda cores=cores: cores)
         found += bootstrap.resample_scores([sample], 1000)
     assert (found[0] == found[1]).all()
     alone = bootstrap.resample_scores([sample._replace(systems=[system]) for system in systems], 1000)
@@ -102,10 +114,28 @@ def test_the_score_is_zero_when_the_signs_differ():
     assert measured["score"] == 0
 
 
-def test_a_constant_resample_scores_zero():
+def test_a_constant_resample_has_no_correlation():
     gold, system = np.arange(5.0), np.array([0.1, 0.1, 0.7, 0.8, 0.9])
     for function in (kernel.harmonic, kernel.pearson, kernel.spearman):
-        assert function(gold, [system], np.arange(5))(np.array([[3], [2], [0], [0], [0]], np.int32)) == 0
+        assert np.isnan(function(gold, [system], np.arange(5))(np.array([[3], [2], [0], [0], [0]], np.int32)))
+
+
+@pytest.mark.parametrize("freedom", [1, 1.5, 2, 4, 7.3, 19, 98])
+def test_students_t_is_scipys(freedom):
+    assert bootstrap.student_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-5)
+
+
+@pytest.mark.parametrize("groups", [5, 8, 55, 99, 100])
+def test_few_groups_stretch_the_resamples_about_the_score(groups):
+    random = np.random.RandomState(groups)
+    gold, rows = random.normal(size=4 * groups), np.repeat(np.arange(groups), 4)
+    system = gold + random.normal(size=len(gold)) + 9
+    sample = sample_of("mae", bootstrap.Clusters("", groups, rows), gold, [system])
+    [[found]] = bootstrap.resample_scores([sample], 40)
+    [(_, drawn)] = bootstrap.draws("", groups, 40)
+    errors = np.abs(gold - system).reshape(groups, 4).mean(axis=1)
+    stretch = np.sqrt(groups / (groups - 1)) * stats.t.ppf(0.975, groups - 1) / 1.96 if groups < 100 else 1
+    assert found == pytest.approx(errors.mean() + stretch * (errors[drawn].mean(axis=1) - errors.mean()))
 
 
 def test_a_resample_that_misses_a_huge_outlier_stays_accurate():

@@ -10,8 +10,8 @@ from lexscore.competition.locating import open_folder, part_to_score
 from lexscore.reports.scores import Result as Result
 from lexscore.tables.answers import load_run
 from lexscore.tables.options import OptionsAsTyped, options_from
-from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.intervals.bootstrap import Estimate as Estimate
+from lexscore_scorer.bootstrap import SEED
+from lexscore_scorer.bootstrap import Estimate as Estimate
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import Public, read_public
@@ -161,6 +161,8 @@ def compare(
     on: Any,
     *,
     metric: str = "spearman",
+    also: str | Iterable[str] = (),
+    lower_is_better: bool = False,
     by: str | None = None,
     covered: bool = False,
     limit: int | None = None,
@@ -188,7 +190,9 @@ def compare(
             their vectors, or a `PairScorer`.
         on: A benchmark, a list of them, or a mapping of names to them. A benchmark is a table of rated pairs
             as a path or a DataFrame, a reference folder, or the name of an installed task.
-        metric: "spearman", "pearson" or "harmonic", for tables. A task has its own.
+        metric: For tables: a built-in one, or your own as "FILE.py:NAME". A task has its own.
+        also: Further metrics, which `rows()` report beside the score.
+        lower_is_better: For a metric of your own.
         by: A column of the tables, such as "POS". Each of its values is also scored by itself.
         covered: Score only the pairs that all models cover.
         limit: Read only this many vectors of each file.
@@ -222,7 +226,18 @@ def compare(
         list(models.items()) if is_by_name(models) else [("", m) for m in (models if is_list else [models])]
     )
     named_on = list(on.items()) if isinstance(on, Mapping) else [("", own) for own in _listed(on)]
-    return compare_named(named_models, named_on, options_from(reading), metric, by, covered, limit, prompt)
+    return compare_named(
+        named_models,
+        named_on,
+        options_from(reading),
+        metric,
+        _listed(also),
+        lower_is_better,
+        by,
+        covered,
+        limit,
+        prompt,
+    )
 
 
 def compare_named(
@@ -230,6 +245,8 @@ def compare_named(
     on: Sequence[tuple[str, Any]],
     typed: OptionsAsTyped,
     metric: str,
+    also: Sequence[str],
+    lower_is_better: bool,
     by: str | None,
     covered: bool,
     limit: int | None,
@@ -238,11 +255,13 @@ def compare_named(
     from lexscore.competition.benchmarks import open_suites
     from lexscore.models.choosing import as_model, require_use_for_prompt, with_names
     from lexscore.models.compare import compare_models
+    from lexscore.tables.task import SubtaskPlan
 
     if not models or not on:
         raise LexscoreError("Give at least one model and one benchmark.")
     require_use_for_prompt([model for _, model in models], prompt)
-    suites = open_suites(on, typed, metric, by and str(by))
+    scoring = SubtaskPlan("Comparison", metric or "spearman", [], None, also, lower_is_better)
+    suites = open_suites(on, typed, scoring, by and str(by))
     return compare_models(
         {n: as_model(m, limit, prompt) for n, m in with_names(models).items()}, suites, covered
     )

@@ -5,25 +5,34 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from ..own_metric import Code
 from ..problems import BadReference, LexscoreError, refuse
-from ..tasks import BUILT_IN, DEFAULT_TASK, Dataset, Subtask, Task
+from ..tasks import BUILT_IN, DEFAULT_TASK, Dataset, Subtask, Task, built_in_task, task_from
 from .archive import read_file, walk
 from .names import tail
 from .settings import Section, read_settings
-from .task import built_in_task, read_task
 
 FEEDBACK = ("blind", "scores", "full")
 
 
 class Folder:
-    """Arguments outrank phase.yaml. With no source, there are only a task's names and counts."""
+    """Arguments outrank phase.yaml. With no source, there are only a task's names and counts.
+
+    An own metric's file lies at its top, or in `code_home`. A `refusal` says why it may not run.
+    """
 
     def __init__(
-        self, source: Path | None, task: str | None = None, split: str | None = None, subtask: object = None
+        self,
+        source: Path | None,
+        task: str | None = None,
+        split: str | None = None,
+        subtask: object = None,
+        code_home: Path | None = None,
+        refusal: str = "",
     ) -> None:
         if source and not source.exists():
             raise BadReference(f"{source.name}: no such reference folder.")
-        self.source = source
+        self.source, self.code_home, self.refusal = source, code_home, refusal
         self.paths = [path for path in walk(source) if path.is_file()] if source else []
         self._names = [f"/{path.as_posix()}".lower() for path in self.paths]
         phase, own_task = self._read_settings()
@@ -47,7 +56,7 @@ class Folder:
         if named or len(self.task.datasets) > 1 or not self.source:
             return named
         # A task of one dataset also takes a lone table of any name.
-        others = [path for path in self.paths if not re.search(r"(?i)\.(yaml|md)$|^readme", path.name)]
+        others = [path for path in self.paths if not re.search(r"(?i)\.(yaml|md|py)$|^readme", path.name)]
         others = [self.source] if self.source.is_file() else others
         is_lone = len(others) == 1 and not others[0].name.endswith((".data.txt", ".gold.txt"))
         return others if is_lone or self.source.is_file() else []
@@ -60,9 +69,26 @@ class Folder:
         try:
             phase = read_settings("phase.yaml", self._settings("phase", default=b"{}"))
             definition = self._settings("task", default=b"")
-            return phase, read_task("task.yaml", definition) if self.find("task.yaml") else None
+            return phase, task_from(read_settings("task.yaml", definition), self._code) if self.find(
+                "task.yaml"
+            ) else None
         except LexscoreError as error:
             raise BadReference(*error.details) from None
+
+    def _code(self, name: str) -> Code:
+        """Never from a folder further in, which might be a run."""
+        path = (self.code_home or self.source or Path()) / name
+        if not path.is_file() and self.code_home:
+            refuse(
+                name,
+                "this scoring program lacks the task's own metric",
+                "Use the one that `lexscore bundle` built.",
+            )
+        if not path.is_file():
+            refuse(
+                name, "the task's own metric is not here", "Name the folder that holds it beside task.yaml."
+            )
+        return Code(read_file(path), str(path), self.refusal)
 
     def _override(self, split: str | None, subtask: object) -> None:
         name, splits = self.task.name, self.task.splits

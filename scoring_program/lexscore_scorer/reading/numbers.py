@@ -8,7 +8,7 @@ from typing import Sequence
 
 import numpy as np
 
-from ..kinds import Array
+from ..items import Array
 from ..problems import Problem, quote
 
 NO_VALUE = re.compile(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Iterable, NamedTuple, Sequence
+from typing import Iterable, NamedTuple
 
+from ..items import Item, Items
 from ..problems import BadReference, LexscoreError, Problem, abridged, plural, quote, refuse
-from ..tasks import Dataset, Item, Subtask, Task
+from ..tasks import Dataset, Subtask, Task
 from .folder import Folder, read_copies
 from .numbers import is_number
 from .sheet import read_sheet
@@ -16,7 +17,7 @@ class Public(NamedTuple):
     task: Task
     split: str
     datasets: dict[str, Dataset]  # Those of this phase.
-    lists: dict[str, Sequence[Item]]  # May include other subtasks', which tell the source rows.
+    lists: dict[str, Items]  # May include other subtasks', which tell the source rows.
     unlisted: frozenset[str] = frozenset()  # Datasets without a list file.
 
     @property
@@ -27,8 +28,8 @@ class Public(NamedTuple):
         return self._replace(datasets={d.code: d for d in datasets if d.code in self.datasets})
 
     def line_format(self, code: str) -> LineFormat:
-        kind = self.datasets[code].metric.kind
-        return LineFormat(self.task.unit, kind, self.lists.get(code), self.task.ignore_extra)
+        kind, ids = self.datasets[code].metric.kind, self.lists[code].ids if code in self.lists else None
+        return LineFormat(self.task.unit, kind, ids, self.task.ignore_extra)
 
 
 def read_public(folder: Folder, split: str = "") -> Public:
@@ -48,8 +49,8 @@ def _present(folder: Folder, split: str) -> dict[str, Dataset]:
     return {c: d for c, d in offered if folder.find(d.list_file(split)) or folder.gold_files(d, split)}
 
 
-def _read_lists(folder: Folder, public: Public) -> dict[str, Sequence[Item]]:
-    lists: dict[str, Sequence[Item]] = {}
+def _read_lists(folder: Folder, public: Public) -> dict[str, Items]:
+    lists = {}
     problems = []
     for code, dataset in public.task.datasets.items():
         tells_rows = public.task.aligned and len(dataset.languages) == 1 and public.split in dataset.lines
@@ -60,7 +61,8 @@ def _read_lists(folder: Folder, public: Public) -> dict[str, Sequence[Item]]:
             problems += [problem._replace(found="") for problem in error.details]
     if problems:
         raise BadReference(*problems)
-    return {code: items for code, items in lists.items() if items}
+    as_items = Items if public.task.unit == "item" else Items.of_words
+    return {code: as_items(ids) for code, ids in lists.items() if ids}
 
 
 def read_items(name: str, data: bytes, width: int) -> list[Item]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kinds import Array
+from ..items import Array
 from ..problems import BadReference, LexscoreError, Problem, Rejected, plural, refuse, some
 from .archive import ZIP_AGAIN, File, other_archive, unpack, within_limit
 from .names import assign

@@ -62,7 +62,7 @@ class Section:
     def allow(self, *keys: str) -> None:
         for key in self.content:
             if key not in keys:
-                self.complain(key, "unknown key", _suggestion(key, keys))
+                self.complain(key, "unknown key", suggestion(key, keys))
 
     def get(self, key: str, kind: type, expected: str, default: Any = None) -> Any:
         if key not in self.content:
@@ -88,7 +88,7 @@ class Section:
     def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
         value = self.text(key, default)
         if value and value not in options:
-            self.complain(key, f"unknown value {quote(value)}", _suggestion(value, options))
+            self.complain(key, f"unknown value {quote(value)}", suggestion(value, options))
         return value if value in options else default or ""
 
     def integer(self, key: str, default: int | None = None, least: int = 1) -> int:
@@ -113,6 +113,6 @@ class Section:
         return ".".join(filter(None, [self.path, clip(key)]))
 
 
-def _suggestion(word: str, options: Collection[str]) -> str:
+def suggestion(word: str, options: Collection[str]) -> str:
     close = difflib.get_close_matches(word.lower(), list(options), n=1)
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(sorted(options))}."

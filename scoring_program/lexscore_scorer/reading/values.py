@@ -7,9 +7,10 @@ from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from ..kinds import LABEL, Array, Kind
+from ..items import Array, Item
+from ..kinds import LABEL, Kind
 from ..problems import Problem, abridged, plural, quote, refuse, some
-from ..tasks import ITEM_WIDTHS, Item
+from ..tasks import ITEM_WIDTHS
 from .cells import SAMPLE_LINES, Row
 from .numbers import FAILED_VALUE, NO_VALUE, as_digit, decimal_mark_problems, is_number, numbers
 from .sheet import Sheet, read_sheet
@@ -52,7 +53,7 @@ class Values(NamedTuple):
 
 
 def read_values(sheet: Sheet, form: LineFormat) -> Values:
-    sheet = _with_labels_as_digits(sheet) if form.kind is LABEL else sheet
+    sheet = _with_labels_as_digits(sheet) if form.kind == LABEL else sheet
     _require_shape(sheet, form)
     name, width, kind = sheet.name, sheet.width, form.kind
     keyed = width - kind.width >= ITEM_WIDTHS[form.unit]

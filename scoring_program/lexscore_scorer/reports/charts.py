@@ -7,8 +7,8 @@ from typing import Any, Mapping, Sequence
 
 import numpy as np
 
-from ..intervals.bootstrap import Estimate
-from ..kinds import Array
+from ..bootstrap import Estimate
+from ..items import Array
 from .html import Html, tag
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 350, 22, 200

@@ -1,4 +1,4 @@
-"""Markup. Whatever is not an Html is text, and `join` escapes it."""
+"""Markup, and tables in it. Whatever is not an Html is text, and `join` escapes it."""
 
 from __future__ import annotations
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..intervals.bootstrap import Estimate, mean_curve
-from ..metrics import TITLES, ranks
+from ..bootstrap import Estimate, mean_curve
+from ..metrics import ranks
 from ..problems import LexscoreError, Rejected, plural
 from ..result import DatasetResult, Result, SubtaskResult, fixed
 from . import charts
@@ -35,8 +35,10 @@ def subtask_table(part: SubtaskResult) -> Table:
     subtask, metric = part.subtask, part.subtask.metric
     if not part.entered[0].score:
         return Table(subtask.title, ["Dataset", "Lines"], [[e.dataset.code, e.lines] for e in part.entered])
-    others = [name for name, function in metric.statistics.items() if function is not metric.function]
-    columns = ["Dataset", "Score", "95% interval", *map(TITLES.__getitem__, others), *metric.beside]
+    others = {
+        name: other.title for name, other in metric.statistics.items() if other.function != metric.function
+    }
+    columns = ["Dataset", "Score", "95% interval", *others.values(), *metric.beside]
     starred = part.counted if subtask.best < len(subtask.datasets) else ()
     rows: list[list[Cell]] = []
     for entry in part.entered:
@@ -106,7 +108,7 @@ def _headline(part: SubtaskResult) -> Html:
 
 
 def _subtask(part: SubtaskResult) -> Html:
-    method = aside(f"A dataset's score is {part.subtask.metric.description}.")
+    method = aside(f"A dataset's score is {part.subtask.metric.definition}.")
     return section(part.subtask.title, as_html(subtask_table(part)), tag("p", global_sentence(part)), method)
 
 
@@ -121,7 +123,7 @@ def _beside_the_gold(entry: DatasetResult, unit: str) -> Html:
         curves = {"Changed": mean_curve(scaled[gold == 1]), "Stable": mean_curve(scaled[gold == 0])}
         steps = [f"{step}-{step + 1}" for step in range(1, kind.width + 1)]
         figure = charts.curve_chart("Mean curve of each class, with 95% intervals", steps, curves)
-    if kind.classifies:
+    if kind.labels:
         caption, columns, system = "Some that are labelled wrongly", ["Gold", "Yours"], kind.prepare(system)
     else:
         figure = charts.scatter_plot(f"{title}: your scores against the gold", gold, system)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple, Sequence, Union
 
-from ..intervals.bootstrap import Estimate
+from ..bootstrap import Estimate
 from ..problems import printable
 from ..result import fixed
 from .charts import Axis, interval_bar
@@ -30,7 +30,7 @@ class Table(NamedTuple):
 
 def cell_text(cell: Cell, decimals: int = 4) -> str:
     if isinstance(cell, Estimate):
-        return f"{fixed(cell.low, 3)} to {fixed(cell.high, 3)}"
+        return f"{fixed(cell.low, 3)} to {fixed(cell.high, 3)}" if cell.interval else ""
     return fixed(cell, decimals) if isinstance(cell, float) else printable("" if cell is None else str(cell))
 
 
@@ -40,12 +40,12 @@ def as_html(table: Table, numeric: Sequence[bool] = ()) -> Html:
         "interval" if drawn else "number" if is_number else ""
         for drawn, is_number in zip(table.holds(Estimate), numeric or table.numeric)
     ]
-    intervals = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
+    intervals = [cell for row in table.rows for cell in row if isinstance(cell, Estimate) and cell.interval]
     axis = Axis(intervals or [0], 5, 95)
 
     def html_cell(name: str, cell: Cell, kind: str) -> Html:
         text = cell if isinstance(cell, Html) else cell_text(cell)
-        bar = interval_bar(cell, axis) if isinstance(cell, Estimate) else ""
+        bar = interval_bar(cell, axis) if isinstance(cell, Estimate) and cell.interval else ""
         # bdi sets Farsi right to left, and keeps it from reordering its neighbours.
         return tag(name, text if text.isascii() else tag("bdi", text), bar, class_=kind)
 

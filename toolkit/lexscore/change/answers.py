@@ -12,7 +12,8 @@ from lexscore.change.controls import LEVEL
 from lexscore.change.result import Change
 from lexscore.plumbing.streams import streamed
 from lexscore.stats import mean
-from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, NUMBER, Array, Kind
+from lexscore_scorer.items import Array
+from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, NUMBER, Kind
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES
@@ -82,7 +83,7 @@ def answer(change: Change, kind: Kind) -> Array:
     """A value for each of its words. No word is dropped."""
     if kind.shape:
         return complete_curves(change.distance)
-    if not kind.classifies:
+    if not kind.labels:
         graded = change.graded
         return np.nan_to_num(graded, nan=(np.nanmin(graded) + np.nanmax(graded)) / 2).round(10)
     if np.isnan(change.changed).all():

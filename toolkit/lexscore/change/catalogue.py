@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from lexscore_scorer.intervals.bootstrap import SEED
+from lexscore_scorer.bootstrap import SEED
 
 MANY_CONTROLS = 199  # Where a control is a sum of counts or vectors.
 FEW_CONTROLS = 3  # Where it is another fit.

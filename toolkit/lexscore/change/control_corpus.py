@@ -10,7 +10,7 @@ import numpy as np
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.dates import MOST_NAMED_BINS
 from lexscore.stats.cutting import cut_in_order
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, some
 
 _SENTENCES_AT_ONCE = 50_000

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexscore.stats import mean, ratio
-from lexscore_scorer.kinds import Array
+from lexscore.stats import mean
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 
 LEVEL = 0.05
 EXACT_CONTROLS = 19  # The fewest whose ranks can give p = 0.05.

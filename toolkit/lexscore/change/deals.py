@@ -13,7 +13,7 @@ import numpy as np
 
 from lexscore.corpora.corpus import Corpus
 from lexscore.stats.cutting import cut_in_order
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 
 class Deals:

@@ -19,9 +19,9 @@ from lexscore.change.measuring.use_encoder import UseEncoder
 from lexscore.change.periods import Periods
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.uses import DEFAULT_USES
-from lexscore.stats import ratio
 from lexscore.vectors.hub import hub_model
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 from lexscore_scorer.problems import LexscoreError, plural, quote
 
 FIRST_CONTROLS = 39  # Enough to know a word's noise. Only a small p needs more.

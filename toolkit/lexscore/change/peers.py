@@ -11,7 +11,7 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from lexscore.corpora.corpus import Corpus
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 STANDS_OUT = 0.75  # The share of its peers whose change a word's must exceed.
 PEERS = 50

@@ -16,7 +16,7 @@ from lexscore.corpora.options import CorpusOptions
 from lexscore.corpora.parts import Part, list_parts
 from lexscore.corpora.reading import read_corpus
 from lexscore.corpora.resolve import resolve
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, plural
 
 

@@ -12,7 +12,7 @@ from lexscore.change.controls import corrected
 from lexscore.reports.marks import without_empty_columns
 from lexscore.reports.shown import Shown
 from lexscore.stats import mean
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import plural
 from lexscore_scorer.reports.tables import Table
 

@@ -13,7 +13,7 @@ from lexscore.change.peers import CONTEXTUAL_PEERS, PEERS, Peers, choose_peers, 
 from lexscore.change.periods import Periods
 from lexscore.change.result import Change
 from lexscore.stats import mean
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, some
 
 VOCABULARY = 5000

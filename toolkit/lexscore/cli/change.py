@@ -15,7 +15,8 @@ from lexscore.kit.terminal import as_terminal, tell
 from lexscore.plumbing.streams import holder
 from lexscore.reports.data import as_csv, as_json
 from lexscore.reports.formats import as_text
-from lexscore_scorer.kinds import CURVE, NUMBER
+from lexscore_scorer.items import Items
+from lexscore_scorer.kinds import CURVE
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import Public, read_public
@@ -147,7 +148,7 @@ def _measured(job: Job, model: ModelOptions, arguments: Arguments) -> Change:
     only_run = arguments.out and not arguments.table
     if arguments.raw or (only_run and all(kind is CURVE for kind in kinds)):  # Peaks need plain distances.
         model = model._replace(controls=0)
-    labels = not only_run or any(kind.classifies for kind in kinds)
+    labels = not only_run or any(kind.labels for kind in kinds)
     change = measure_words(method_for(periods, model), job.words, labels)
     tell(change.notes)
     return change
@@ -163,7 +164,8 @@ def _run(jobs: Sequence[Job], changes: Sequence[Change], public: Public | None) 
     answered = [(dataset, change) for job, change in zip(jobs, changes) for dataset in job.datasets]
     run = {dataset.code: answer(change, dataset.metric.kind) for dataset, change in answered}
     return run_zip(
-        run, public._replace(lists={d.code: [(word,) for word in change.words] for d, change in answered})
+        run,
+        public._replace(lists={d.code: Items([(word,) for word in change.words]) for d, change in answered}),
     )
 
 
@@ -176,7 +178,9 @@ def _beside_gold(jobs: Sequence[Job], changes: Sequence[Change], arguments: Argu
     for job, change in zip(jobs, changes):
         for dataset in job.datasets if len(change.in_controls) else ():
             has_gold = any(folder.gold_files(dataset, split) for split in folder.task.splits)
-            reference = part_to_score(folder, None)[0] if has_gold and dataset.metric.kind is NUMBER else None
+            reference = (
+                part_to_score(folder, None)[0] if has_gold and not dataset.metric.kind.labels else None
+            )
             if reference and dataset.code in reference.gold:
                 lines.append(beside_control(change, dataset, reference))
     return lines

@@ -5,12 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Sequence
 
-from lexscore.cli.options import add_table_options, named_path, positive, share, table_options
+from lexscore.cli.options import add_metric, add_table_options, named_path, positive, share, table_options
 from lexscore.kit.commands import Arguments, Parser, add_command
 from lexscore.kit.locating import HOME
 from lexscore.kit.output import Outputs
 from lexscore.kit.terminal import as_terminal, command_line, tell
-from lexscore_scorer.metrics import METRICS
 from lexscore_scorer.problems import printable
 from lexscore_scorer.tasks import BUILT_IN, SPLITS
 
@@ -80,8 +79,7 @@ def _add_new(parser: Parser) -> None:
     )
     parser.add_argument("--dev", metavar="TABLE", help="rated items for a development phase", **tables)
     parser.add_argument("--title", default="", help="the competition's title (default: the folder's name)")
-    about = "default: harmonic for pairs, accuracy for labels, else spearman"
-    parser.add_argument("--metric", choices=METRICS, default="", help=about)
+    add_metric(parser, "harmonic for pairs, accuracy for labels, else spearman")
     about = "for each subtask: its global score is the mean of the best K datasets (default: all)"
     parser.add_argument("--best", metavar="K", nargs="+", type=positive, default=[], help=about)
     parser.add_argument(

@@ -11,7 +11,7 @@ from lexscore.kit.commands import Arguments, Parser, add_command
 from lexscore.kit.output import Outputs
 from lexscore.kit.terminal import tell
 from lexscore.plumbing.streams import holder
-from lexscore_scorer.intervals.bootstrap import SEED
+from lexscore_scorer.bootstrap import SEED
 from lexscore_scorer.problems import LexscoreError, plural, some
 
 if TYPE_CHECKING:

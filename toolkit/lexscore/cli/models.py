@@ -30,10 +30,7 @@ def add_commands(commands: Any) -> None:
     )
     about = "a table of rated pairs, a reference folder or an installed task; CODE= names it"
     parser.add_argument("--on", metavar="BENCHMARK", nargs="+", type=options.named, required=True, help=about)
-    about = "for tables (default: spearman); a task has its own"
-    parser.add_argument(
-        "--metric", choices=("spearman", "pearson", "harmonic"), default="spearman", help=about
-    )
+    options.add_metric(parser, "spearman; a task has its own")
     parser.add_argument("--by", metavar="COLUMN", help="also score each value of this column, such as POS")
     parser.add_argument("--covered", action="store_true", help="score only the pairs that all models cover")
     _add_model_options(parser)
@@ -67,7 +64,10 @@ def compare(arguments: Arguments) -> None:
 
     with Outputs(*_files([*arguments.models, *arguments.on])) as outputs:
         options.claim_report(outputs, arguments, comparison.FILES)
-        chosen = {name: getattr(arguments, name) for name in ("metric", "by", "covered", "limit", "prompt")}
+        chosen = {
+            name: getattr(arguments, name)
+            for name in ("metric", "also", "lower_is_better", "by", "covered", "limit", "prompt")
+        }
         result = api.compare_named(arguments.models, arguments.on, options.table_options(arguments), **chosen)
         print(comparison.printed(result, arguments.format), end="", flush=True)
         tell(result.notes)

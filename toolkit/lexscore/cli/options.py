@@ -13,6 +13,7 @@ from lexscore.plumbing.extras import require
 from lexscore.reports.formats import ENDINGS
 from lexscore.reports.saving import claim_folder
 from lexscore.tables.options import OptionsAsTyped, TableOptions
+from lexscore_scorer.metrics import METRICS
 from lexscore_scorer.problems import LexscoreError
 
 
@@ -114,3 +115,12 @@ def claim_report(outputs: Outputs, arguments: Arguments, names: Sequence[str]) -
 def tell_of_report(arguments: Arguments) -> None:
     if arguments.out:
         tell([f"The results page is {arguments.out / 'index.html'}; the tables are beside it."])
+
+
+def add_metric(parser: Parser, default: str) -> None:
+    about = f"{', '.join(METRICS)}, or your own as FILE.py:NAME (default: {default})"
+    parser.add_argument("--metric", default="", help=about)
+    parser.add_argument(
+        "--also", metavar="METRIC", nargs="+", default=[], help="report these beside the score"
+    )
+    parser.add_argument("--lower-is-better", action="store_true", help="for a --metric of your own")

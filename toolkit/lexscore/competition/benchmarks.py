@@ -10,13 +10,14 @@ from lexscore.competition.locating import names_a_competition, open_folder, part
 from lexscore.models.benchmarks import Suite, table_suite
 from lexscore.tables.datasets import TableSource, in_memory
 from lexscore.tables.options import OptionsAsTyped
+from lexscore.tables.task import SubtaskPlan
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.tasks import BUILT_IN
 
 
 def open_suites(
-    on: Sequence[tuple[str, Any]], typed: OptionsAsTyped, metric: str, by: str | None
+    on: Sequence[tuple[str, Any]], typed: OptionsAsTyped, scoring: SubtaskPlan, by: str | None
 ) -> list[Suite]:
     """The tables first, then each task."""
     tables: list[tuple[str, TableSource]] = []
@@ -36,7 +37,9 @@ def open_suites(
             tables.append((name, Path(given).expanduser()))
     if by and not tables:
         raise LexscoreError("--by names a column of a table, and a task has none.")
-    return [table_suite(tables, typed, metric, by), *suites] if tables else suites
+    if not tables and (scoring.metric != "spearman" or scoring.also):
+        raise LexscoreError("--metric and --also are for tables. A task is scored by its own metric.")
+    return [table_suite(tables, typed, scoring, by), *suites] if tables else suites
 
 
 def _is_task(path: Path) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple, Sequence
 import numpy as np
 
 from lexscore.tables.ratings import Ratings, plain_ratings
+from lexscore_scorer.items import Item
 from lexscore_scorer.problems import LexscoreError, quote
-from lexscore_scorer.tasks import Item
 
 # Languages that differ by more than this share of the scale did not rate the same concepts.
 LARGEST_GAP = 0.25

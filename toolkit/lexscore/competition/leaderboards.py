@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lexscore_scorer.metrics import Metric
 from lexscore_scorer.reading.settings import Section
 from lexscore_scorer.tasks import Subtask, Task
 
@@ -32,12 +33,23 @@ def read_boards(top: Section, task: Task | None) -> dict[int, Section]:
 
 
 def default_board(subtask: Subtask) -> dict[str, object]:
-    titles = {subtask.global_key: "Global"} if len(subtask.datasets) > 1 else {}
-    titles.update({dataset.key("score"): dataset.title[:MAX_COLUMN_TITLE] for dataset in subtask.datasets})
-    titles[subtask.rank_key] = "Rank key"
+    metric = subtask.metric
+    shown = {subtask.global_key: ("Global", metric)} if len(subtask.datasets) > 1 else {}
+    for dataset in subtask.datasets:
+        shown[dataset.key("score")] = (dataset.title, metric)
+        shown.update(
+            {dataset.key(other.name): (f"{dataset.title} {other.title}", other) for other in metric.also}
+        )
+    shown[subtask.rank_key] = ("Rank key", metric)
     columns = [
-        {"index": index, "key": key, "title": title, "sorting": "desc", "precision": 4}
-        for index, (key, title) in enumerate(titles.items())
+        {
+            "index": index,
+            "key": key,
+            "title": title[:MAX_COLUMN_TITLE],
+            "sorting": _sorting(of),
+            "precision": 4,
+        }
+        for index, (key, (title, of)) in enumerate(shown.items())
     ]
     columns[-1]["hidden"] = True
     return {
@@ -49,23 +61,36 @@ def default_board(subtask: Subtask) -> dict[str, object]:
     }
 
 
+def _sorting(metric: Metric) -> str:
+    return "asc" if metric.lower_is_better else "desc"
+
+
+def _sortings(subtask: Subtask) -> dict[str, list[str]]:
+    """For each key of scores.txt. An own metric that ranks nothing has no stated direction."""
+    ranking = [subtask.global_key, subtask.rank_key, *(dataset.key("score") for dataset in subtask.datasets)]
+    sortings = {key: [_sorting(subtask.metric)] for key in ranking}
+    for name, metric in subtask.metric.statistics.items():
+        either = metric.digest and name != subtask.metric.name
+        sortings.update(
+            {d.key(name): ["asc", "desc"] if either else [_sorting(metric)] for d in subtask.datasets}
+        )
+    return sortings
+
+
 def _check_columns(board: Section, subtask: Subtask | None) -> None:
-    written = (
-        [d.key(name) for d in subtask.datasets for name in ("score", *d.metric.statistics)] if subtask else []
-    )
+    sortings = _sortings(subtask) if subtask else {}
     columns: dict[int, Section] = {}
     keys = set()
     for column in board.sections("columns"):
         column.allow("index", "key", "title", "sorting", "precision", "hidden")
         column.text("title", limit=MAX_COLUMN_TITLE)
-        is_error = str(column.content.get("key")).endswith(("_mae", "_mse"))
-        column.choice("sorting", ["asc" if is_error else "desc"])
+        column.choice("sorting", sortings.get(str(column.content.get("key")), ["asc", "desc"]))
         column.flag("hidden")
         if column.integer("precision", 4, least=0) > 10:
             column.complain("precision", "the platforms store at most 10 decimals")
         index, key = column.integer("index", least=0), column.text("key")
         if subtask:
-            column.choice("key", [subtask.global_key, subtask.rank_key, *written])
+            column.choice("key", sortings)
         for name, repeated in (("index", index in columns), ("key", key in keys)):
             if repeated:
                 column.complain(name, "another column has the same")

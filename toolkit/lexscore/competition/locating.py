@@ -42,16 +42,20 @@ def open_folder(
     optional: bool = False,
 ) -> Folder:
     source = locate(ref, task, split)
+    refusal = "" if ref is not None else f"If you trust it, name its folder: --ref {source}"
     if source and source.suffix.lower() == ".zip" and source.is_file():
+        refusal = (
+            f"No code runs from a zip. Unpack {source.name}, read that file, and give the folder to --ref."
+        )
         source = _unpacked(source)
     if source:
         journal.finish(source)
-    return locating.open_folder(source, task, split, subtask, optional)
+    return locating.open_folder(source, task, split, subtask, optional, refusal)
 
 
-def open_gold(folder: Folder) -> tuple[Parts, Phase | None]:
+def open_gold(folder: Folder, with_ratings: bool = False) -> tuple[Parts, Phase | None]:
     """The gold, and the first phase that is scored on it, if a competition names the folder."""
-    parts = read_parts(folder)
+    parts = read_parts(folder, with_ratings)
     competition = competition_of(folder.source) if folder.source else None
     if not (competition and folder.source):
         return parts, None

@@ -13,6 +13,7 @@ from typing import Callable, NamedTuple
 
 from lexscore.competition import journal
 from lexscore.competition.parts import LIVE_FILE, Parts, read_parts
+from lexscore_scorer.metrics import METRICS
 from lexscore_scorer.problems import LexscoreError, Problem, printable, some
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.folder import FEEDBACK, Folder
@@ -169,13 +170,13 @@ def _read_gold(source: Path, split: str) -> Parts:
     if not source.exists() and demo.is_dir() and Folder(demo).task.stands_in_for == source.name:
         source = demo
     journal.finish(source)
-    return read_parts(Folder(source, split=split))
+    return read_parts(Folder(source, split=split), with_ratings=True)
 
 
 def _has_sound_gold(phase: Phase) -> bool:
     section = phase.task_settings
     try:
-        public, gold, _ = phase.gold.whole
+        public, gold = phase.gold.whole
         phase.gold.contexts()
     except LexscoreError as error:
         section.problems += problems_under(section, "reference_data", error)
@@ -196,5 +197,13 @@ def _shape(phase: Phase) -> object:
     return (
         task.name,
         task.unit,
-        [(s.best, [d._replace(scored={}) for d in s.datasets]) for s in task.subtasks],
+        [
+            (s.best, [d._replace(scored={}, metric=METRICS["spearman"]) for d in s.datasets])
+            for s in task.subtasks
+        ],
+        [
+            {key: value for key, value in s.items() if key not in ("title", "best", "datasets")}
+            for s in task.definition["subtasks"]
+        ],
+        {name: code.source for name, code in task.code.items()},
     )

@@ -7,9 +7,8 @@ from typing import Sequence
 import numpy as np
 
 from lexscore.plumbing.streams import natural
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array, Item
 from lexscore_scorer.metrics import spearman
-from lexscore_scorer.tasks import Item
 
 _ENOUGH_ITEMS = 10  # Fewer are in order by chance too often.
 

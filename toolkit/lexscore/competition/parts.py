@@ -12,12 +12,10 @@ from lexscore.kit.packing import tab_separated
 from lexscore.tables.cells import open_sheet
 from lexscore.tables.ratings import Context
 from lexscore.tables.spelling import identity
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import MIN_ITEMS, Item
 from lexscore_scorer.problems import refuse
 from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.reading.gold import Gold, Reference, read_reference
-from lexscore_scorer.reading.task import MIN_LINES
-from lexscore_scorer.tasks import Item
+from lexscore_scorer.reading.gold import Reference, read_reference
 
 LIVE_FILE = "live.tsv"
 
@@ -36,7 +34,7 @@ class Parts(NamedTuple):
         contexts, found = self.contexts(), {}
         for code, gold in part.gold.items():
             items = part.public.lists[code]
-            keys = identities(items, contexts.get(code, ()))
+            keys = identities(items.ids, contexts.get(code, ()))
             found.update({keys[place]: items[place] for place in gold.places.tolist()})
         return found
 
@@ -46,8 +44,8 @@ def identities(items: Sequence[Item], contexts: Sequence[Context]) -> list[Item]
     return [identity(context.values()) for context in contexts] or list(map(identity, items))
 
 
-def read_parts(folder: Folder) -> Parts:
-    return split_in_parts(folder, read_reference(folder))
+def read_parts(folder: Folder, with_ratings: bool = False) -> Parts:
+    return split_in_parts(folder, read_reference(folder, with_ratings))
 
 
 def split_in_parts(folder: Folder, whole: Reference) -> Parts:
@@ -56,12 +54,12 @@ def split_in_parts(folder: Folder, whole: Reference) -> Parts:
         return Parts(folder, whole, whole)
     chosen = {(cells[0], tuple(cells[1:])) for _, cells in open_sheet(path, header="", separators="\t").rows}
     live, final = {}, {}
-    for code, (values, places) in whole.gold.items():
+    for code, gold in whole.gold.items():
         is_live = np.array([(code, item) in chosen for item in whole.public.lists.get(code, ())], bool)
-        is_live = is_live[places] if len(is_live) else np.zeros(len(places), bool)
-        if not (can_be_scored(values[is_live]) and can_be_scored(values[~is_live])):
-            refuse(LIVE_FILE, f"it leaves {code} with under {MIN_LINES} items, or constant gold, on one side")
-        live[code], final[code] = (Gold(values[side], places[side]) for side in (is_live, ~is_live))
+        is_live = is_live[gold.places] if len(is_live) else np.zeros(len(gold.places), bool)
+        live[code], final[code] = gold.take(is_live), gold.take(~is_live)
+        if not (live[code].can_be_scored and final[code].can_be_scored):
+            refuse(LIVE_FILE, f"it leaves {code} with under {MIN_ITEMS} items, or constant gold, on one side")
     title = whole.public.task.title
     return Parts(
         folder,
@@ -73,7 +71,3 @@ def split_in_parts(folder: Folder, whole: Reference) -> Parts:
 
 def live_file(chosen: Mapping[str, Sequence[Item]]) -> bytes:
     return tab_separated(sorted({(code, *item) for code, items in chosen.items() for item in items}))
-
-
-def can_be_scored(gold: Array) -> bool:
-    return len(gold) >= MIN_LINES and bool(np.ptp(gold))

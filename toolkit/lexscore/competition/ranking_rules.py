@@ -17,7 +17,7 @@ def ranking_basis(
     folder: Folder, before: str | Path | None, deadline: str | None
 ) -> tuple[RankingGold, EntryRules]:
     """`deadline` overrides the competition's."""
-    parts, phase = open_gold(folder)
+    parts, phase = open_gold(folder, with_ratings=True)
     public, earlier = parts.whole.public, None
     if before:
         whole = read_parts(open_folder(before, public.task.name, public.split))

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import json
-import math
 from pathlib import Path
 from typing import Dict, Mapping, NamedTuple, NoReturn, Sequence
 
-import numpy as np
-
 from lexscore.tables.ratings import Context
 from lexscore.tables.reading import Reading
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Items
 from lexscore_scorer.problems import refuse
 from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.tasks import Item
 
 ORIGINS_FILE = "tables.json"
 
@@ -30,13 +26,6 @@ class Origin(NamedTuple):
     @property
     def scale(self) -> Sequence[float]:
         return self.reading.scale if self.reading else ()
-
-
-class RawRatings(NamedTuple):
-    """The ratings behind a dataset's gold. Raters keep their column, and lose their name."""
-
-    places: Array  # In the public list.
-    by_raters: Array  # A row for each place; NaN where a rating is missing.
 
 
 Origins = Dict[str, Dict[str, Origin]]  # By split and dataset.
@@ -74,39 +63,11 @@ def read_origins(folder: Folder) -> Origins:
         _refuse_as_damaged(ORIGINS_FILE)
 
 
-def ratings_name(code: str, split: str) -> str:
-    return f"{code}.{split}.ratings.tsv"
-
-
-def ratings_file(ratings: RawRatings) -> bytes:
-    """A row is a line number of the public list, and a cell for each rater."""
-    levels, level_of = np.unique(np.nan_to_num(ratings.by_raters, nan=np.inf), return_inverse=True)
-    texts = np.array([repr(level) if math.isfinite(level) else "" for level in levels.tolist()], object)
-    rows = texts[level_of.reshape(ratings.by_raters.shape)].tolist()
-    return "".join(
-        f"{place + 1}\t" + "\t".join(row) + "\n" for place, row in zip(ratings.places, rows)
-    ).encode()
-
-
-def read_raw_ratings(folder: Folder, code: str, split: str) -> RawRatings:
-    path = kept_file(folder, ratings_name(code, split))
-    try:
-        lines = path.read_text(encoding="utf-8").splitlines() if path else []
-        cells = "\t".join(lines).split("\t") if lines else []
-        value_of = {cell: float(cell or "nan") for cell in set(cells)}
-        table = np.fromiter(map(value_of.__getitem__, cells), float).reshape(len(lines), -1 if lines else 1)
-    except ValueError:
-        _refuse_as_damaged(ratings_name(code, split))
-    if not np.isin(table[:, 0], np.arange(folder.task.datasets[code].lines[split]) + 1).all():
-        _refuse_as_damaged(ratings_name(code, split))
-    return RawRatings(table[:, 0].astype(int) - 1, table[:, 1:])
-
-
 def contexts_name(code: str, split: str) -> str:
     return f"{code}.{split}.items.jsonl"
 
 
-def contexts_file(items: Sequence[Item], contexts: Sequence[Context]) -> bytes:
+def contexts_file(items: Items, contexts: Sequence[Context]) -> bytes:
     """JSON, because it alone holds any text exactly: quotes, tabs, line breaks and padding."""
     records = ({"id": item[0], **context} for item, context in zip(items, contexts))
     lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
@@ -115,9 +76,7 @@ def contexts_file(items: Sequence[Item], contexts: Sequence[Context]) -> bytes:
     return lines.encode(errors="backslashreplace")
 
 
-def read_contexts(
-    folder: Folder, split: str, lists: Mapping[str, Sequence[Item]]
-) -> dict[str, list[Context]]:
+def read_contexts(folder: Folder, split: str, lists: Mapping[str, Items]) -> dict[str, list[Context]]:
     """Of the datasets that have them, in the order of the list."""
     contexts = {}
     for code, items in lists.items():

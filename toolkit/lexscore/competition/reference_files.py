@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import copy
+import math
 from typing import Any, Mapping
 
 import numpy as np
 import yaml
 
 from lexscore.kit.packing import tab_separated, value_lines
-from lexscore_scorer.reading.gold import Gold, Reference
+from lexscore_scorer.items import Gold
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.settings import Section
-from lexscore_scorer.reading.task import built_in_task, task_from
-from lexscore_scorer.tasks import BUILT_IN
+from lexscore_scorer.tasks import BUILT_IN, Task, built_in_task, task_from
 
 
 def reference_files(reference: Reference, feedback: str) -> dict[str, bytes]:
@@ -26,7 +27,8 @@ def reference_files(reference: Reference, feedback: str) -> dict[str, bytes]:
         # A release's hashes could give away a short gold, and a platform has no use for the rest.
         left_out = ["revision", "needs", *([] if reference.gold else ["release"])]
         files["task.yaml"] = dump_yaml({k: v for k, v in task.definition.items() if k not in left_out})
-    return {**files, **data_files(reference)}
+    asking = reference.only(dataset for dataset in public.datasets.values() if dataset.metric.needs_ratings)
+    return {**files, **data_files(reference), **ratings_files(asking)}
 
 
 def data_files(reference: Reference) -> dict[str, bytes]:
@@ -41,22 +43,44 @@ def list_files(reference: Reference) -> dict[str, bytes]:
 
 def gold_files(reference: Reference) -> dict[str, bytes]:
     public, files = reference.public, {}
-    for code, (values, places) in reference.gold.items():
+    for code, gold in reference.gold.items():
         dataset = public.datasets[code]
-        keyed = public.task.item_width == 1 or len(values) < dataset.lines[public.split]
-        items = [public.lists[code][place] for place in places] if keyed else None
-        files[dataset.gold_file(public.split)] = value_lines(values, items, dataset.metric.kind.gold)
+        keyed = public.task.item_width == 1 or len(gold.values) < dataset.lines[public.split]
+        items = public.lists[code].take(gold.places).ids if keyed else None
+        files[dataset.gold_file(public.split)] = value_lines(gold.values, items, dataset.metric.kind.gold)
     return files
 
 
 def group_files(reference: Reference) -> dict[str, bytes]:
     """A group tells that a line is no filler, so a line has its group only where it has its gold."""
     public, files = reference.public, {}
-    for code in (code for code in reference.gold if code in reference.groups):
-        groups, places = np.zeros_like(reference.groups[code]), reference.gold[code].places
-        groups[places] = reference.groups[code][places]
-        files[public.datasets[code].groups_file(public.split)] = tab_separated(groups[:, None].tolist())
+    for code, gold in reference.gold.items():
+        if gold.groups is not None:
+            groups = np.zeros((public.datasets[code].lines[public.split], 1), int)
+            groups[gold.places, 0] = gold.groups
+            files[public.datasets[code].groups_file(public.split)] = tab_separated(groups.tolist())
     return files
+
+
+def ratings_files(reference: Reference) -> dict[str, bytes]:
+    """A row is a line's number in the list, and a cell for each rater. Raters lose their names."""
+    public, files = reference.public, {}
+    for code, gold in reference.gold.items():
+        if gold.ratings is not None:
+            levels, level_of = np.unique(
+                np.where(np.isnan(gold.ratings), np.inf, gold.ratings), return_inverse=True
+            )
+            texts = np.array(
+                [repr(level) if math.isfinite(level) else "" for level in levels.tolist()], object
+            )
+            rows = zip(gold.places.tolist(), texts[level_of.reshape(gold.ratings.shape)].tolist())
+            lines = (f"{place + 1}\t" + "\t".join(cells) + "\n" for place, cells in rows)
+            files[public.datasets[code].ratings_file(public.split)] = "".join(lines).encode()
+    return files
+
+
+def code_files(task: Task, folder: str = "") -> dict[str, bytes]:
+    return {f"{folder}{name}": code.source for name, code in task.code.items()}
 
 
 def with_gold(reference: Reference, gold: Mapping[str, Gold], **changes: object) -> Reference:
@@ -69,7 +93,7 @@ def with_gold(reference: Reference, gold: Mapping[str, Gold], **changes: object)
             dataset = subtask["datasets"][code]
             scored = {**dataset.get("scored", {}), public.split: len(gold[code].values)}
             subtask["datasets"][code] = {**dataset, "scored": scored}
-    task = task_from(Section(definition, "task.yaml", "", []))
+    task = task_from(Section(definition, "task.yaml", "", []), public.task.code.__getitem__)
     datasets = {code: dataset for code, dataset in task.datasets.items() if code in public.datasets}
     return reference._replace(public=public._replace(task=task, datasets=datasets), gold=dict(gold))
 

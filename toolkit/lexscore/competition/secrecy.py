@@ -8,8 +8,7 @@ from typing import Mapping, NamedTuple, Sequence
 
 from lexscore.competition.opening import Competition, Phase
 from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.reading.task import built_in_task
-from lexscore_scorer.tasks import BUILT_IN
+from lexscore_scorer.tasks import BUILT_IN, built_in_task
 
 
 class Exposure(Enum):

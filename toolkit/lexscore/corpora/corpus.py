@@ -11,7 +11,7 @@ from lexscore.corpora.dates import Bin
 from lexscore.corpora.storage import END, Tokens
 from lexscore.corpora.words import is_number
 from lexscore.tables.spelling import normalise
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
 MIN_DOCUMENTS = 10  # Fewer can be dealt in too few ways.

@@ -8,7 +8,7 @@ from typing import NamedTuple, Sequence, Tuple
 import numpy as np
 
 from lexscore.stats.cutting import cut_in_order
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, plural, refuse
 
 DEFAULT_BINS = 7  # As in planted change.

@@ -16,7 +16,7 @@ from lexscore.corpora.resolve import CorpusPlan, TextFile
 from lexscore.corpora.tokenise import Tokeniser
 from lexscore.plumbing.streams import natural
 from lexscore.tables.spelling import normalise
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, quote, refuse
 
 COLUMNS = ("lemma", "pos", "date", "grouping", "identifier", "description", "context")

@@ -15,8 +15,8 @@ from lexscore.corpora.plain_text import Advance
 from lexscore.corpora.resolve import CorpusPlan, Dating, TextFile
 from lexscore.corpora.tokenise import Tokeniser
 from lexscore.plumbing.progress import progress
-from lexscore_scorer.intervals.parallel import reuse_memory
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
+from lexscore_scorer.parallel import reuse_memory
 from lexscore_scorer.problems import LexscoreError, printable
 
 

@@ -8,7 +8,7 @@ from typing import Iterator, Sequence
 
 import numpy as np
 
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 END = 0  # The id that follows each sentence, and that of any unknown word.
 BLOCK = 1 << 20

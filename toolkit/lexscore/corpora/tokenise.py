@@ -9,7 +9,7 @@ import numpy as np
 from lexscore.corpora import plain_text
 from lexscore.corpora.storage import END, Ids, Tokens, WrittenText
 from lexscore.corpora.words import SENTENCE_END, require_spaces, words_in
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
 _DOCUMENT, _NEXT = -1, -2  # Marks beside the ids: a document starts; the next stretch starts.

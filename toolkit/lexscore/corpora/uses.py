@@ -10,7 +10,7 @@ import numpy as np
 from lexscore.corpora.corpus import Corpus, Use
 from lexscore.corpora.words import spans_of
 from lexscore.tables.spelling import normalise
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 DEFAULT_USES = 100  # For each word and bin, as in DWUG.
 _MOST_AROUND = 1000  # Characters on each side. Text without stops has endless sentences.

@@ -25,9 +25,10 @@ def open_folder(
     split: str | None,
     subtask: int | str | None,
     optional: bool = False,
+    refusal: str = "",
 ) -> Folder:
     """If `optional`, missing data leaves a folder of names and counts alone."""
-    folder = Folder(locate(ref, task), task, split, subtask)
+    folder = Folder(locate(ref, task), task, split, subtask, refusal=refusal)
     if not (folder.source or optional):
         name = folder.task.name
         raise LexscoreError(

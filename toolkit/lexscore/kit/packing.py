@@ -7,23 +7,24 @@ import io
 from typing import Iterable, Mapping, Sequence
 
 from lexscore.kit.output import zip_bytes
-from lexscore_scorer.kinds import Array, Kind
+from lexscore_scorer.items import Array, Item
+from lexscore_scorer.kinds import Kind
 from lexscore_scorer.reading.public import Public
-from lexscore_scorer.tasks import Item
 
 
 def run_zip(answers: Mapping[str, Array], public: Public) -> bytes:
     files = {}
     for code, values in answers.items():
-        dataset, words = public.datasets[code], public.lists[code] if public.task.item_width == 1 else None
+        dataset, words = (
+            public.datasets[code],
+            public.lists[code].ids if public.task.item_width == 1 else None,
+        )
         files[dataset.answer_file] = value_lines(values, words, dataset.metric.kind)
     return zip_bytes(files)
 
 
 def value_lines(values: Array, items: Sequence[Item] | None, kind: Kind) -> bytes:
-    rows = (
-        values.astype(int if kind.classifies and not kind.shape else float).reshape(len(values), -1).tolist()
-    )
+    rows = values.astype(int if kind.takes_labels else float).reshape(len(values), -1).tolist()
     return tab_separated([*item, *row] for item, row in zip(items or [()] * len(rows), rows))
 
 

@@ -10,7 +10,7 @@ import textwrap
 import unicodedata
 from typing import Callable, Iterable, Sequence
 
-from lexscore_scorer.intervals.bootstrap import Estimate
+from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.problems import printable
 from lexscore_scorer.reports.page import global_sentence, interval_text, subtask_table
 from lexscore_scorer.reports.tables import Cell, Table, cell_text

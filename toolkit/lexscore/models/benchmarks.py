@@ -15,11 +15,10 @@ from lexscore.tables.ratings import Ratings
 from lexscore.tables.reading import Reading
 from lexscore.tables.resolve import resolve
 from lexscore.tables.task import SubtaskPlan, TaskPlan, design, languages_in, unit_of
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, quote
 from lexscore_scorer.reading.gold import Reference
 
-CORRELATIONS = ("spearman", "pearson", "harmonic")
 MOST_SUBSETS = 30  # Of one table. A column with more values is no part of speech, relation or band.
 
 
@@ -39,10 +38,8 @@ class Suite(NamedTuple):
 
 
 def table_suite(
-    tables: Sequence[tuple[str, TableSource]], typed: OptionsAsTyped, metric: str, by: str | None
+    tables: Sequence[tuple[str, TableSource]], typed: OptionsAsTyped, scoring: SubtaskPlan, by: str | None
 ) -> Suite:
-    if metric not in CORRELATIONS:
-        raise LexscoreError(f"The metric is one of: {', '.join(CORRELATIONS)}.")
     files = [TableFile(code, "test", source, _resolve_by) for code, source in with_codes(tables).items()]
     read = read_tables(files, {**typed, "group_by": [[by]]} if by else typed)
     rated = {code: ratings for table in read for code, ratings in table.items()}
@@ -52,7 +49,7 @@ def table_suite(
         raise LexscoreError(f"No table has a column {quote(by)}.")
     # The column of --by tells which pairs to report apart, and not which to resample together.
     plain = {code: ratings._replace(groups=()) for code, ratings in rated.items()}
-    subtasks = [SubtaskPlan("Comparison", metric, list(rated))]
+    subtasks = [scoring._replace(codes=list(rated))]
     listed = design(
         TaskPlan("comparison", "Comparison", subtasks, {"test": plain}, languages_in(dict(tables)))
     )["test"]

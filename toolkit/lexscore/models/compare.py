@@ -9,15 +9,17 @@ import numpy as np
 from lexscore.models.benchmarks import Suite
 from lexscore.models.comparison import ModelComparison
 from lexscore.models.interface import WHOLE_ROUTES, Model, PairScores
+from lexscore.models.pair_scorers import PairScorer
 from lexscore.models.predict import completed, lists_of, score_lists
 from lexscore.stats.standings import Entrant, Ranking, rank_entrants, signature
-from lexscore_scorer.intervals.clusters import FEW_CLUSTERS, FEW_ITEMS_NOTE, caveats
-from lexscore_scorer.kinds import Array
-from lexscore_scorer.metrics import best_datasets
-from lexscore_scorer.problems import LexscoreError, some
-from lexscore_scorer.reading.gold import Gold, Reference
+from lexscore_scorer.bootstrap import caveats
+from lexscore_scorer.items import Array, Gold
+from lexscore_scorer.kinds import ON_SCALE
+from lexscore_scorer.problems import LexscoreError, refuse, some
+from lexscore_scorer.reading.gold import Reference
+from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reading.run import Answer, Run
-from lexscore_scorer.reading.task import MIN_LINES
+from lexscore_scorer.tasks import Subtask
 
 
 class _Answers(NamedTuple):
@@ -40,7 +42,6 @@ def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered
     notes = [
         note for suite in suites for note in (*suite.notes, *caveats(suite.reference, suite.reference.gold))
     ]
-    notes += [FEW_ITEMS_NOTE] if any(b.ranking and b.pairs < FEW_CLUSTERS for b in benchmarks) else []
     gaps = list(_gaps(models, benchmarks))
     rankings = {benchmark.title: benchmark.ranking for benchmark in benchmarks if benchmark.ranking}
     if not rankings:
@@ -50,6 +51,12 @@ def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered
     return ModelComparison(
         rankings=rankings,
         coverage={name: {b.title: b.coverage.get(name, 0.0) for b in benchmarks} for name in models},
+        also={
+            metric.name: metric.title
+            for suite in suites
+            for s in suite.reference.public.subtasks
+            for metric in s.metric.also
+        },
         pairs={benchmark.title: benchmark.pairs for benchmark in benchmarks},
         caption=_caption(suites, covered),
         notes=tuple(dict.fromkeys([*notes, *gaps])),
@@ -70,7 +77,22 @@ def _all_benchmarks(
             )
             for name, own in scored.items()
         }
+        for name in models:
+            _require_fitting_answers(name, models[name], answers[name], suite.reference.public)
         yield from _benchmarks(suite, answers, covered)
+
+
+def _require_fitting_answers(name: str, model: Model, answers: _Answers, public: Public) -> None:
+    """Errors and labels mean nothing for scores on another scale than the gold's."""
+    for code, values in answers.values.items():
+        metric = public.datasets[code].metric
+        is_off_scale = metric.kind.description == ON_SCALE.description and not isinstance(model, PairScorer)
+        if is_off_scale or not metric.kind.accepts(values).all():
+            refuse(
+                name,
+                f"on {code}, the metric needs {metric.kind.description} for each pair",
+                "Use a correlation.",
+            )
 
 
 def _scored(
@@ -104,9 +126,7 @@ def _benchmarks(suite: Suite, answers: Mapping[str, _Answers], covered: bool) ->
             for c in codes
         }
         if suite.name and len(subtask.datasets) > 1:
-            yield _global(
-                suite.title(subtask.global_key), rankings.get(subtask.global_key), own, subtask.best
-            )
+            yield _global(suite.title(subtask.global_key), rankings.get(subtask.global_key), own, subtask)
         for code in codes:
             yield own[code]
             for value, mask in suite.subsets.get(code, {}).items():
@@ -126,14 +146,13 @@ def _scored_pairs(code: str, gold: Gold, answers: Mapping[str, _Answers], covere
 def _ranked(
     reference: Reference, masks: Mapping[str, Array], answers: Mapping[str, _Answers], with_global: bool
 ) -> dict[str, Ranking]:
-    golds = {code: Gold(*(column[mask] for column in reference.gold[code])) for code, mask in masks.items()}
-    golds = {
-        code: gold for code, gold in golds.items() if len(gold.values) >= MIN_LINES and np.ptp(gold.values)
-    }
-    kept = reference.only(reference.public.datasets[code] for code in golds)._replace(gold=golds)
+    kept = reference.take(
+        {c: mask for c, mask in masks.items() if reference.gold[c].take(mask).can_be_scored}
+    )
     entrants = [
         Entrant(
-            name, Run({code: Answer(values, False) for code, values in own.values.items() if code in golds})
+            name,
+            Run({code: Answer(values, False) for code, values in own.values.items() if code in kept.gold}),
         )
         for name, own in answers.items()
     ]
@@ -156,14 +175,16 @@ def _benchmark(
     return _Benchmark(title, ranking, coverage, int(scored.sum()))
 
 
-def _global(title: str, ranking: Ranking | None, datasets: Mapping[str, _Benchmark], best: int) -> _Benchmark:
+def _global(
+    title: str, ranking: Ranking | None, datasets: Mapping[str, _Benchmark], subtask: Subtask
+) -> _Benchmark:
     """A global score is covered as well as the least covered dataset that counts towards it."""
     scores: dict[str, dict[str, float]] = {}
     for code, benchmark in datasets.items():
         for standing in benchmark.ranking.standings if benchmark.ranking else ():
             scores.setdefault(standing.run, {})[code] = standing.score.value
     coverage = {
-        name: min((datasets[code].coverage[name] for code in best_datasets(own, best)), default=0.0)
+        name: min((datasets[code].coverage[name] for code in subtask.counted(own)), default=0.0)
         for name, own in scores.items()
     }
     return _Benchmark(title, ranking, coverage, sum(benchmark.pairs for benchmark in datasets.values()))
@@ -185,7 +206,7 @@ def _caption(suites: Sequence[Suite], covered: bool) -> str:
     rules: dict[str, list[str]] = {}
     for suite in suites:
         for subtask in suite.reference.public.subtasks:
-            rules.setdefault(subtask.metric.description, []).append(suite.name or "the tables")
+            rules.setdefault(subtask.metric.definition, []).append(suite.name or "the tables")
     sentences = [
         f"On {' and '.join(dict.fromkeys(names))}, the score is {rule}."
         if len(rules) > 1

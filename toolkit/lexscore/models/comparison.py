@@ -16,7 +16,7 @@ from lexscore.reports.pages import as_figure, folded, page_or_notice, report_pag
 from lexscore.reports.shown import Shown
 from lexscore.reports.standings import marked_scores, marks_legend, pairs_json, pairs_table
 from lexscore.stats.standings import Ranking
-from lexscore_scorer.intervals.bootstrap import Estimate
+from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.reports.html import bullets, section, tag
 from lexscore_scorer.reports.tables import Cell, Table, as_html
 
@@ -30,6 +30,7 @@ DASH = "–"
 class ModelComparison(Shown):
     rankings: Mapping[str, Ranking]  # By benchmark.
     coverage: Mapping[str, Mapping[str, float]]  # By model and benchmark: the share of pairs held whole.
+    also: Mapping[str, str]  # The titles of the metrics that are reported beside the score, by their names.
     pairs: Mapping[str, int]  # How many of each benchmark's were scored.
     caption: str
     notes: tuple[str, ...]
@@ -47,7 +48,15 @@ class ModelComparison(Shown):
                     "coverage": self.coverage[model][benchmark],
                 }
                 marks = {"pairs": pairs, "best": marked.best, "tied": marked.tied}
-                rows.append({"model": model, "benchmark": benchmark, **figures, **marks})
+                rows.append(
+                    {
+                        "model": model,
+                        "benchmark": benchmark,
+                        **figures,
+                        **marks,
+                        **self._also(model, benchmark),
+                    }
+                )
         return rows
 
     def save(self, folder: str | Path, figures: bool = False) -> Path:
@@ -77,7 +86,15 @@ class ModelComparison(Shown):
         ]
 
     def blocks(self) -> list[Table | str]:
-        return [*self.tables(), self.signature]
+        return [*self.tables(), *self.also_tables(), self.signature]
+
+    def also_tables(self) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [b, m, *self._also(m, b).values()] for b in self.pairs for m in self.coverage
+        ]
+        return (
+            [Table("Also reported", ["Benchmark", "Model", *self.also.values()], rows)] if self.also else []
+        )
 
     def gist(self) -> list[str]:
         return [
@@ -85,6 +102,11 @@ class ModelComparison(Shown):
             for title, r in self.rankings.items()
             for s in r.standings
         ]
+
+    def _also(self, model: str, benchmark: str) -> dict[str, float | None]:
+        standings = self.rankings[benchmark].standings if benchmark in self.rankings else ()
+        statistics: Mapping[str, float] = next((s.statistics for s in standings if s.run == model), {})
+        return {name: statistics.get(name) for name in self.also}
 
     def _scores(self, benchmark: str) -> dict[str, tuple[Marked, Estimate]]:
         if benchmark not in self.rankings:
@@ -127,7 +149,7 @@ def all_files(result: ModelComparison, figures: bool) -> dict[str, str | bytes]:
 
 
 def _page(result: ModelComparison) -> str:
-    main, *others = result.tables()
+    main, *others = [*result.tables(), *result.also_tables()]
     differences = [folded(title, as_html(pairs_table(r))) for title, r in result.rankings.items() if r.pairs]
     return report_page(
         main.title,

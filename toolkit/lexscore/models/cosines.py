@@ -10,7 +10,7 @@ import numpy as np
 
 from lexscore.models.interface import ROUTES, Model, PairScores, Term, TermPair
 from lexscore.tables.spelling import fold
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
 _SAME_VECTOR = 1e-5  # The same input gives vectors this far apart, in batches that are padded differently.

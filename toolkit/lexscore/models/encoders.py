@@ -13,7 +13,7 @@ from lexscore.plumbing.extras import require
 from lexscore.plumbing.progress import progress
 from lexscore.vectors.geometry import is_usable
 from lexscore.vectors.hub import PREFIX, HubModel, batches_of_like_length, loading, weights_signature
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
 _OLDEST_VERSION = 6  # Earlier ones run the code that a model's folder names.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Sequence, Tuple
 
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 WHOLE_ROUTES = ("exact", "joined", "normalised")  # These count as covered.
 ROUTES = (*WHOLE_ROUTES, "all words", "subwords", "some words", "unknown")  # From the best to the worst.

@@ -15,7 +15,7 @@ from lexscore.models.interface import Term
 from lexscore.tables.spelling import ZWNJ, fold, lower
 from lexscore.vectors import loading
 from lexscore.vectors.geometry import is_usable
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, quote, some
 
 _KEYS_SHOWN = 200  # Enough to see past the punctuation that starts many files.

@@ -8,11 +8,11 @@ from typing import Callable, Iterable, Sequence
 import numpy as np
 
 from lexscore.models.interface import Model, PairScores, TermPair
+from lexscore_scorer.items import Item
 from lexscore_scorer.kinds import NUMBER
 from lexscore_scorer.problems import LexscoreError, plural, quote, refuse, some
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.values import LineFormat, read_values
-from lexscore_scorer.tasks import Item
 
 PREFIX = "scores:"
 

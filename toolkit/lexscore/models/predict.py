@@ -11,7 +11,7 @@ import numpy as np
 from lexscore.models.interface import ROUTES, WHOLE_ROUTES, Model, PairScores, TermPair
 from lexscore.models.terms import term_pairs
 from lexscore.reports.shown import Shown
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reports.tables import Cell, Table
@@ -52,6 +52,8 @@ class Prediction(Shown):
 
 
 def predict_run(model: Model, public: Public) -> Prediction:
+    if any(dataset.metric.kind.labels for dataset in public.datasets.values()) and public.task.unit == "pair":
+        raise LexscoreError(f"{public.task.name} is not a word-similarity task. Models score graded pairs.")
     known = sorted({language for dataset in public.datasets.values() for language in dataset.languages})
     if model.languages - set(known):
         strange = some(sorted(model.languages - set(known)))
@@ -73,7 +75,7 @@ def predict_run(model: Model, public: Public) -> Prediction:
 
 def lists_of(public: Public) -> dict[str, list[TermPair]]:
     datasets = public.datasets
-    if public.task.unit != "pair" or any(dataset.metric.kind.classifies for dataset in datasets.values()):
+    if public.task.unit != "pair":
         other = "See lexscore change measure." if public.task.unit == "word" else "Models score graded pairs."
         raise LexscoreError(f"{public.task.name} is not a word-similarity task. {other}")
     unlisted = [
@@ -81,7 +83,7 @@ def lists_of(public: Public) -> dict[str, list[TermPair]]:
     ]
     if unlisted:
         raise LexscoreError(f"The reference data lacks the pairs: {some(unlisted)}.")
-    return {code: term_pairs(public.lists[code], dataset.languages) for code, dataset in datasets.items()}
+    return {code: term_pairs(public.lists[code].ids, dataset.languages) for code, dataset in datasets.items()}
 
 
 def score_lists(model: Model, lists: Mapping[Key, Sequence[TermPair]]) -> dict[Key, PairScores]:

@@ -6,7 +6,7 @@ import re
 from typing import Sequence
 
 from lexscore.models.interface import Term, TermPair
-from lexscore_scorer.tasks import Item
+from lexscore_scorer.items import Item
 
 _POS_TAG = re.compile(r"(?<=\S)[-_]([nvjar]|nn|vb|jj|(?i:noun|verb|adj|adv))$")
 _LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3})[_:/](?=.)")

@@ -8,14 +8,17 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Collection, NamedTuple, cast
 
+import numpy as np
+
 from lexscore.plumbing.progress import progress
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.ranking.uploads import NO_RUN, Entry
 from lexscore.tables.answers import load_run
-from lexscore_scorer.problems import LexscoreError, Rejected
+from lexscore_scorer.problems import BadReference, LexscoreError, Rejected
 from lexscore_scorer.reading.archive import File
-from lexscore_scorer.reading.public import Public
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.run import Answer, NotEntered, Run, require_matched
+from lexscore_scorer.scoring import score_datasets
 
 
 class LeftOut(NamedTuple):
@@ -63,7 +66,7 @@ def _timing_reminders(entries: list[Entry], day: str, expects_dates: bool) -> li
 
 def admit(
     entries: list[Entry],
-    public: Public,
+    reference: Reference,
     phases: Collection[int],
     dataset: str | None = None,
     limit: int | None = None,
@@ -76,7 +79,7 @@ def admit(
         if reason:
             left_out.append(LeftOut(entry.name, None, reason))
             continue
-        valid, faults = _by_subtask(entry, public, dataset)
+        valid, faults = _by_subtask(entry, reference, dataset)
         left_out += faults[::-1]
         kept = {}
         for number, answers in valid.items():
@@ -129,22 +132,27 @@ def _originals_of_reruns(entries: list[Entry]) -> dict[str, str]:
 
 
 def _by_subtask(
-    entry: Entry, public: Public, dataset: str | None
+    entry: Entry, reference: Reference, dataset: str | None
 ) -> tuple[dict[int, dict[str, Answer]], list[LeftOut]]:
     """Each subtask is its own competition, so a fault in one does not cost the other."""
-    valid, faults = {}, []
+    valid, faults, public = {}, [], reference.public
     try:
         source = entry.load()
         for subtask in public.subtasks:
             try:
                 run = load_run(source, public.only(subtask.datasets), dataset)
-                valid[subtask.number] = require_matched(run, public).answers
+                require_matched(run, public)
+                if np.isnan(subtask.metric.if_undefined):
+                    score_datasets(reference, run)  # Rejects a run that has no score.
+                valid[subtask.number] = run.answers
             except NotEntered:
                 continue
             except Rejected as error:
                 faults.append(LeftOut(entry.name, subtask.number, " ".join(error.problems)))
         if not valid:
             load_run(source, public, dataset)  # Raises with the reasons that hold for the whole run.
+    except BadReference as error:  # The organiser's to mend, and no reason to publish: it may quote gold.
+        raise type(error)(*error.details, f"It was met in scoring {entry.name}.") from None
     except LexscoreError as error:
         return {}, [LeftOut(entry.name, None, " ".join(error.problems))]
     except OSError as error:

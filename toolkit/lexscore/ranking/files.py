@@ -57,7 +57,7 @@ def public_files(result: RankResult, figures: bool) -> Files:
         files["revision.html"] = page_or_notice(lambda: page.revision_page(result))
         files["revision.csv"] = data_files.revision_csv(result)
     for subtask in result.subtasks if figures else ():
-        label = f"Score ({subtask.metric.function.__name__})"
+        label = subtask.metric.title
         files[f"{subtask.name}.pdf"] = intervals_pdf(result.rankings_of(subtask), label)
     return files
 

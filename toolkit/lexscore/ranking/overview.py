@@ -8,13 +8,10 @@ from lexscore.ranking.result import RankResult
 from lexscore.reports.marks import Marked, without_empty_columns
 from lexscore.reports.standings import marked_scores, marks_legend
 from lexscore.stats.standings import Standing
-from lexscore_scorer.metrics import TITLES
 from lexscore_scorer.reports.tables import Cell, Table
 from lexscore_scorer.tasks import Subtask
 
 CEILING = "Human ceiling"
-_NAMES = {**TITLES, "pearson": "Pearson's r", "spearman": "Spearman's rho", "accuracy": "accuracy"}
-_SYMBOLS = {**TITLES, "pearson": "r", "spearman": "rho", "accuracy": "acc."}
 
 
 class Line(NamedTuple):
@@ -59,7 +56,8 @@ def teams_overview(subtask: Subtask, result: RankResult) -> Table:
 
 def statistics_overview(subtask: Subtask, result: RankResult) -> Table:
     """Each run has a row for r and one for rho, say, in place of its scores."""
-    names = list(subtask.metric.statistics)
+    titles = {name: metric.title for name, metric in subtask.metric.statistics.items()}
+    names = list(titles)
     keys = [key for key in result.rankings_of(subtask) if key != subtask.global_key]
     rows: list[list[Cell]] = []
     for line in lines_of(subtask, result):
@@ -67,10 +65,10 @@ def statistics_overview(subtask: Subtask, result: RankResult) -> Table:
             figures = [line.figures.get(key, {}).get(name) for key in keys]
             lead = _lead(line, result) if name == names[0] else ["", "", ""]
             rows.append(
-                [*lead, _SYMBOLS[name], *(None if value is None else Marked(value) for value in figures)]
+                [*lead, titles[name], *(None if value is None else Marked(value) for value in figures)]
             )
-    listed = ", ".join(_NAMES[name] for name in names[:-1])
-    title = f"{subtask.title}: {listed} and {_NAMES[names[-1]]} by dataset"
+    listed = ", ".join(titles[name] for name in names[:-1])
+    title = f"{subtask.title}: {listed} and {titles[names[-1]]} by dataset"
     return without_empty_columns(Table(title, ["Rank", "Team", "Run", "", *keys], rows))
 
 
@@ -93,7 +91,7 @@ def _scores_table(title: str, lines: Sequence[Line], subtask: Subtask, result: R
     rows = [
         [*_lead(line, result), *(line.figures.get(key, {}).get("score") for key in keys)] for line in lines
     ]
-    legend = [f"The score is {subtask.metric.description}."]
+    legend = [f"The score is {subtask.metric.definition}."]
     if subtask.global_key in keys:
         legend.append(f"Global is {subtask.global_rule}.")
     if any(line.standing is None for line in lines):

@@ -13,10 +13,11 @@ from lexscore.ranking.admission import Admitted, LeftOut
 from lexscore.ranking.rankings import Rankings
 from lexscore.ranking.teams import apply_teams
 from lexscore.ranking.uploads import Entry, gather
+from lexscore.stats.agreement import REST_PEARSON, REST_SPEARMAN, human_ceiling
 from lexscore.stats.standings import Entrant, Ranking, places, rank_entrants, signature
-from lexscore.tables.statistics import Statistics, human_ceiling
-from lexscore_scorer import metrics
-from lexscore_scorer.intervals.clusters import caveats
+from lexscore.tables.statistics import Statistics
+from lexscore_scorer.bootstrap import caveats
+from lexscore_scorer.metrics import Metric, harmonic, harmonic_mean, pearson, spearman
 from lexscore_scorer.problems import LexscoreError, Rejected, plural, some
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.public import Public
@@ -53,11 +54,11 @@ def rank_runs(runs: Runs, gold: RankingGold, rules: EntryRules) -> Rankings:
     final = _narrowed(gold.final, rules.dataset)
     if gold.before:
         _require_same_lists(gold.before.public, final.public)
-    admitted, left_out, notes, reminders = _admit(runs, final.public, rules)
+    admitted, left_out, notes, reminders = _admit(runs, final, rules)
     entrants = _entrants(admitted)
     rankings = rank_entrants(final, entrants, with_global=not rules.dataset)
     live, before = (places(other, entrants) if other else {} for other in (gold.live, gold.before))
-    ceilings = _ceilings(final.public, gold.statistics)
+    ceilings = _ceilings(final, gold.statistics)
     for key, ranking in rankings.items():
         rankings[key] = _with_places(ranking, live.get(key, {}), before.get(key, {}))._replace(
             ceiling=ceilings.get(key, {})
@@ -88,7 +89,8 @@ def _require_same_lists(earlier: Public, public: Public) -> None:
         )
 
 
-def _admit(runs: Runs, public: Public, rules: EntryRules) -> _Field:
+def _admit(runs: Runs, reference: Reference, rules: EntryRules) -> _Field:
+    public = reference.public
     paths = [] if isinstance(runs, Mapping) else list(map(Path, runs))
     entries, reminders = gather(paths, public.task, rules.phases, lone=bool(rules.dataset))
     if isinstance(runs, Mapping):
@@ -101,7 +103,7 @@ def _admit(runs: Runs, public: Public, rules: EntryRules) -> _Field:
     if rules.deadline and (rules.is_own_deadline or any(entry.team for entry in entries)):
         entries, timing = admission.apply_deadline(entries, rules.deadline, not rules.is_own_deadline)
         reminders += timing
-    admitted, left_out = admission.admit(entries, public, rules.phases, rules.dataset, rules.runs_counted)
+    admitted, left_out = admission.admit(entries, reference, rules.phases, rules.dataset, rules.runs_counted)
     if not admitted:
         reasons = (f"{run}: {reason}" for run, _, reason in left_out)
         raise Rejected(*reasons, *dataset_advice(paths, public, rules.dataset))
@@ -137,18 +139,30 @@ def _with_places(ranking: Ranking, live: Mapping[str, Any], before: Mapping[str,
     return ranking._replace(standings=tuple(standings))
 
 
-def _ceilings(public: Public, statistics: Statistics) -> dict[str, Mapping[str, float]]:
+def _ceilings(reference: Reference, statistics: Statistics) -> dict[str, Mapping[str, float]]:
     ceilings: dict[str, Mapping[str, float]] = {}
-    for subtask in public.subtasks:
-        own = {
-            dataset.code: human_ceiling(statistics, dataset.code, dataset.metric)
-            for dataset in subtask.datasets
-        }
-        ceilings.update(own)
-        if all(own.values()):
-            scores = {code: ceiling["score"] for code, ceiling in own.items()}
-            ceilings[subtask.global_key] = {"score": metrics.global_score(scores, subtask.best)}
+    for subtask in reference.public.subtasks:
+        codes = [dataset.code for dataset in subtask.datasets if dataset.code in reference.gold]
+        for code in codes:
+            gold, stored = reference.gold[code], statistics.get(code, {}).get("agreement", {})
+            is_known = gold.ratings is not None
+            ceilings[code] = (
+                human_ceiling(subtask.metric, gold) if is_known else _stored_ceiling(subtask.metric, stored)
+            )
+        scores = {code: ceilings[code]["score"] for code in codes if ceilings[code]}
+        overall = subtask.global_score(scores)
+        if overall is not None and len(scores) == len(subtask.datasets):
+            ceilings[subtask.global_key] = {"score": overall}
     return ceilings
+
+
+def _stored_ceiling(metric: Metric, agreement: Mapping[str, Any]) -> dict[str, float]:
+    """Format 2 kept no single ratings, only the raters' two mean correlations."""
+    if REST_PEARSON not in agreement or metric.function not in (pearson, spearman, harmonic):
+        return {}
+    r, rho = agreement[REST_PEARSON]["value"], agreement[REST_SPEARMAN]["value"]
+    score = {pearson: r, spearman: rho, harmonic: harmonic_mean(r, rho)}[metric.function]
+    return {"score": score, "pearson": r, "spearman": rho}
 
 
 def _short_entries(public: Public, entrants: Sequence[Entrant]) -> list[str]:

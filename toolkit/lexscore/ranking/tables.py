@@ -42,7 +42,7 @@ def on_one_screen(result: RankResult) -> Blocks:
 def every_ranking(result: RankResult) -> Blocks:
     blocks: Blocks = []
     for subtask in result.subtasks:
-        legend = f"The score is {subtask.metric.description}."
+        legend = f"The score is {subtask.metric.definition}."
         for ranking in result.rankings_of(subtask).values():
             blocks.append(standings_table(ranking, result.has_teams)._replace(legend=legend))
             blocks += (
@@ -135,7 +135,7 @@ def place_cells(place: Place | None) -> tuple[Cell, Cell]:
 
 
 def _hardest_table(ranking: Ranking, subtask: Subtask) -> Table:
-    labels = subtask.metric.kind.classifies
+    labels = subtask.metric.kind.labels
     rows: list[list[Cell]] = [
         [" / ".join(item), f"{gold:g}", f"{found:.0%}" if labels else f"{found:g}"]
         for item, gold, found in ranking.hardest

@@ -7,7 +7,7 @@ import math
 import re
 from typing import Any, List
 
-from lexscore_scorer.intervals.bootstrap import Estimate
+from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.reports.tables import Cell, Table, cell_text
 from lexscore_scorer.result import DECIMALS, fixed
 
@@ -22,7 +22,7 @@ def as_csv(table: Table) -> str:
 
     def cells(cell: Cell, is_interval: bool) -> str:
         if isinstance(cell, Estimate):
-            return f"{fixed(cell.low)},{fixed(cell.high)}"
+            return f"{fixed(cell.low)},{fixed(cell.high)}" if cell.interval else ","
         return ("Low,High" if cell else ",") if is_interval else csv_cell(cell)
 
     return "".join(",".join(map(cells, row, intervals)) + "\n" for row in [table.columns, *table.rows])

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from lexscore_scorer.kinds import Array
-
-
-def ratio(numerator: Array, denominator: Array) -> Array:
-    """NaN where the denominator is not positive."""
-    return numerator / np.where(denominator > 0, denominator, np.nan)
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 
 
 def mean(values: Array, axis: int = 0) -> Array:

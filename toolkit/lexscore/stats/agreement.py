@@ -7,10 +7,11 @@ from typing import Callable
 
 import numpy as np
 
-from lexscore.stats import ratio, row_means
-from lexscore_scorer.intervals.bootstrap import SEED, Estimate
-from lexscore_scorer.kinds import Array
-from lexscore_scorer.metrics import ranks
+from lexscore.stats import mean, row_means
+from lexscore_scorer.bootstrap import SEED, Estimate, student_t
+from lexscore_scorer.items import Array, Gold
+from lexscore_scorer.kernel import ratio
+from lexscore_scorer.metrics import Metric, ranks
 
 MIN_SHARED = 3  # Any two items correlate perfectly.
 SPLITS = 100
@@ -18,12 +19,6 @@ REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against th
 ALPHA = "Krippendorff's alpha, interval"
 _SPARSE = 0.05  # The share of filled cells below which sparse products are the faster.
 _GROUPS = 20  # For the jackknife: leaving out single items would take time in the square of their number.
-# At 97.5%, by degrees of freedom. Importing SciPy for these would double the time of `new`.
-STUDENT_T = {
-    2: 4.3027, 3: 3.1824, 4: 2.7764, 5: 2.5706, 6: 2.4469, 7: 2.3646, 8: 2.3060, 9: 2.2622, 10: 2.2281,
-    11: 2.2010, 12: 2.1788, 13: 2.1604, 14: 2.1448, 15: 2.1314, 16: 2.1199, 17: 2.1098, 18: 2.1009,
-    19: 2.0930,
-}  # fmt: skip
 
 
 def agreement(ratings: Array) -> dict[str, Estimate]:
@@ -59,6 +54,25 @@ def against_the_rest(ratings: Array) -> Array:
     return _pearson(*_column_sums(ratings, _rest(ratings)))
 
 
+def human_ceiling(metric: Metric, gold: Gold) -> dict[str, float]:
+    """The mean rater against the others' mean, under the keys of a run's scores. Empty if not known."""
+    if gold.ratings is None:
+        return {}
+    rest, found = _rest(gold.ratings), []
+    metrics = {**metric.statistics, "score": metric}
+    for rater, (given, others) in enumerate(zip(gold.ratings.T, rest.T)):
+        shared = np.flatnonzero(np.isfinite(others))
+        if not metric.kind.gold.accepts(np.append(others[shared], given[shared])).all():
+            return {}  # A mean of labels is no label.
+        theirs = np.delete(gold.ratings[shared], rater, axis=1) if metric.needs_ratings else None
+        peers = Gold(others[shared], shared, ratings=theirs)
+        if peers.can_be_scored and (np.ptp(given[shared]) or metric.if_undefined != 0):
+            found.append([other.value(peers, given[shared]) for other in metrics.values()])
+    means = dict(zip(metrics, mean(np.array(found)).tolist())) if found else {}
+    known = {name: value for name, value in means.items() if np.isfinite(value)}
+    return known if "score" in known else {}
+
+
 def _estimate(statistic: Callable[..., float], *tables: Array) -> Estimate:
     left = [statistic(*(table[~group] for table in tables)) for group in _groups(len(tables[0]))]
     return _jackknife(statistic(*tables), left)
@@ -74,7 +88,7 @@ def _jackknife(value: float, left: list[float]) -> Estimate:
     if not np.isfinite([value, *left]).all():
         return Estimate(value, min(value, -1.0), 1.0)
     centre, *z = np.arctanh(np.clip([value, *left], -1 + 1e-9, 1 - 1e-9))
-    margin = STUDENT_T[len(z) - 1] * np.sqrt((len(z) - 1) * np.var(z))
+    margin = student_t(len(z) - 1) * np.sqrt((len(z) - 1) * np.var(z))
     return Estimate(
         value, min(value, float(np.tanh(centre - margin))), max(value, float(np.tanh(centre + margin)))
     )

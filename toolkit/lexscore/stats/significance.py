@@ -6,10 +6,10 @@ from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.stats import ratio
-from lexscore_scorer.intervals.bootstrap import Estimate, bounds
-from lexscore_scorer.intervals.parallel import in_parallel
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.bootstrap import Estimate, bounds
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
+from lexscore_scorer.parallel import in_parallel
 
 ROUNDING = 1e-12  # Smaller differences are rounding error, as between a run and its rescaled copy.
 _NO_VARIANCE = 1e-15  # The rounding error of subtracting covariances.
@@ -51,7 +51,14 @@ class Pairs(Sequence[Pair]):
         if not self._listed:
             first, second, difference, low, high, p, significant = self.columns()
             self._listed = list(
-                map(Pair, first, second, map(Estimate, difference, low, high), p, significant)
+                map(
+                    Pair,
+                    first,
+                    second,
+                    map(Estimate, difference, *np.array([low, high], float).tolist()),
+                    p,
+                    significant,
+                )
             )
         return self._listed[index]
 
@@ -60,13 +67,24 @@ class Pairs(Sequence[Pair]):
         above = np.triu_indices(len(self.names), 1)
         names, compared = np.array(self.names, object), self.compared
         matrices = (compared.difference, compared.low, compared.high, compared.p, compared.beats)
-        return [*(names[side].tolist() for side in above), *(matrix[above].tolist() for matrix in matrices)]
+        columns = [
+            *(names[side].tolist() for side in above),
+            *(matrix[above].tolist() for matrix in matrices),
+        ]
+        if np.isnan(compared.low).any():  # There are no intervals.
+            columns[3] = columns[4] = [None] * len(self)
+        return columns
 
 
-def compare(scores: Array, resampled: Array) -> Comparisons:
+def compare(scores: Array, resampled: Array, sign: int = 1) -> Comparisons:
     """The work grows with the square of the systems, so it is done in single precision, in the cache."""
     count, resamples = resampled.shape
     difference = _without_rounding_error(scores[:, None] - scores)
+    if np.isnan(resampled).any():
+        unknown = np.full_like(difference, np.nan)
+        return Comparisons(
+            difference, unknown, unknown, np.ones_like(difference), np.zeros(difference.shape, bool)
+        )
     low, high = np.zeros((2, count, count))
     p, error = np.ones((count, count)), _standard_errors(resampled)
     narrow, means = resampled.astype(np.float32), resampled.mean(axis=1).astype(np.float32)
@@ -86,7 +104,7 @@ def compare(scores: Array, resampled: Array) -> Comparisons:
 
     largest_t = np.max(list(in_parallel(against_later_ones, range(count))), axis=0)
     # On skewed resamples max-t can pass a pair that fails its own test; require both.
-    beats = (difference > np.quantile(largest_t, 0.95) * error) & (p <= 0.05)
+    beats = (sign * difference > np.quantile(largest_t, 0.95) * error) & (p <= 0.05)
     return Comparisons(
         difference, _without_rounding_error(low - high.T), _without_rounding_error(high - low.T), p, beats
     )
@@ -114,12 +132,18 @@ def _two_sided_p(draws: Array) -> Array:
     return np.minimum(1, 2 * (1 + np.minimum(below, above)) / (draws.shape[1] + 1))
 
 
-def with_exact_test(compared: Comparisons, correct: Array) -> Comparisons:
-    """For labels, no p below the exact sign test's: the bootstrap is too eager when few items differ."""
+def with_exact_test(compared: Comparisons, gold: Array, systems: Array, is_accuracy: bool) -> Comparisons:
+    """For labels, no p below an exact sign test's: the bootstrap is too eager when few items differ."""
     from scipy.special import bdtr  # The binomial distribution function.
 
-    wins = (correct * 1.0 @ ~correct.T).astype(int)
-    p = np.maximum(compared.p, np.minimum(1, 2 * bdtr(np.minimum(wins, wins.T), wins + wins.T, 0.5)))
+    if is_accuracy:
+        correct = systems == gold
+        wins = (correct * 1.0 @ ~correct.T).astype(int)
+        fewer, differing = np.minimum(wins, wins.T), wins + wins.T
+    else:  # At best, every item on which two systems differ speaks for the same one.
+        alike = sum((systems == label) * 1.0 @ (systems == label).T for label in np.unique(systems))
+        fewer, differing = 0, np.asarray(len(gold) - alike, int)
+    p = np.maximum(compared.p, np.minimum(1, 2 * bdtr(fewer, differing, 0.5)))
     return compared._replace(p=p, beats=compared.beats & (p <= 0.05))
 
 

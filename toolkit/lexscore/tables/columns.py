@@ -15,7 +15,7 @@ from lexscore.stats import row_means
 from lexscore.tables import header
 from lexscore.tables.grid import Grid
 from lexscore.tables.reading import Reading, rating_values
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import Problem, refuse
 
 COLUMNS_SHOWN = 30

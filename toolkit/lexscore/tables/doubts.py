@@ -9,7 +9,7 @@ from lexscore.stats.agreement import against_the_rest
 from lexscore.tables.grid import Grid, spans
 from lexscore.tables.ratings import Ratings, in_first_order
 from lexscore.tables.reading import rating_values
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import Problem, quote
 
 _ENOUGH_RATINGS, _ENOUGH_LEVELS = 9, 3  # With fewer, any value stands apart.

@@ -10,7 +10,7 @@ import numpy as np
 
 from lexscore.tables.cells import cells_as_written, padded
 from lexscore.tables.workbook import is_workbook, read_one_sheet
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import clip, quote, refuse, some
 from lexscore_scorer.reading.archive import File, read_file
 from lexscore_scorer.reading.cells import Row

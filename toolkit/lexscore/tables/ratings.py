@@ -11,10 +11,9 @@ from lexscore.stats import row_means
 from lexscore.tables.columns import is_mean
 from lexscore.tables.grid import Grid
 from lexscore.tables.reading import Reading, filtered, rating_values
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array, Item
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, plural, printable, quote, refuse, some
 from lexscore_scorer.reading.numbers import decimal_mark_problems
-from lexscore_scorer.tasks import Item
 
 LARGEST_RATING = 1e12  # Squares of larger ones lose the digits that agreement is computed from.
 MAX_RATINGS = 20_000_000  # Items times raters.

@@ -7,7 +7,7 @@ from typing import NamedTuple, Sequence, Tuple
 import numpy as np
 
 from lexscore.tables.grid import Grid
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.reading.numbers import numbers
 
 RowFilter = Tuple[int, str]  # A column, and a value in it.

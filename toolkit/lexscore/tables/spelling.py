@@ -6,7 +6,7 @@ import re
 import unicodedata
 from typing import Iterable
 
-from lexscore_scorer.tasks import Item
+from lexscore_scorer.items import Item
 
 ZWNJ = "\u200c"
 _VARIANTS = (

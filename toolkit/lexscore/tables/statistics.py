@@ -10,10 +10,9 @@ import numpy as np
 from lexscore.reports.data import as_csv
 from lexscore.reports.formats import as_text
 from lexscore.reports.marks import without_empty_columns
-from lexscore.stats.agreement import ALPHA, REST_PEARSON, REST_SPEARMAN, against_the_rest, agreement
+from lexscore.stats.agreement import ALPHA, REST_SPEARMAN, against_the_rest, agreement
 from lexscore.tables.ratings import Ratings
-from lexscore_scorer import metrics
-from lexscore_scorer.intervals.bootstrap import Estimate
+from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.problems import refuse
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.folder import Folder
@@ -124,14 +123,3 @@ def read_statistics(folder: Folder) -> dict[str, Any]:
     except (ValueError, TypeError, KeyError, AttributeError):
         refuse(FILE, "this is not as lexscore wrote it", "Restore or remove it.")
     return statistics
-
-
-def human_ceiling(statistics: Statistics, code: str, metric: metrics.Metric) -> dict[str, float]:
-    """The mean rater against the others' mean, under the keys of a run's scores. Empty if not known."""
-    agreed = statistics.get(code, {}).get("agreement", {})
-    if metric.kind.classifies or REST_PEARSON not in agreed:
-        return {}
-    r, rho = agreed[REST_PEARSON]["value"], agreed[REST_SPEARMAN]["value"]
-    both = {"pearson": r, "spearman": rho}
-    score = both.get(metric.function.__name__, metrics.harmonic_mean(r, rho))
-    return {"score": score, **both}

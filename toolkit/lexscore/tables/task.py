@@ -3,30 +3,36 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import random
 import re
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Collection, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
 from lexscore.tables.ratings import Ratings
-from lexscore_scorer.kinds import Array
-from lexscore_scorer.metrics import METRICS
-from lexscore_scorer.problems import LexscoreError
-from lexscore_scorer.reading.gold import Gold, Reference
+from lexscore_scorer.items import MIN_ITEMS, Array, Gold, Item, Items
+from lexscore_scorer.metrics import METRICS, Metric
+from lexscore_scorer.own_metric import OWN_METRIC, Code
+from lexscore_scorer.problems import BadReference, LexscoreError, quote, refuse, some
+from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reading.settings import Section
-from lexscore_scorer.reading.task import MIN_LINES, task_from
-from lexscore_scorer.tasks import Item, Task
+from lexscore_scorer.tasks import Task, task_from
 
 Splits = Mapping[str, Mapping[str, Ratings]]  # By split and dataset.
 
 
 class SubtaskPlan(NamedTuple):
     title: str
-    metric: str
+    metric: str  # A built-in one, or FILE.py:NAME.
     codes: Sequence[str]
     best: int | None = None  # All, by default.
+    also: Sequence[str] = ()
+    lower_is_better: bool = False
 
 
 class TaskPlan(NamedTuple):
@@ -64,6 +70,7 @@ def unit_of(datasets: Collection[Ratings]) -> str:
 def design(plan: TaskPlan) -> dict[str, Listed]:
     """Each split of the task."""
     group_numbers = {split: _group_numbers(datasets) for split, datasets in plan.splits.items()}
+    code: dict[str, Code] = {}
     counts = {split: len(numbers) for split, numbers in group_numbers.items() if numbers}
     definition = {
         "name": plan.name,
@@ -71,9 +78,17 @@ def design(plan: TaskPlan) -> dict[str, Listed]:
         "unit": unit_of([ratings for datasets in plan.splits.values() for ratings in datasets.values()]),
         "groups": counts or "none",
         **plan.settings,
-        "subtasks": [_subtask(subtask, plan) for subtask in plan.subtasks],
+        "subtasks": [_subtask(subtask, plan, code) for subtask in plan.subtasks],
     }
-    task = task_from(Section(definition, "task.yaml", "", []))
+    try:
+        task = task_from(Section(definition, "task.yaml", "", []), code.__getitem__)
+    except BadReference as error:  # The user wrote no task.yaml.
+        raise LexscoreError(
+            *(re.sub(r"^task.yaml: subtasks(\[\d+\]\.)?:? ?", "", text) for text in error.problems)
+        ) from None
+    for datasets in plan.splits.values():
+        for name, ratings in datasets.items():
+            _check_gold(name, ratings, task.datasets[name].metric)
     return {split: _listed(task, split, plan, group_numbers[split]) for split in plan.splits}
 
 
@@ -81,18 +96,46 @@ def digest(items: Sequence[Item]) -> bytes:
     return hashlib.sha256("\n".join(map("\t".join, items)).encode()).digest()
 
 
-def _subtask(subtask: SubtaskPlan, plan: TaskPlan) -> dict[str, Any]:
+def _subtask(subtask: SubtaskPlan, plan: TaskPlan, code: dict[str, Code]) -> dict[str, Any]:
     if (subtask.best or 0) > len(subtask.codes):
         raise LexscoreError(f"--best {subtask.best} is more than the number of tables, {len(subtask.codes)}.")
-    datasets = {code: _dataset(code, subtask.metric, plan) for code in subtask.codes}
-    best = subtask.best or len(datasets)
-    return {"title": subtask.title, "metric": subtask.metric, "best": best, "datasets": datasets}
+    metric, *also = names = [_metric_name(typed, code) for typed in (subtask.metric, *subtask.also)]
+    stated: dict[str, Any] = {"title": subtask.title, "metric": metric}
+    if also:
+        stated["also"] = also
+    if subtask.lower_is_better and not (metric in METRICS and METRICS[metric].lower_is_better):
+        stated["lower_is_better"] = True
+    scales = {tuple(plan.splits["test"][name].reading.scale) for name in subtask.codes}
+    if any(METRICS[name].kind.takes_labels for name in names if name in METRICS) and scales != {()}:
+        if len(scales) > 1:
+            raise LexscoreError(
+                f"The labels are those of --scale, so {some(subtask.codes)} need the same one."
+            )
+        [(low, high)] = scales
+        stated["labels"] = [math.ceil(low), math.floor(high)]
+    datasets = {name: _dataset(name, plan) for name in subtask.codes}
+    return {**stated, "best": subtask.best or len(datasets), "datasets": datasets}
 
 
-def _dataset(code: str, metric: str, plan: TaskPlan) -> dict[str, Any]:
-    for datasets in plan.splits.values():
-        _check_gold(code, datasets[code].gold, metric)
+def _metric_name(typed: str, code: dict[str, Code]) -> str:
+    """As task.yaml has it. The file of an own metric is added to `code`."""
+    if typed in METRICS:
+        return typed
+    file, _, function = typed.rpartition(":")
+    path = Path(file).expanduser()
+    if not re.fullmatch(OWN_METRIC, f"{path.name}:{function}", re.ASCII):
+        choices = f"one of {', '.join(METRICS)}; or FILE.py:NAME, in letters, digits and _"
+        raise LexscoreError(f"{quote(typed)} is no metric. Give {choices}.")
+    found = Code(read_file(path), str(path))
+    if code.setdefault(path.name, found).source != found.source:
+        raise LexscoreError(f"Two metrics have different files named {path.name}. Rename one.")
+    return f"{path.name}:{function}"
+
+
+def _dataset(code: str, plan: TaskPlan) -> dict[str, Any]:
     lines = {split: len(datasets[code].items) for split, datasets in plan.splits.items()}
+    if min(lines.values()) < MIN_ITEMS:
+        raise LexscoreError(f"{code}: expected at least {MIN_ITEMS} rows of words and ratings.")
     dataset: dict[str, Any] = {"languages": list(plan.languages[code])} if code in plan.languages else {}
     dataset["lines"] = lines
     if plan.fillers.get(code):
@@ -101,13 +144,24 @@ def _dataset(code: str, metric: str, plan: TaskPlan) -> dict[str, Any]:
     return dataset
 
 
-def _check_gold(code: str, gold: Array, metric: str) -> None:
-    if len(gold) < MIN_LINES:
-        raise LexscoreError(f"{code}: expected at least {MIN_LINES} rows of words and ratings.")
+def _check_gold(code: str, ratings: Ratings, metric: Metric) -> None:
+    gold, kind = ratings.gold, metric.kind.gold
     if gold.min() == gold.max():
         raise LexscoreError(f"{code}: the gold is constant, so nothing can be scored.")
-    if not METRICS[metric].kind.gold.accepts(gold).all():
-        raise LexscoreError(f"{code}: the metric {metric} needs one label, 0 or 1, for each row.")
+    if not kind.accepts(gold).all():
+        found = f"{gold[~kind.accepts(gold)][0]:g}"
+        remedy = (
+            "State the lowest and the highest label with --scale."
+            if (gold % 1 == 0).all()
+            else "A mean of ratings is no label."
+        )
+        refuse(code, f"but the metric needs one label, {kind.cell}, for each row", remedy, found=found)
+    if metric.needs_ratings and ratings.ratings.shape[1] < 2:
+        refuse(
+            code,
+            "the metric takes the single ratings, but this has only its gold",
+            "Name them with --columns.",
+        )
 
 
 def _group_numbers(datasets: Mapping[str, Ratings]) -> dict[str, int]:
@@ -121,17 +175,16 @@ def _group_numbers(datasets: Mapping[str, Ratings]) -> dict[str, int]:
 
 def _listed(task: Task, split: str, plan: TaskPlan, group_numbers: Mapping[str, int]) -> Listed:
     """Lists are sorted by a hash of each item: the same items give the same list, and tell no more."""
-    lists: dict[str, Sequence[Item]] = {}
-    golds, groups, sources = {}, {}, {}
+    lists, golds, sources = {}, {}, {}
     for code in task.datasets:
         ratings = plan.splits[split][code]
         items = [*ratings.items, *(plan.fillers.get(code, ()) if split == "test" else ())]
         hashes = [digest([item]) for item in items]
         order = np.array(sorted(range(len(items)), key=hashes.__getitem__))
         places = np.flatnonzero(order < len(ratings.items))
-        lists[code], sources[code] = [items[index] for index in order], order[places]
-        golds[code] = Gold(ratings.gold[sources[code]], places)
-        if group_numbers:
-            groups[code] = np.zeros(len(items), int)
-            groups[code][places] = [group_numbers[ratings.groups[index]] for index in sources[code].tolist()]
-    return Listed(Reference(Public(task, split, task.datasets, lists), golds, groups), sources)
+        as_items = Items if task.unit == "item" else Items.of_words
+        lists[code], sources[code] = as_items([items[index] for index in order]), order[places]
+        groups = np.array([group_numbers[name] for name in ratings.groups]) if group_numbers else None
+        single = ratings.ratings if ratings.ratings.shape[1] > 1 else None
+        golds[code] = replace(Gold(ratings.gold, places, groups, single).take(sources[code]), places=places)
+    return Listed(Reference(Public(task, split, task.datasets, lists), golds), sources)

@@ -13,7 +13,7 @@ import numpy as np
 
 from lexscore.plumbing.progress import progress
 from lexscore.plumbing.streams import BUFFER_BYTES, holder, streamed
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import plural, quote, refuse
 from lexscore_scorer.reading.numbers import is_number
 from lexscore_scorer.reading.sheet import SAVE_AS_TEXT

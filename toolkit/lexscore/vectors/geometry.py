@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 
 def is_usable(vector: Array) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Iterator, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.plumbing.extras import require
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import clip, refuse
 
 PREFIX = "hf:"

@@ -11,7 +11,7 @@ from typing import Collection, NoReturn, Sequence
 import numpy as np
 
 from lexscore.plumbing.streams import files_in, holder, streamed
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import refuse, some
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES, ZIP_ERRORS, within_limit
 from lexscore_scorer.reading.sheet import decode

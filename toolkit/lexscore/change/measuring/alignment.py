@@ -6,8 +6,8 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from lexscore.stats import ratio
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 
 _EM_ROUNDS = 50
 

@@ -15,8 +15,8 @@ from lexscore.change.measuring.alignment import unit_rows
 from lexscore.change.measuring.measured import Measured, Pair, with_pairs
 from lexscore.corpora.corpus import Corpus, Use
 from lexscore.corpora.uses import sample_uses
-from lexscore.stats import ratio
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 from lexscore_scorer.problems import LexscoreError
 
 Encode = Callable[[List[Use]], Any]

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.storage import END
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 
 WINDOW = 5
 MAX_CONTEXTS = 5000

@@ -7,8 +7,8 @@ from typing import Any, Callable, Iterable, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.change.measuring.alignment import row_products
-from lexscore.stats import ratio
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 
 Pair = Sequence[str]
 

@@ -22,9 +22,9 @@ from lexscore.change.measuring.counts import (
 from lexscore.change.measuring.measured import Measured, Pair, stacked
 from lexscore.corpora.corpus import Corpus
 from lexscore.plumbing.progress import progress
-from lexscore.stats import ratio
-from lexscore_scorer.intervals.parallel import in_parallel
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
+from lexscore_scorer.parallel import in_parallel
 
 _BATCH_CELLS = 15_000_000  # Bounds the memory of counting.
 _COLUMNS_AT_ONCE = 1400  # Rounds times bins.

@@ -15,9 +15,9 @@ from lexscore.change.measuring.svd import DIMENSIONS, anchor_counts, anchor_ids,
 from lexscore.corpora.corpus import Corpus
 from lexscore.plumbing.extras import require
 from lexscore.plumbing.progress import progress
-from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.intervals.parallel import in_parallel
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.bootstrap import SEED
+from lexscore_scorer.items import Array
+from lexscore_scorer.parallel import in_parallel
 
 _EPOCHS = 5
 _SETTINGS = {"vector_size": DIMENSIONS, "epochs": _EPOCHS, "min_count": 1, "seed": SEED, "workers": 1}

@@ -13,9 +13,9 @@ from lexscore.change.measuring.measured import Measure, Measured, Pair, from_vec
 from lexscore.change.measuring.ppmi import count_matrices, rarity, weighted
 from lexscore.corpora.corpus import Corpus
 from lexscore.plumbing.progress import progress
-from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.intervals.parallel import in_parallel
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.bootstrap import SEED
+from lexscore_scorer.items import Array
+from lexscore_scorer.parallel import in_parallel
 
 DIMENSIONS = 100
 Embed = Callable[[List[Any], int], List[Array]]  # From each bin's counts in a round to its vectors.

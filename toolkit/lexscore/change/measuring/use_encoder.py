@@ -10,7 +10,7 @@ from lexscore.corpora.corpus import Use
 from lexscore.plumbing.extras import require
 from lexscore.plumbing.progress import progress
 from lexscore.vectors.hub import PREFIX, HubModel, batches_of_like_length, loading
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import refuse
 
 AROUND = 130  # Characters on each side of the word.

@@ -15,7 +15,7 @@ from lexscore.tables.spelling import normalise
 from lexscore.vectors import loading
 from lexscore.vectors.files import read_vectors
 from lexscore.vectors.geometry import is_usable, unit
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
 MAX_ANCHORS = 50_000

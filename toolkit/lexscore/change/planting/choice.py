@@ -11,8 +11,8 @@ from typing import Mapping, NamedTuple, Sequence
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.storage import END
 from lexscore.tables.spelling import normalise
+from lexscore_scorer.items import Item
 from lexscore_scorer.problems import LexscoreError, plural, some
-from lexscore_scorer.tasks import Item
 
 MIN_COUNT = 140  # Twenty for each bin. With fewer, a word's vectors are mostly noise.
 MIN_PAIRS = 2

@@ -14,9 +14,8 @@ from lexscore.corpora.dates import Bin
 from lexscore.corpora.storage import Tokens
 from lexscore.corpora.words import spans_of
 from lexscore.tables.spelling import normalise
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array, Item
 from lexscore_scorer.problems import LexscoreError, some
-from lexscore_scorer.tasks import Item
 
 DONOR_SHARES = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
 BINS = [Bin(f"bin{n + 1}", None) for n in range(len(DONOR_SHARES))]

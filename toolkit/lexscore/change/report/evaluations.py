@@ -12,8 +12,9 @@ import numpy as np
 from lexscore.change.controls import LEVEL, Tested, corrected, p_values, tested
 from lexscore.change.lists import Shift
 from lexscore.corpora.dates import Bin
-from lexscore.stats import mean, ratio
-from lexscore_scorer.kinds import Array
+from lexscore.stats import mean
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
 from lexscore_scorer.metrics import pearson, ranks, spearman
 
 MIN_POINTS = 5

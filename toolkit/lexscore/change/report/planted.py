@@ -16,9 +16,10 @@ from lexscore.change.words import mean_change
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.dates import Bin
 from lexscore.stats.significance import Pair, Pairs, compare
-from lexscore_scorer import metrics
-from lexscore_scorer.intervals.bootstrap import RESAMPLES, Estimate, counted, draws, estimate
-from lexscore_scorer.kinds import Array, peak_labels
+from lexscore_scorer.bootstrap import RESAMPLES, Estimate, counted, draws, estimate
+from lexscore_scorer.items import Array
+from lexscore_scorer.kinds import peak_labels
+from lexscore_scorer.metrics import METRICS
 
 PLANTED_WORDS = 50
 # A stable word's noise peaks at steps 2 to 5 four times in six, so a perfect model is right on 1/3 of those.
@@ -46,7 +47,9 @@ def contest(planted: Corpus, plants: Sequence[Plant], models: Mapping[str, Model
         change = np.nan_to_num(mean_change(_distances(halves, options, words)))
         area, resampled[name] = area_under_roc(*np.split(change, 2))
         results[name] = Planted(
-            metrics.accuracy(gold, labels), metrics.f1(gold, labels), estimate(area, resampled[name])
+            METRICS["accuracy"].function(gold, labels),
+            METRICS["f1"].function(gold, labels),
+            estimate(area, resampled[name]),
         )
     names = sorted(results, key=lambda name: -results[name].auc.value)
     compared = compare(

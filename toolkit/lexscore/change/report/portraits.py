@@ -19,9 +19,9 @@ from lexscore.corpora.corpus import Corpus, Use
 from lexscore.corpora.uses import sample_uses
 from lexscore.corpora.words import words_in
 from lexscore.tables.spelling import normalise
-from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.intervals.parallel import in_parallel
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.bootstrap import SEED
+from lexscore_scorer.items import Array
+from lexscore_scorer.parallel import in_parallel
 
 NEIGHBOURS = 8
 NODES = 10

@@ -21,8 +21,8 @@ from lexscore.stats import mean
 from lexscore.stats.significance import Pair
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer import VERSION
-from lexscore_scorer.intervals.bootstrap import SEED
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.bootstrap import SEED
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
 CURVE_WORDS = 500

@@ -10,11 +10,11 @@ from lexscore.competition.bundle.downloads import downloads, platform_reference
 from lexscore.competition.bundle.dry_run import Rehearsal
 from lexscore.competition.bundle.gold_checks import check_gold_stays_secret
 from lexscore.competition.opening import Refused
+from lexscore.competition.reference_files import reference_files
 from lexscore.competition.secrecy import Exposure
 from lexscore.kit.output import zip_bytes
 from lexscore.plumbing.progress import progress
-from lexscore_scorer.intervals.parallel import in_parallel
-from lexscore_scorer.result import NO_GLOBAL_SCORE
+from lexscore_scorer.parallel import in_parallel
 from lexscore_scorer.tasks import Subtask
 
 DOWNLOADABLE = (
@@ -44,6 +44,8 @@ def build_bundles(contents: Contents) -> dict[str, bytes]:
             faults += [
                 f"{name}: {fault}" for fault in _rehearse(Rehearsal(built[name], platform), contents, subtask)
             ]
+        if task.code:
+            faults += _rehearse_revealed(Rehearsal(built[name], platform), contents, subtask)
     if faults:
         raise Refused(*faults)
     return built
@@ -103,9 +105,20 @@ def _rehearse(rehearsal: Rehearsal, contents: Contents, subtask: Subtask) -> Ite
             last_words = " ".join(outcome.stderr.splitlines()[-3:])
             yield f"{run}, the scoring_program gave no readable scores or no page. {last_words}"
         elif contents.secrecy.for_platform(phase)[1] == "blind":
-            if outcome.scores != {subtask.rank_key: NO_GLOBAL_SCORE}:
+            if outcome.scores != {subtask.rank_key: subtask.metric.no_score}:
                 yield f"{run}, the scoring_program wrote scores although the phase is blind."
         else:
             missing = [key for key in rehearsal.columns if key not in outcome.scores]
             if missing:
                 yield f"{run}, the scoring_program did not write the columns {', '.join(missing)}."
+
+
+def _rehearse_revealed(rehearsal: Rehearsal, contents: Contents, subtask: Subtask) -> Iterator[str]:
+    """No blind phase calls an own metric, so its first call would come after the deadline."""
+    for index, phase in enumerate(contents.competition.phases):
+        if phase is contents.competition.evaluation and contents.secrecy.hides_gold(phase):
+            revealed = reference_files(phase.gold.final.only(subtask.datasets), "scores")
+            outcome = rehearsal.submit(index, reference=zip_bytes(revealed))
+            if outcome.status:
+                said = " ".join(outcome.stderr.split())
+                yield f"In the dry run on the final gold, the metric gave no score. {said}"

@@ -15,7 +15,9 @@ from lexscore.competition.opening import (
     problems_under,
     with_checked_gold,
 )
+from lexscore.competition.reference_files import code_files
 from lexscore.competition.secrecy import Secrecy, secrecy_now
+from lexscore_scorer.own_metric import PROGRAM_FOLDER
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.archive import read_file, walk
 from lexscore_scorer.reading.settings import Section
@@ -73,13 +75,14 @@ def read_contents(path: Path) -> Contents:
     check_settings(opened)
     competition, top, folder = with_checked_gold(opened), opened.settings, opened.file.parent
     task = competition.task if competition.phases else None
+    code = code_files(task, f"{PROGRAM_FOLDER}/") if task else {}
     contents = Contents(
         competition,
         secrecy_now(competition),
         _logo(top, folder),
         _pages(top, folder),
         read_boards(top, task),
-        {phase.number: _program(phase.task_settings, folder) for phase in opened.phases},
+        {phase.number: {**_program(phase.task_settings, folder), **code} for phase in opened.phases},
         {p.number: {key: _addition(p.settings, key, folder) for key in DOWNLOADS} for p in opened.phases},
     )
     if task and any(len(contents.title(subtask)) > _LONGEST_TITLE for subtask in task.subtasks):

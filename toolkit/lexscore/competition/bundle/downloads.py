@@ -12,10 +12,10 @@ from lexscore.competition.bundle.pages import filled
 from lexscore.competition.bundle.program import checker_files
 from lexscore.competition.opening import Phase
 from lexscore.competition.records import contexts_file, contexts_name
-from lexscore.competition.reference_files import data_files, reference_files
+from lexscore.competition.reference_files import code_files, data_files, reference_files
 from lexscore.kit.packing import run_zip
 from lexscore.reports.formats import markdown_text
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.reading.names import SAMPLE
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.tasks import Subtask
@@ -53,7 +53,11 @@ def downloads(contents: Contents, phase: Phase, subtask: Subtask) -> dict[str, d
         SAMPLE: run_zip(_sample(public), public),
         **{
             f"reference_data/{name}": data
-            for name, data in {**reference_files(reference, feedback), **texts}.items()
+            for name, data in {
+                **reference_files(reference, feedback),
+                **texts,
+                **code_files(public.task),
+            }.items()
         },
         **checker_files(),
     }
@@ -70,5 +74,5 @@ def _sample(public: Public) -> dict[str, Array]:
     for code, dataset in public.datasets.items():
         kind = dataset.metric.kind
         values = random.uniform(size=(dataset.lines[public.split], kind.width)).round(6)
-        answers[code] = values if kind.accepts(values).all() else 0 * values
+        answers[code] = kind.labels[0] + values // (1 / len(kind.labels)) if kind.takes_labels else values
     return answers

@@ -40,13 +40,13 @@ class Rehearsal:
             self.phases = list(content["phases"].values())
             self.columns = list(content["leaderboard"]["columns"])
 
-    def submit(self, phase: int, submission: bytes | None = None) -> Outcome:
+    def submit(self, phase: int, submission: bytes | None = None, reference: bytes | None = None) -> Outcome:
         """Run a zip, by default the sample from that phase's starting kit."""
-        program, reference, kit = (
+        program, bundled, kit = (
             self.files[self.phases[phase][key]]
             for key in ("scoring_program", "reference_data", "starting_kit")
         )
-        submission = submission or _members(kit)[SAMPLE]
+        submission, reference = submission or _members(kit)[SAMPLE], reference or bundled
         with tempfile.TemporaryDirectory() as temporary:
             root = Path(temporary)
             for folder, data in (("program", program), ("input/ref", reference), ("input/res", submission)):

@@ -42,8 +42,9 @@ def _search(
 
 
 def _check_order(phase: Phase) -> None:
-    public, golds, _ = phase.gold.whole
-    for code, (values, places) in golds.items():
+    public, golds = phase.gold.whole
+    for code, gold in golds.items():
+        values, places = gold.values, gold.places
         if follows_gold(places, values):
             message = f"the public list of {code} follows the order of its gold"
             phase.task_settings.complain("reference_data", message, "Shuffle both, as `lexscore new` does.")

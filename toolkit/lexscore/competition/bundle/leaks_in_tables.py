@@ -14,10 +14,9 @@ import numpy as np
 
 from lexscore.competition.bundle.leaks_in_text import NEARLY_ALL
 from lexscore.competition.parts import Parts
-from lexscore.competition.records import read_raw_ratings
 from lexscore.stats import row_means
 from lexscore.tables.workbook import is_workbook, read_sheets
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.numbers import as_digit, numbers
 from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, normalised, read_sheet
@@ -32,13 +31,13 @@ class TableSearch:
     """For one dataset."""
 
     def __init__(self, name: str, parts: Parts, code: str) -> None:
-        public, (values, places) = parts.whole.public, parts.whole.gold[code]
+        public, gold = parts.whole.public, parts.whole.gold[code]
+        values, places = gold.values, gold.places
         self.name, self.gold = name, dict(zip(places.tolist(), values.tolist()))
         self.enough = min(
-            _ENOUGH_LABELS if public.datasets[code].metric.kind.classifies else _ENOUGH_ITEMS, len(values)
+            _ENOUGH_LABELS if public.datasets[code].metric.kind.labels else _ENOUGH_ITEMS, len(values)
         )
-        rated, by_raters = read_raw_ratings(parts.folder, code, public.split)
-        self.ratings = dict(zip(rated.tolist(), by_raters))
+        self.ratings = {} if gold.ratings is None else dict(zip(places.tolist(), gold.ratings))
         self.keys: dict[str, list[tuple[set[str], int]]] = {}  # By one of an item's cells: all of them.
         contexts = parts.contexts().get(code)
         for place in self.gold:

@@ -28,9 +28,10 @@ class TextSearch:
         self.run_lengths: set[int] = set()
 
     def add(self, name: str, reference: Reference, code: str) -> None:
-        (gold, places), are_labels = (
-            reference.gold[code],
-            reference.public.datasets[code].metric.kind.classifies,
+        gold, places, are_labels = (
+            reference.gold[code].values,
+            reference.gold[code].places,
+            reference.public.datasets[code].metric.kind.labels,
         )
         values = gold.tolist()
         length = min(len(values), _RUN_OF_LABELS if are_labels else _RUN_OF_NUMBERS)

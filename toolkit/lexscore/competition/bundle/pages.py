@@ -9,6 +9,7 @@ from lexscore.competition.opening import Phase
 from lexscore.competition.records import contexts_name
 from lexscore.competition.secrecy import Exposure
 from lexscore.reports.formats import markdown_text
+from lexscore_scorer.metrics import Metric
 from lexscore_scorer.problems import plural
 from lexscore_scorer.reading.values import LineFormat
 from lexscore_scorer.tasks import Dataset, Subtask
@@ -35,7 +36,8 @@ def filled(text: str, contents: Contents, subtask: Subtask, phase: Phase) -> str
         # A list, because Codabench shows a table without space between its columns.
         "files": "\n".join(_file_line(dataset, phase) for dataset in subtask.datasets),
         "line_format": _line_format(form),
-        "metric": subtask.metric.description,
+        "metric": _metric_text(subtask.metric),
+        "no_score": f"{subtask.metric.no_score:.0f}",
         "global_rule": subtask.global_rule if len(subtask.datasets) > 1 else "that score",
         "phases": "\n".join(_phase_line(own, contents.secrecy.of(own)) for own in competition.phases),
         "runs": plural(competition.evaluation.runs_counted, "valid run"),
@@ -53,7 +55,7 @@ def _line_format(form: LineFormat) -> str:
         sentences.append(
             'CSV, and JSON or JSONL records such as `{"id": "ID", "prediction": 1}`, are read too.'
         )
-    if not form.kind.classifies:
+    if form.kind.any_scale:
         sentences.append("Give a higher score where you expect people to give a higher rating.")
     return " ".join([*sentences, form.kind.gap_remedy])
 
@@ -75,3 +77,10 @@ def _phase_line(phase: Phase, exposure: Exposure) -> str:
         f"- **{markdown_text(phase.name)}**, on the {phase.split} data, runs {dates} UTC and takes {limit}."
     )
     return f"{about} {_SHOWS[exposure]}"
+
+
+def _metric_text(metric: Metric) -> str:
+    def described(metric: Metric) -> str:
+        return markdown_text(metric.definition) if metric.digest else metric.definition
+
+    return "; also reported is ".join(map(described, (metric, *metric.also)))

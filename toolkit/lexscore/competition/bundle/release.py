@@ -11,7 +11,7 @@ import numpy as np
 from lexscore.competition import records
 from lexscore.competition.opening import Competition
 from lexscore.competition.parts import LIVE_FILE, Parts, live_file
-from lexscore.competition.reference_files import data_files, dump_yaml
+from lexscore.competition.reference_files import code_files, data_files, dump_yaml, ratings_files
 from lexscore.kit.packing import tab_separated
 from lexscore.reports.formats import markdown_text
 from lexscore.tables import statistics
@@ -32,7 +32,9 @@ def release_files(competition: Competition) -> dict[str, bytes]:
     task = evaluation.gold.whole.public.task
     files: dict[str, bytes] = {}
     for parts in splits.values():
-        files.update({**data_files(parts.whole), **_tables(parts)})
+        files.update(
+            {**data_files(parts.whole), **ratings_files(parts.whole), **code_files(task), **_tables(parts)}
+        )
     live = evaluation.gold.live
     if live:
         lists = live.public.lists
@@ -59,23 +61,23 @@ def _tables(parts: Parts) -> dict[str, bytes]:
     keys = _KEY_COLUMNS[public.task.unit]
     for code, contexts in parts.contexts().items():
         files[records.contexts_name(code, public.split)] = records.contexts_file(public.lists[code], contexts)
-    for code, (values, places) in parts.whole.gold.items():
+    for code, gold in parts.whole.gold.items():
+        values, places = gold.values, gold.places
         items, stem = public.lists[code], f"tables/{code}.{public.split}"
         columns = {"gold": values.tolist()}
         if parts.live:
             columns["part"] = np.where(
                 np.isin(places, parts.live.gold[code].places), "live", "final"
             ).tolist()
-        if code in parts.whole.groups:
-            columns["group"] = parts.whole.groups[code][places].tolist()
+        if gold.groups is not None:
+            columns["group"] = gold.groups.tolist()
         rows = ([*items[place], *cells] for place, *cells in zip(places, *columns.values()))
         files[f"{stem}.tsv"] = tab_separated([[*keys, *columns], *rows])
 
-        rated, by_raters = records.read_raw_ratings(parts.folder, code, public.split)
-        row_of, rater_of = np.nonzero(np.isfinite(by_raters) & np.isin(rated, places)[:, None])
-        if len(row_of):
+        if gold.ratings is not None:
+            row_of, rater_of = np.nonzero(np.isfinite(gold.ratings))
             single = zip(
-                rated[row_of].tolist(), (rater_of + 1).tolist(), by_raters[row_of, rater_of].tolist()
+                places[row_of].tolist(), (rater_of + 1).tolist(), gold.ratings[row_of, rater_of].tolist()
             )
             rows = ([*items[place], rater, value] for place, rater, value in single)
             files[f"{stem}.ratings.tsv"] = tab_separated([[*keys, "rater", "rating"], *rows])

@@ -12,6 +12,7 @@ from lexscore.competition.new.folder import Rules, competition_files
 from lexscore.competition.new.live_split import choose_live_items
 from lexscore.competition.order import ids_follow_gold
 from lexscore.competition.parts import LIVE_FILE, live_file
+from lexscore.competition.reference_files import code_files, ratings_files
 from lexscore.kit.output import Outputs, write_files
 from lexscore.tables import statistics
 from lexscore.tables.datasets import NamedPath, with_codes
@@ -41,6 +42,8 @@ class NewOptions(NamedTuple):
     fillers: int
     title: str
     metric: str
+    also: Sequence[str]
+    lower_is_better: bool
     best: Sequence[int]
     run_limit: int
     live: float | None
@@ -131,7 +134,9 @@ def _subtasks(title: str, datasets: Datasets, options: NewOptions) -> list[Subta
         )
     bests = [*options.best] * len(codes) or [0] * len(codes)
     return [
-        SubtaskPlan(name if len(codes) > 1 else title, metric, own, best)
+        SubtaskPlan(
+            name if len(codes) > 1 else title, metric, own, best, options.also, options.lower_is_better
+        )
         for ((name, metric), own), best in zip(codes.items(), bests)
     ]
 
@@ -155,10 +160,8 @@ def _refuse_telling_ids(datasets: Datasets) -> None:
 def _records(datasets: Datasets, listed: Mapping[str, Listed]) -> dict[str, bytes]:
     files = {records.ORIGINS_FILE: records.origins_file(datasets.origins)}
     for split, (reference, sources) in listed.items():
+        files.update({**ratings_files(reference), **code_files(reference.public.task)})
         for code, ratings in datasets.splits[split].items():
-            if len(ratings.raters) > 1:
-                raw = records.RawRatings(reference.gold[code].places, ratings.ratings[sources[code]])
-                files[records.ratings_name(code, split)] = records.ratings_file(raw)
             if ratings.contexts:
                 contexts = [ratings.contexts[index] for index in sources[code]]
                 items = reference.public.lists[code]

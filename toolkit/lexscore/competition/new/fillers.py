@@ -8,11 +8,11 @@ from typing import Sequence
 
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.task import digest
+from lexscore_scorer.items import Item
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.public import read_items
 from lexscore_scorer.reading.sheet import MAX_LINES
-from lexscore_scorer.tasks import Item
 
 
 def fillers_for(ratings: Ratings, path: Path | None, count: int) -> list[Item]:

@@ -9,12 +9,10 @@ from typing import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from lexscore.competition.parts import can_be_scored, identities
+from lexscore.competition.parts import identities
 from lexscore.tables.ratings import Ratings
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import MIN_ITEMS, Array, Gold, Item
 from lexscore_scorer.problems import LexscoreError
-from lexscore_scorer.reading.task import MIN_LINES
-from lexscore_scorer.tasks import Item
 
 _TRIES = 50  # Few draws leave a side unscorable unless nearly all do.
 
@@ -28,12 +26,12 @@ def choose_live_items(
     for _ in range(_TRIES):
         masks = _draw(blocks, share, chance)
         sides = (datasets[code].gold[side] for code, mask in masks.items() for side in (mask, ~mask))
-        if all(map(can_be_scored, sides)):
+        if all(Gold(side, side).can_be_scored for side in sides):
             return {
                 code: list(itertools.compress(datasets[code].items, mask)) for code, mask in masks.items()
             }
     raise LexscoreError(
-        f"--live {share:g} leaves a dataset with under {MIN_LINES} items, or constant gold, on one side."
+        f"--live {share:g} leaves a dataset with under {MIN_ITEMS} items, or constant gold, on one side."
     )
 
 

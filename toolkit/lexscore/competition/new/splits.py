@@ -9,8 +9,8 @@ import numpy as np
 from lexscore.competition.parts import identities
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.task import Splits
+from lexscore_scorer.items import MIN_ITEMS
 from lexscore_scorer.problems import LexscoreError, plural, some
-from lexscore_scorer.reading.task import MIN_LINES
 
 _NAMES = {"trial": "public trial", "dev": "development"}
 
@@ -44,7 +44,7 @@ def _told(split: str, code: str, left_out: Ratings, remaining: int, where: str) 
     if not left_out.items:
         return []
     named = some([" ".join(item) for item in left_out.items])
-    if remaining < MIN_LINES:
+    if remaining < MIN_ITEMS:
         remedy = " If the groups' names start again in each split, give them names of their own."
         raise LexscoreError(
             f"{code}: the {split} gold is not secret, but these, or items of their groups, "

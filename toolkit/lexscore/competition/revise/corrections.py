@@ -17,7 +17,7 @@ from lexscore.tables.ratings import Ratings, plain_ratings
 from lexscore.tables.reading import Reading
 from lexscore.tables.resolve import read_scale
 from lexscore.tables.workbook import is_workbook
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import Array
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, abridged, plural, refuse, some
 from lexscore_scorer.reading.archive import read_file
@@ -127,7 +127,7 @@ def _by_line(values: Array, code: str, old: Reference, scale: Sequence[float]) -
         )
     unscored = len(values) - len(places)
     notes = [f"{code}: the values for {plural(unscored, 'unscored line')} were not used."] if unscored else []
-    ratings = plain_ratings(old.public.lists[code], values)._replace(reading=Reading([], scale=scale))
+    ratings = plain_ratings(old.public.lists[code].ids, values)._replace(reading=Reading([], scale=scale))
     return Correction(ratings, rows, notes)
 
 

@@ -8,12 +8,13 @@ from typing import Mapping
 import numpy as np
 
 from lexscore.competition import records
-from lexscore.competition.records import Origin, Origins, RawRatings
-from lexscore.competition.reference_files import dump_yaml, gold_files, list_files
+from lexscore.competition.records import Origin, Origins
+from lexscore.competition.reference_files import dump_yaml, gold_files, list_files, ratings_files
 from lexscore.competition.revise.corrections import Correction
 from lexscore.competition.revise.new_gold import by_line
 from lexscore.tables import statistics
 from lexscore.tables.ratings import plain_ratings
+from lexscore_scorer.items import Array, Gold
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Reference, read_reference
 
@@ -59,7 +60,7 @@ def revised_files(
     files = {
         **{name: data for name, data in list_files(part).items() if not folder.find(name)},
         **gold_files(part),
-        **_ratings_files(folder, old, part, corrections),
+        **ratings_files(part),
         **(_statistics_files(folder, part, corrections) if new.public.split == "test" else {}),
         records.ORIGINS_FILE: records.origins_file(origins),
         "task.yaml": dump_yaml(new.public.task.definition),
@@ -76,22 +77,16 @@ def _replaces_ratings(correction: Correction, new: Reference, code: str) -> bool
     return len(correction.ratings.raters) > 1 and len(correction.places) == len(new.gold[code].places)
 
 
-def _ratings_files(
-    folder: Folder, old: Reference, new: Reference, corrections: Mapping[str, Correction]
-) -> dict[str, bytes]:
-    files, split = {}, new.public.split
-    for code, correction in corrections.items():
-        places, by_raters = records.read_raw_ratings(folder, code, split)
-        if _replaces_ratings(correction, new, code):
-            raw = RawRatings(
-                correction.places, correction.ratings.ratings[correction.rows[correction.places]]
-            )
-        else:  # Ratings that no longer give the gold are dropped.
-            still_hold = (by_line(old, code) == by_line(new, code))[places]
-            raw = RawRatings(places[still_hold], by_raters[still_hold])
-        if len(places) or len(raw.places):
-            files[records.ratings_name(code, split)] = records.ratings_file(raw)
-    return files
+def ratings_after(old: Reference, gold: Gold, code: str, correction: Correction | None) -> Array | None:
+    """Ratings that no longer give the gold are dropped."""
+    if correction and len(correction.ratings.raters) > 1 and len(correction.places) == len(gold.places):
+        return correction.ratings.ratings[correction.rows[correction.places]]
+    earlier = old.gold[code]
+    if earlier.ratings is None:
+        return None
+    ratings = np.full((len(old.public.lists[code]), earlier.ratings.shape[1]), np.nan)
+    ratings[earlier.places] = earlier.ratings
+    return np.where((by_line(old, code)[gold.places] == gold.values)[:, None], ratings[gold.places], np.nan)
 
 
 def _statistics_files(
@@ -99,7 +94,7 @@ def _statistics_files(
 ) -> dict[str, bytes]:
     described, rated = statistics.read_statistics(folder), {}
     for code in set(described) & set(new.gold):
-        correction, (values, places) = corrections.get(code), new.gold[code]
+        correction, values, places = corrections.get(code), new.gold[code].values, new.gold[code].places
         if correction and _replaces_ratings(correction, new, code):
             rated[code] = correction.ratings.only(
                 np.isin(np.arange(len(correction.ratings.gold)), correction.rows)

@@ -7,15 +7,13 @@ from typing import Iterator, Mapping
 import numpy as np
 
 from lexscore.competition.cross_lingual import cross
-from lexscore.competition.parts import can_be_scored
 from lexscore.competition.records import Origin
 from lexscore.competition.revise.corrections import Correction
 from lexscore.plumbing.questions import Choice, Question, together
 from lexscore.tables.ratings import Ratings, plain_ratings
-from lexscore_scorer.kinds import Array
+from lexscore_scorer.items import MIN_ITEMS, Array, Gold
 from lexscore_scorer.problems import plural, quote, refuse, some
-from lexscore_scorer.reading.gold import Gold, Reference
-from lexscore_scorer.reading.task import MIN_LINES
+from lexscore_scorer.reading.gold import Reference
 
 USUAL_CHANGES = 0.1  # A table that changes a larger share of the values was probably read in another way.
 
@@ -36,13 +34,15 @@ def corrected_gold(
 
 
 def with_derived(
-    old: Reference, gold: Mapping[str, Gold], origins: Mapping[str, Origin]
+    old: Reference, gold: Mapping[str, Gold], origins: Mapping[str, Origin], groups: Mapping[str, Array]
 ) -> tuple[dict[str, Gold], list[str]]:
     """Cross-lingual datasets follow their languages, as far as their lists allow. Also returns notes."""
     followed, notes = dict(gold), []
     for code, origin in origins.items():
         if any(gold[language] is not old.gold[language] for language in origin.crossed_from):
-            first, second = (_grouped(old, gold[language], language) for language in origin.crossed_from)
+            first, second = (
+                _grouped(old, gold[language], language, groups[language]) for language in origin.crossed_from
+            )
             crossed = cross(first, second, origins[origin.crossed_from[0]].scale).ratings
             value_of, items = dict(zip(crossed.items, crossed.gold)), old.public.lists[code]
             values = np.full(len(items), np.nan)
@@ -82,7 +82,7 @@ def differences(old: Reference, new: Reference) -> Iterator[str]:
 def _doubts(
     code: str, old: Reference, correction: Correction, absent: str | None, changes: int
 ) -> Iterator[Question]:
-    values, places = old.gold[code]
+    values, places = old.gold[code].values, old.gold[code].places
     rows = correction.rows[places]
     lacking = [quote(*old.public.lists[code][place]) for place in places[rows < 0]]
     if lacking and not absent:
@@ -110,11 +110,11 @@ def _doubts(
 def _checked(code: str, values: Array, old: Reference) -> Gold:
     places, kind = np.flatnonzero(np.isfinite(values)), old.public.datasets[code].metric.kind.gold
     gold = Gold(values[places], places)
-    if not (can_be_scored(gold.values) and kind.accepts(gold.values).all()):
-        refuse(code, f"expected at least {MIN_LINES} gold values that vary, each {kind.cell}")
+    if not (gold.can_be_scored and kind.accepts(gold.values).all()):
+        refuse(code, f"expected at least {MIN_ITEMS} gold values that vary, each {kind.cell}")
     return gold
 
 
-def _grouped(old: Reference, gold: Gold, code: str) -> Ratings:
+def _grouped(old: Reference, gold: Gold, code: str, groups: Array) -> Ratings:
     items = [old.public.lists[code][place] for place in gold.places]
-    return plain_ratings(items, gold.values, list(map(str, old.groups[code][gold.places])))
+    return plain_ratings(items, gold.values, list(map(str, groups[gold.places])))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
+
+import numpy as np
 
 from lexscore.competition import journal
 from lexscore.competition.bundle.reveal import reference_zips, zips_with_gold
@@ -13,7 +16,13 @@ from lexscore.competition.parts import Parts, read_parts, split_in_parts
 from lexscore.competition.records import ORIGINS_FILE, read_origins
 from lexscore.competition.reference_files import with_gold
 from lexscore.competition.revise.corrections import read_corrections
-from lexscore.competition.revise.folder import earlier_folder, origins_of, revised_files, updated_origins
+from lexscore.competition.revise.folder import (
+    earlier_folder,
+    origins_of,
+    ratings_after,
+    revised_files,
+    updated_origins,
+)
 from lexscore.competition.revise.new_gold import corrected_gold, differences, with_derived
 from lexscore.competition.secrecy import Exposure, secrecy_now
 from lexscore.kit.output import Outputs, write_files
@@ -22,6 +31,7 @@ from lexscore.tables.datasets import NamedPath
 from lexscore.tables.options import OptionsAsTyped
 from lexscore_scorer.problems import LexscoreError, plural, refuse
 from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reading.gold import read_groups
 
 
 class ReviseOptions(NamedTuple):
@@ -39,13 +49,25 @@ def revise(place: Path, options: ReviseOptions, typed: OptionsAsTyped) -> list[s
     source, competition = _locate(place, options.split)
     folder = Folder(source, split=options.split)
     folder.subtasks = list(folder.task.subtasks)
-    old, stored = read_parts(folder).whole, read_origins(folder)
+    old, stored = read_parts(folder, with_ratings=True).whole, read_origins(folder)
     origins = origins_of(source, old, stored)
 
     corrections = read_corrections(options.tables, old, origins, typed)
+    groups = {}
+    for code, dataset in old.public.datasets.items():
+        rated = np.array([*old.gold[code].places, *origins[code].withdrawn], int)
+        groups[code] = np.zeros(dataset.lines[options.split], int)
+        groups[code][rated] = (
+            read_groups(folder, dataset, options.split, rated) if old.gold[code].groups is not None else 0
+        )
     gold, notes = with_derived(
-        old, corrected_gold(old, corrections, options.absent, options.changes), origins
+        old, corrected_gold(old, corrections, options.absent, options.changes), origins, groups
     )
+    for code in (code for code in gold if gold[code] is not old.gold[code]):
+        kept = None if old.gold[code].groups is None else groups[code][gold[code].places]
+        gold[code] = replace(
+            gold[code], groups=kept, ratings=ratings_after(old, gold[code], code, corrections.get(code))
+        )
     task = old.public.task
     needs = list(dict.fromkeys([*task.needs, ORIGINS_FILE]))
     new = with_gold(old, gold, revision=task.revision + 1, release=None, needs=needs)

@@ -1,34 +1,61 @@
-"""The metrics under many resamples at once. Tests hold each equal to its plain function.
+"""Fast forms, which score many resamples at once. Tests hold each equal to its plain function.
 
-A resample is a column of counts: how often each cluster, or row, was drawn. Pearson's r then needs only
+A resample is a column of counts: how often each cluster, or row, was drawn. Most metrics then need only
 weighted sums. For Spearman's rho a vector is sorted once, and its ranks follow from cumulative counts.
-Each function prepares what resampling does not change, and returns one from counts to scores.
+A fast form prepares what resampling does not change, and returns a function from counts to scores.
 """
 
 from __future__ import annotations
 
-from typing import Callable, Sequence
+from dataclasses import dataclass
+from typing import Callable, Iterable, Sequence
 
 import numpy as np
 
-from .. import metrics
-from ..kinds import Array
+from .items import Array
 
-Scorer = Callable[[Array], Array]  # From rows by resamples to systems by resamples; 0 where undefined.
+Scorer = Callable[[Array], Array]  # From rows by resamples to systems by resamples; NaN where undefined.
 _LINES_AT_ONCE = 3000  # Over several systems. More would leave the processor's cache.
 _RUN = 8  # Sorted lines that are summed by plain additions; see `_ranking`.
 
 
-def pearson(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
-    x, ys = _scaled(gold), list(map(_scaled, systems))
-    sums = _summing([np.ones_like(x), x, x * x, *ys, *(y * y for y in ys), *(x * y for y in ys)], rows)
+@dataclass(frozen=True)
+class Sums:
+    """A metric as a function of sums over items, which gives both its plain and its fast form."""
 
-    def scores(counts: Array) -> Array:
-        n, sum_x, sum_xx, *others = sums(counts)
-        sum_y, sum_yy, sum_xy = np.reshape(others, (3, len(ys), -1))
-        return _correlation(n * sum_xy - sum_x * sum_y, _spread(n, sum_x, sum_xx), _spread(n, sum_y, sum_yy))
+    terms: Callable[[Array, Array], Iterable[Array]]  # Of the gold and of systems by items: what is summed.
+    formula: Callable[..., Array]  # Of those sums.
 
-    return scores
+    def __call__(self, gold: Array, system: Array) -> float:
+        return float(self.formula(*(term.sum() for term in self.terms(gold, system))))
+
+    def fast(self, gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
+        terms = (np.atleast_2d(term) for term in self.terms(gold, np.array(systems)))
+        by_term = [[np.bincount(rows, line) for line in term] for term in terms]
+        by_row, ends = np.vstack(by_term), np.cumsum(list(map(len, by_term))).tolist()
+
+        def scores(counts: Array) -> Array:
+            sums = by_row @ counts[: by_row.shape[1]].astype(float)
+            return self.formula(*(sums[start:end] for start, end in zip([0, *ends], ends)))
+
+        return scores
+
+
+def ratio(numerator: Array, denominator: Array) -> Array:
+    """NaN where the denominator is not positive."""
+    return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def _moments(gold: Array, systems: Array) -> list[Array]:
+    x, y = _scaled(gold), np.array(list(map(_scaled, systems)))
+    return [np.ones_like(x), x, y, x * x, y * y, x * y]
+
+
+def _pearson(n: Array, x: Array, y: Array, xx: Array, yy: Array, xy: Array) -> Array:
+    return _correlation(n * xy - x * y, spread(n, x, xx), spread(n, y, yy))
+
+
+pearson = Sums(_moments, _pearson).fast
 
 
 def spearman(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
@@ -59,22 +86,9 @@ def harmonic(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
 
     def scores(counts: Array) -> Array:
         r, rho = (np.maximum(correlation(counts), 0) for correlation in both)
-        return _ratio(2 * r * rho, r + rho)
+        return ratio(2 * r * rho, r + rho)
 
     return scores
-
-
-def accuracy(gold: Array, systems: Sequence[Array], rows: Array) -> Scorer:
-    sums = _summing([np.ones_like(gold), *(system == gold for system in systems)], rows)
-
-    def scores(counts: Array) -> Array:
-        totals = sums(counts)
-        return _ratio(totals[1:], totals[0])
-
-    return scores
-
-
-RESAMPLED = {getattr(metrics, fast.__name__): fast for fast in (pearson, spearman, harmonic, accuracy)}
 
 
 def _ranking(vectors: Sequence[Array], rows: Array) -> Callable[[Array], Array]:
@@ -87,12 +101,12 @@ def _ranking(vectors: Sequence[Array], rows: Array) -> Callable[[Array], Array]:
     places = np.arange(np.prod(shape)).reshape(shape).transpose(1, 2, 0).reshape(len(vectors), -1)
     source = np.full(places.size, -1)
     below, through = np.empty((2, len(vectors), len(rows)), int)  # The places of the sums around each tie.
-    for index, (vector, own) in enumerate(zip(vectors, places)):
+    for index, (vector, slots) in enumerate(zip(vectors, places)):
         order = np.argsort(vector)
-        source[own[1 : len(rows) + 1]] = rows[order]
+        source[slots[1 : len(rows) + 1]] = rows[order]
         ascending = vector[order]
-        below[index, order] = own[np.searchsorted(ascending, ascending, "left")]
-        through[index, order] = own[np.searchsorted(ascending, ascending, "right")]
+        below[index, order] = slots[np.searchsorted(ascending, ascending, "left")]
+        through[index, order] = slots[np.searchsorted(ascending, ascending, "right")]
 
     def ranks(counts: Array) -> Array:
         sums = counts.take(source.reshape(shape), 0)
@@ -109,27 +123,17 @@ def _ranking(vectors: Sequence[Array], rows: Array) -> Callable[[Array], Array]:
     return ranks
 
 
-def _summing(vectors: Sequence[Array], rows: Array) -> Scorer:
-    """Each vector's sum in each resample, by one matrix product."""
-    by_row = np.array([np.bincount(rows, vector) for vector in vectors])
-    return lambda counts: by_row @ counts[: by_row.shape[1]].astype(float)
-
-
 def _scaled(values: Array) -> Array:
     """Centring on the median keeps the moments accurate in resamples that miss an outlier."""
     scaled = np.ldexp(values, -np.frexp(np.abs(values).max())[1])
     return scaled - np.sort(scaled)[len(scaled) // 2]
 
 
-def _ratio(numerator: Array, denominator: Array) -> Array:
-    return numerator / np.where(denominator > 0, denominator, np.inf)
-
-
-def _spread(n: Array, total: Array, squares: Array) -> Array:
+def spread(n: Array, total: Array, squares: Array) -> Array:
     """n times the sum of squared deviations; 0 where only rounding error is left of it."""
-    spread = n * squares - total**2
-    return np.where(spread > 1e-13 * n * squares, spread, 0.0)
+    deviations = n * squares - total**2
+    return np.where(deviations > 1e-13 * n * squares, deviations, 0.0)
 
 
 def _correlation(cross: Array, spread_x: Array, spread_y: Array) -> Array:
-    return np.clip(_ratio(cross, np.sqrt(spread_x) * np.sqrt(spread_y)), -1, 1)
+    return np.clip(ratio(cross, np.sqrt(spread_x) * np.sqrt(spread_y)), -1, 1)

@@ -9,14 +9,16 @@ from typing import Callable, Iterable, Iterator, TypeVar
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
-MOST_THREADS = 8  # Each holds a batch in memory, and a shared worker may report far more cores than it lends.
+MOST_THREADS = (
+    16  # Each holds a batch in memory, and a shared worker may report far more cores than it lends.
+)
 
 
 def in_parallel(function: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
     """Only a few jobs are taken ahead, which bounds the memory and lets Ctrl-C stop the work."""
     from concurrent.futures import ThreadPoolExecutor
 
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    threads = min(usable_cores(), MOST_THREADS)
     results: deque[Callable[[], Done]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for job in jobs:
@@ -32,3 +34,8 @@ def in_parallel(function: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterato
 def reuse_memory() -> None:
     """Once a large block is freed, glibc keeps smaller ones for reuse, and does not map each anew."""
     bytes(30 << 20)
+
+
+def usable_cores() -> int:
+    """Those that this process may use, where the system tells."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,1 +1,0 @@
-"""Confidence intervals. Nothing here reaches scores.txt."""
