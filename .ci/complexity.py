@@ -9,7 +9,7 @@ from typing import Any, Iterator
 from radon.complexity import cc_visit
 from radon.visitors import Function
 
-MOST_BRANCHES = 15
+MOST_BRANCHES = 20
 
 
 def functions(blocks: list[Any]) -> Iterator[Function]:

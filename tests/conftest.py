@@ -110,6 +110,10 @@ def ratings(tmp_path):
         [found] = read_datasets(
             {"t": write(tmp_path, {"t.csv": content}) / "t.csv"}, options_from(options)
         ).values()
-        return found
+        gold = found.gold
+        single = gold.values[:, None] if gold.ratings is None else gold.ratings
+        return SimpleNamespace(
+            **{**found._asdict(), "items": list(found.items), "gold": gold.values}, ratings=single
+        )
 
     return run

@@ -58,8 +58,10 @@ def write(folder, files):
 
 
 def read(folder):
-    """Every file but lexscore's record of what it wrote."""
-    paths = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != ".lexscore")
+    """Every file but lexscore's record of what it wrote, and its lock."""
+    paths = sorted(
+        path for path in folder.rglob("*") if path.is_file() and path.name not in (".lexscore", ".lock")
+    )
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

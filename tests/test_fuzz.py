@@ -34,7 +34,7 @@ PIECES = [
 TASK = b"name: t\naligned: true\nsubtasks:\n- metric: harmonic\n  datasets:\n    x: {lines: {test: 4}}\n"
 PAIRS = b"a\tb\nc\td\ne f\tg\nh\ta\n"
 TABLE = b'id,w1,w2,score\n1,a,b,0.5\n2,c,d,-1\n3,"e f",g,2e1\n4,h,a,3\n'
-RATINGS = b'id,w1,w2,r1,r2,mean\n1,a,b,1,2,1.5\n2,c,d,4,,4\n3,"e f",g,2,3,2.5\n4,h,a,0,1,0.5\n'
+RATINGS = b'id,w1,w2,r1,r2,mean\n1,a,b,1,2,1.5\n2,c,d,4,,4\n3,"e, f",g,2,3,2.5\n4,h,a,0,1,0.5\n'
 VECTORS = {word: np.array([n + 0.5, 1.0, -2.0]) for n, word in enumerate("abcdefgh")}
 REFERENCE = {
     "task.yaml": TASK,

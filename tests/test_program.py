@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from lexscore.competition.bundle import program
+from lexscore.competition.bundle import contents
 from lexscore.kit.output import zip_bytes
 from tests.support import DEMO, PROGRAM, SAMPLES, python, read, write
 
@@ -22,20 +22,20 @@ atexit.register(lambda: print(*(m.__file__ for n, m in sys.modules.items() if n.
 
 
 def test_the_zip_holds_only_what_evaluate_py_uses_and_needs_no_toolkit(tmp_path):
-    folder = write(tmp_path / "program", program.built_in())
+    folder = write(tmp_path / "program", contents.built_in_program())
     shutil.copytree(DEMO, tmp_path / "ref")
     shutil.copytree(SAMPLES / "full" / "run", tmp_path / "res")
     script = f"REFUSED = ['lexscore']{ONLY_NUMPY_AND_YAML}runpy.run_path('evaluate.py', run_name='__main__')"
     done = python("-c", script, tmp_path, tmp_path / "out", cwd=folder, path="")
     assert (tmp_path / "out/scores.txt").read_bytes() == (SAMPLES / "full/expected/scores.txt").read_bytes()
-    modules = {str(folder / name) for name in program.built_in() if name.endswith(".py")}
+    modules = {str(folder / name) for name in contents.built_in_program() if name.endswith(".py")}
     assert set(done.stdout.splitlines()[-1].split()) == modules - {str(folder / "evaluate.py")}
-    assert program.built_in() == program.from_folder(PROGRAM)
+    assert contents.built_in_program() == contents._program_in(PROGRAM)
 
 
 @pytest.mark.parametrize(("command", "printed"), [("check", "The run is valid."), ("score", "0.832788")])
 def test_the_kits_commands_need_only_the_kit_numpy_and_yaml(tmp_path, command, printed):
-    folder = write(tmp_path, program.checker_files())
+    folder = write(tmp_path, contents.checker_files())
     script = f"REFUSED = []{ONLY_NUMPY_AND_YAML}runpy.run_module('lexscore', run_name='__main__')"
     done = python("-c", script, command, SAMPLES / "full" / "run", "--ref", DEMO, cwd=folder, path="")
     assert (done.returncode, printed in done.stdout) == (0, True)
@@ -52,7 +52,10 @@ def test_no_module_of_the_scorer_imports_the_toolkit():
 
 
 def test_the_official_scorers_figures_through_the_zip(data, tmp_path):
-    archive = write(tmp_path, {"scoring_program.zip": zip_bytes(program.built_in())}) / "scoring_program.zip"
+    archive = (
+        write(tmp_path, {"scoring_program.zip": zip_bytes(contents.built_in_program())})
+        / "scoring_program.zip"
+    )
     shutil.unpack_archive(str(archive), str(tmp_path / "program"))
     scores = {}
     for run in (data / "semeval2017" / "runs").iterdir():

@@ -43,6 +43,15 @@ class SubtaskResult:
     global_score: Estimate | None = None
     counted: tuple[str, ...] = ()  # The codes of the datasets that make the global score.
 
+    @property
+    def rank_key(self) -> float:
+        """What a leaderboard sorts by. Without global scores, that puts each dataset's runs together."""
+        metric, scored = self.subtask.metric, [entry.dataset.code for entry in self.entered if entry.score]
+        if self.subtask.best or not scored:
+            return self.global_score.value if self.global_score else metric.no_score
+        codes = [dataset.code for dataset in self.subtask.datasets]
+        return float(codes[:: -metric.sign].index(scored[0]) + 1)
+
 
 @dataclass(frozen=True, repr=False)
 class Result:
@@ -64,7 +73,7 @@ class Result:
         for part in self.subtasks.values():
             if part.global_score:
                 scores[part.subtask.global_key] = part.global_score.value
-            scores[part.subtask.rank_key] = scores.get(part.subtask.global_key, part.subtask.metric.no_score)
+            scores[part.subtask.rank_key] = part.rank_key
         for entry in self.datasets.values():
             values = {"score": entry.score.value, **entry.statistics} if entry.score else {}
             scores.update({entry.dataset.key(name): value for name, value in values.items()})

@@ -184,11 +184,13 @@ def gold_signature(reference: Reference, shows_gold: bool) -> str:
     official = prints.items() <= task.fingerprints.get(split, {}).items()
     bits = sum(len(gold.values) * np.log2(len(set(gold.values.tolist()))) for gold in reference.gold.values())
     digest = hashlib.sha256(" ".join(prints.values()).encode()).hexdigest()[:8]
+    has_official_gold = bool(task.fingerprints or task.stands_in_for or task.name in BUILT_IN)
     fields = {
         "revision": task.revision,
         "part": task.part,
         "gold": digest if shows_gold or official or bits >= GUESSABLE_BITS else "withheld",
         "released": official and task.name not in BUILT_IN and "yes",  # By the task's own organisers.
-        "official": "yes" if official else "no",
+        # Before its release, an organiser's own gold has nothing to be held against.
+        "official": "yes" if official else has_official_gold and "no",
     }
     return "".join(f"|{name}:{value}" for name, value in fields.items() if value)

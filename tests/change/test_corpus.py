@@ -122,11 +122,11 @@ def test_a_folder_of_zips(tmp_path):
     ("files", "options", "phrase"),
     [
         ({"doc1511_1900.txt": "a b", "doc1512_1950.txt": "a b"}, {}, "could be the year"),
-        ({"c.csv": 'year,text\n1900,a\n1950,"b\n2000,c\n'}, {}, "row 2 has an unpaired"),
+        ({"c.csv": 'year,text\n1900,"a, b"\n1950,"b\n2000,c\n'}, {}, "c.csv:3: a quotation mark opens"),
         ({"c.csv": "date,text\n1900,a\n21930.1999,b\n"}, {}, "21930.1999.*a year"),
         ({"c.csv": "date,text\n1900,a\n0000-00-00,b\n"}, {}, "0000-00-00.*a year"),
         ({f"{y}.txt": "Cats\tcat\tnn2\n" * 9 for y in (1900, 1950)}, {}, "its tags"),
-        ({f"export_{y}.csv": "year,text\n1900,a\n" for y in (2020, 2021)}, {}, "--date-field year"),
+        ({f"export_{y}.csv": "year,text\n1900,a\n" for y in (2020, 2021)}, {}, "date_field='year'"),
         ({"1900.txt": "a b", "1950.txt": "a b", "x.npy": "", "y.npy": ""}, {}, r"undated.*x\.npy, y\.npy"),
         ({"a": "a b", "b": "a b"}, {"skip": ["c"]}, "cannot be skipped"),
         ({"1900": "a b", "1950": "a b"}, {"years": -50}, "above 0"),

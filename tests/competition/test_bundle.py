@@ -7,6 +7,7 @@ import yaml
 from lexscore.competition.bundle.build import build_bundles
 from lexscore.competition.bundle.contents import read_contents
 from lexscore.competition.bundle.dry_run import Rehearsal
+from lexscore.competition.opening import open_competition
 from tests.support import (
     DEMO,
     PROGRAM,
@@ -53,7 +54,9 @@ def copy_competition(folder, edits=()):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return build_bundles(read_contents(copy_competition(tmp_path_factory.mktemp("competition"))))
+    return build_bundles(
+        read_contents(open_competition(copy_competition(tmp_path_factory.mktemp("competition"))))
+    )[0]
 
 
 @pytest.mark.parametrize(("subtask", "platform"), BUNDLES)
@@ -87,7 +90,7 @@ def test_four_kinds_of_submission_through_each_bundle(built, subtask, platform):
 def test_a_second_build_has_the_same_bytes(built, cli, tmp_path):
     copy_competition(tmp_path)
     assert cli("bundle").status == 0
-    assert read(tmp_path / "dist") == built
+    assert {name: data for name, data in read(tmp_path / "dist").items() if "revealed" not in name} == built
     assert len(built) == 5
     assert {"metadata", "evaluate.py"} < set(unzipped(built["scoring_program.zip"]))
 
@@ -106,7 +109,7 @@ def test_each_platform_gets_its_own_format(tmp_path):
     valid = "version: 2\ncontact_email: a.b+c@mail.example.org\nqueue: 123e4567-e89b-12d3-a456-426614174000"
     path = copy_competition(tmp_path, [("version: 2", valid)])
     write(tmp_path, {"pages/data.md": "| Split | Pairs |\n|---|---|\n| Test | 40 |\n"})
-    built = build_bundles(read_contents(path))
+    built = build_bundles(read_contents(open_competition(path)))[0]
     codabench = yaml.safe_load(unzipped(built["demo-subtask2-codabench.zip"])["competition.yaml"])
     assert [board["key"] for board in codabench["leaderboards"]] == ["subtask2"]
     assert codabench["phases"][EVALUATION]["end"] == "2017-01-31 08:59:59"
@@ -224,7 +227,7 @@ def test_all_problems_come_at_once(cli, tmp_path):
     ("name", "content", "phrase"),
     [
         ("reference_data/demo/test/it.test.gold.txt", lines([2] * 40), "constant"),
-        ("reference_data/demo/test/it.test.gold.txt", lines(range(40)), "follows the order of its gold"),
+        ("reference_data/demo/test/it.test.gold.txt", lines(range(40)), "follows the order of the test gold"),
         ("reference_data/demo/test/it.test.gold.txt", None, "list of it is missing"),
         ("reference_data/demo/test/it.test.data.txt", None, "list of it is missing"),
         (
@@ -274,7 +277,7 @@ def test_pages_and_kits_state_the_competitions_facts(tmp_path):
     edits = [("max_submissions: 2", "max_submissions: 5"), ("feedback: blind", "feedback: scores")]
     path = copy_competition(tmp_path, edits)
     write(tmp_path, {"pages/data.md": "Our own {{words}}, at $5."})
-    files = unzipped(build_bundles(read_contents(path))["demo-subtask2-codabench.zip"])
+    files = unzipped(build_bundles(read_contents(open_competition(path)))[0]["demo-subtask2-codabench.zip"])
     assert files["data.md"].endswith(b"Our own {{words}}, at $5.")
     for text in (
         files["overview.md"] + files["evaluation.md"],
@@ -316,7 +319,7 @@ LEAKS = {
 def test_secret_gold_in_a_download_is_found(cli, tmp_path, name):
     copy_competition(tmp_path, [("tasks: [1]", "tasks: [1]\n    public_data: extra")])
     write(tmp_path / "extra", {name: LEAKS[name], "harmless.txt": lines(range(99))})
-    [problem] = cli("bundle").err.splitlines()[1:]
+    [problem] = [line for line in cli("bundle").err.splitlines() if "gold of de," in line]
     assert f"phases[1].public_data: extra/{name}" in problem
     assert "holds the secret test gold of de" in problem
 

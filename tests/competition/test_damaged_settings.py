@@ -8,6 +8,7 @@ import yaml
 
 from lexscore import LexscoreError, score
 from lexscore.competition.bundle.contents import read_contents
+from lexscore.competition.opening import open_competition
 from tests.support import ROOT, lines, read, write
 
 GONE = object()
@@ -51,9 +52,10 @@ def test_a_message_for_every_key(cli, tmp_path, name, phases):
         outcome = cli("bundle", "t")
         assert (outcome.status, ".yaml" in outcome.err) == (2, True), path
         write(tmp_path / "t", {name: damaged(content, path, chance.choice(DAMAGE))})
-        for call in (lambda: read_contents(tmp_path / "t"), lambda: score(run, "t/reference_data"))[
-            : 1 + phases % 2
-        ]:
+        for call in (
+            lambda: read_contents(open_competition(tmp_path / "t")),
+            lambda: score(run, "t/reference_data"),
+        )[: 1 + phases % 2]:
             try:
                 call()
             except LexscoreError as error:

@@ -78,10 +78,7 @@ def test_no_group_is_on_both_sides_and_no_built_file_depends_on_final_gold(cli, 
     codes = chance.sample(LANGUAGES, 2 + seed % 2)
     write(tmp_path, concept_tables(chance, codes))
     options = ["--group-by", "concept", "--cross-lingual", "--scale", 0, 4, "--live", 0.4]
-    assert (
-        cli("new", "t", *(f"{code}.csv" for code in codes), *options, *["--fillers", 30] * (seed > 1)).status
-        == 0
-    )
+    assert cli("new", "t", *(f"{code}.csv" for code in codes), *options).status == 0
     folder = tmp_path / "t"
     live, datasets = live_items(folder), [*codes, *map("-".join, itertools.combinations(codes, 2))]
     sides = {

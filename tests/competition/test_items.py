@@ -158,7 +158,7 @@ def test_labels_may_be_true_and_false(cli, tmp_path, spelling):
         (
             [{**item, "id": f"x-{n}"} for n, item in enumerate(sorted(ITEMS, key=lambda i: i["gold"]))],
             [],
-            "follow its gold",
+            "IDs give away the test gold",
         ),
         ([*ITEMS, ITEMS[0]], [], "an ID that is repeated"),
         (ITEMS, ["gold", "--columns", "gold"], "gold cannot be part"),
@@ -266,7 +266,7 @@ def test_a_published_task_becomes_a_bundle(cli, data, package, tmp_path, number,
 @pytest.mark.parametrize(
     ("row", "phrase"),
     [
-        ('{{"id": "u{:02}", "cosine": 0.25, "confidence": 0.9}}', "This has 3 columns"),
+        ('{{"id": "u{:02}", "cosine": 0.25, "confidence": 0.9}}', "expected one field beside the ID"),
         ("u{:02},word,One.,Two.,0.5", "This has 5 columns"),
         ("0.{}", "Start each line with the ID"),
         ("u{:02},True", "numbers, not labels"),

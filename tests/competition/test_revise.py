@@ -47,7 +47,7 @@ def test_a_further_rater_is_a_question(cli, task, tmp_path):
     write(
         tmp_path, {"more.csv": table({item: (*r, r[0]) for item, r in ROWS.items()}, "word1,word2,r1,r2,r3")}
     )
-    assert "ratings were in r1, r2" in cli("revise", "t", "more.csv").err
+    assert "the first table: word1, word2, r1, r2" in cli("revise", "t", "more.csv").err
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,12 @@ def test_a_raters_table_is_found_without_the_stored_ratings_and_a_baseline_is_no
     assert "holds the secret test gold of en" in cli("bundle", "t").err
     write(
         tmp_path / "t",
-        {"x.csv": lines(f"{a},{b},{v + 0.01234:.5f}" for (a, b), v in scored(tmp_path / "t", "en").items())},
+        {
+            "x.csv": lines(
+                f"{a},{b},{v + GENERATOR.normal(0, 1.5):.2f}"
+                for (a, b), v in scored(tmp_path / "t", "en").items()
+            )
+        },
     )
     assert cli("bundle", "t").status == 0
 
@@ -177,7 +182,7 @@ def test_the_release_gives_the_papers_number_and_names_nobody(cli, live, tmp_pat
             .replace("Bo,x,y", "Bo,a0,b0")
         },
     )
-    assert cli("revise", "t", "fixed.csv", "--drop", "word1=x").status == 0
+    assert cli("revise", "t", "fixed.csv", "--drop", "word1=x", "--absent", "withdraw").status == 0
     end_evaluation(tmp_path / "t")
     assert cli("bundle", "t", "--reveal").status == 0
     files = unzipped(read(tmp_path / "t/dist")["t-released.zip"])
@@ -192,7 +197,7 @@ def test_the_release_gives_the_papers_number_and_names_nobody(cli, live, tmp_pat
 
     paper, released = (lexscore.score("run.zip", ref) for ref in ("t", "t/dist/t-released.zip"))
     assert released.datasets["en"].score == paper.datasets["en"].score
-    assert released.signature == paper.signature.replace("official:no", "released:yes|official:yes")
+    assert released.signature == f"{paper.signature}|released:yes|official:yes"
     tampered = lines(line + "1" for line in files["en.test.gold.txt"].decode().splitlines())
     write(tmp_path / "edited", {**files, "en.test.gold.txt": tampered})
     assert lexscore.score("run.zip", "edited").signature.endswith("official:no")

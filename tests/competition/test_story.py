@@ -193,14 +193,18 @@ def test_a_word_is_withdrawn_from_a_task_that_has_only_gold_tables(cli, data, tm
     assert lexscore.score({"task1-latin": run}, task="semeval2020").scores["task1_latin_score"] == 1
 
 
-def test_one_correction_updates_the_figures_and_keeps_the_agreement(cli, tmp_path):
+def test_one_correction_updates_the_figures_and_the_agreement(cli, tmp_path):
     write(tmp_path, {"en.csv": sheet(RATINGS), "fix.csv": "left0,right0,1005\n"})
     cli("new", "task", "en.csv")
     before = json.loads(read(tmp_path)["task/reference_data/statistics.json"])["en"]
     assert cli("revise", "task", "fix.csv", "--absent", "keep").status == 0
     after = json.loads(read(tmp_path)["task/reference_data/statistics.json"])["en"]
     assert [after["figures"][name] for name in ("Items", "Raters", "Highest")] == [80, 2, 1005]
-    assert after["agreement"] == before["agreement"]
+    others = np.corrcoef(np.array([ratings for pair, ratings in RATINGS.items() if "left0" not in pair]).T)[
+        0, 1
+    ]
+    assert before["agreement"] != after["agreement"]
+    assert after["agreement"]["Pairwise, Pearson"]["value"] == pytest.approx(others)
 
 
 def test_bare_values_in_the_tables_own_order_are_refused(cli, tmp_path):

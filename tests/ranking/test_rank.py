@@ -360,7 +360,7 @@ def test_the_overview_marks_the_best_and_fits_the_page(cli, program, package, tm
         ("the_", "best"),
         ("near", "tied"),
         ("poor", ""),
-        ("base", "tied"),
+        ("base", ""),
     ]
     assert float(rows[2]["de-fa"]) == pytest.approx(
         harmonic(demo_gold("de-fa"), noisy("de-fa", 4, 1)), abs=1e-6
@@ -387,7 +387,7 @@ def test_tables_lead_with_rank_and_team(cli, download, tmp_path):
     files = {name: content.decode() for name, content in read(tmp_path / "out").items()}
     assert "not used, the columns: e-mail, affiliation" in outcome.err
     assert "| 3 | Beta Lab | #525 |" in files["overview.md"]
-    assert ("| 2 | Beta Lab | #525 |" in files["teams.md"], "#522" in files["teams.md"]) == (True, False)
+    assert ("| 2 | Beta Lab | 0." in files["teams.md"], "#52" in files["teams.md"]) == (True, False)
     assert "| late | Gamma | #526 |" in files["revision.md"]
     assert not any("beta2 #525</td>" in files[name] for name in ("index.html", "revision.html"))
     assert not any("example.org" in text for text in files.values())

@@ -35,7 +35,8 @@ def test_a_label_and_a_grade_are_no_raters(cli, case):
 
 def test_a_stray_quote_swallows_no_row(cli, case, tmp_path):
     case("stray-quote")
-    assert cli("new", "out", "r.tsv", "--columns", "word1", "word2", "score").status == 0
+    as_written, _ = commands(cli("new", "out", "r.tsv", "--columns", "word1", "word2", "score"))
+    assert (as_written[-2:], cli(*as_written).status) == (["--quotes", "none"], 0)
     expected = {f"{a}\t{b}": float(score) for a, b, _, score in rows_of(tmp_path / "r.tsv", "\t")}
     assert (len(expected), gold_of(tmp_path / "out", "r")) == (20, expected)
 
@@ -45,7 +46,8 @@ def test_a_stray_quote_swallows_no_row(cli, case, tmp_path):
 def test_stray_quotes_with_any_separator_and_ending(ratings, separator, closing):
     texts = ["plain", '"Come in', "plain", closing, "plain"]
     rows = [["word1", "word2", "example", "score"], *([f"a{n}", "b", t, str(n)] for n, t in enumerate(texts))]
-    assert ratings(lines(map(separator.join, rows))).gold.tolist() == [0, 1, 2, 3, 4]
+    stated = {"quotes": "none"} if closing == 'so."' else {}  # As CSV, that would be one cell of three lines.
+    assert ratings(lines(map(separator.join, rows)), **stated).gold.tolist() == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("separator", "\t,;")

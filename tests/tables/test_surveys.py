@@ -56,7 +56,7 @@ def test_several_sheets_are_a_question(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "phrase"),
-    [("=1+1", "formula has no saved value"), (datetime.date(2020, 3, 1), "expected a rating")],
+    [("=1+1", "formula in D5 has no saved value"), (datetime.date(2020, 3, 1), "D5 is a date")],
 )
 def test_a_cell_without_a_number_is_not_passed_over(ratings, cell, phrase):
     with pytest.raises(lexscore.LexscoreError, match=f":5: .*{phrase}"):

@@ -285,7 +285,7 @@ def test_a_rater_who_mostly_gave_a_missing_code_still_counts(ratings):
 
 def test_a_missing_code_with_decimals_is_a_question(ratings):
     content = lines(["w1,w2,r1,r2", *(f"a{n},b{n},{n},{n or -99.9}" for n in range(6))])
-    with pytest.raises(lexscore.LexscoreError, match=r"--missing -99\.9"):
+    with pytest.raises(lexscore.LexscoreError, match=r"missing='-99\.9'"):
         ratings(content)
 
 

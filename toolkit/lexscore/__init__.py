@@ -7,32 +7,39 @@ from lexscore_scorer import VERSION as __version__
 from lexscore_scorer.problems import BadReference, LexscoreError, Rejected
 
 if TYPE_CHECKING:
-    from lexscore.api import Estimate, Result, compare, measure_change, predict, rank, score
-    from lexscore.models.pair_scorers import PairScorer
+    from lexscore.api.change import measure_change as measure_change
+    from lexscore.api.models import compare as compare
+    from lexscore.api.models import predict as predict
+    from lexscore.api.runs import rank as rank
+    from lexscore.api.runs import score as score
+    from lexscore.competition.bundle.build import bundle as bundle
+    from lexscore.competition.new.create import new as new
+    from lexscore.competition.revise.revision import revise as revise
+    from lexscore.models.pair_scorers import PairScorer as PairScorer
+    from lexscore.reports.scores import Result as Result
+    from lexscore_scorer.bootstrap import Estimate as Estimate
 
-__all__ = [
-    "BadReference",
-    "Estimate",
-    "LexscoreError",
-    "PairScorer",
-    "Rejected",
-    "Result",
-    "__version__",
-    "compare",
-    "measure_change",
-    "predict",
-    "rank",
-    "score",
-]
+_HOMES = {
+    "score": "api.runs",
+    "rank": "api.runs",
+    "Result": "reports.scores",
+    "Estimate": "stats.standings",
+    "new": "competition.new.create",
+    "bundle": "competition.bundle.build",
+    "revise": "competition.revise.revision",
+    "compare": "api.models",
+    "predict": "api.models",
+    "PairScorer": "models.pair_scorers",
+    "measure_change": "api.change",
+}
+__all__ = ["BadReference", "LexscoreError", "Rejected", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
     """numpy is loaded on first use, so that the command can set it up first."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'lexscore' has no attribute {name!r}")
-    return getattr(
-        import_module("lexscore.models.pair_scorers" if name == "PairScorer" else "lexscore.api"), name
-    )
+    return getattr(import_module(f"lexscore.{_HOMES[name]}"), name)
 
 
 def __dir__() -> "list[str]":

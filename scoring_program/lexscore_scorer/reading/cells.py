@@ -1,32 +1,142 @@
-"""From lines to cells: the separator, and quotation marks."""
+"""From text to cells. The separator and the quoting are settled once, for the whole file."""
 
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import Counter
-from typing import Iterator, List, Sequence, Tuple
+from itertools import islice
+from typing import Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from ..problems import quote, refuse
+from .archive import MAX_FILE_BYTES
 from .numbers import COMMA_NUMBER, is_number
 
-Row = Tuple[int, List[str]]  # A line number and its cells; none if the line is empty.
+Row = Tuple[int, List[str]]  # A line number and its cells.
+
 SAMPLE_LINES = 100  # Enough to tell a table's shape, however long it is.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "colon": ":", "bar": "|", "space": " "}
+QUOTINGS = {
+    "csv": "quotation marks enclose cells, as spreadsheets and pandas write them",
+    "none": "quotation marks and backslashes are part of the text",
+    "backslash": "a backslash protects the character after it",
+}
+_USUAL_SEPARATORS = "\t;,"  # The others are also punctuation, so they count only where none of these does.
 _DISTINCT_IDS = 0.9  # IDs hardly repeat, while the whole parts of scores do.
 _AFTER_DIGITS = re.compile(r"\d+,")
-_QUOTED = re.compile(r'(?<![^\s,;])"[^"\t]*"(?![^\s,;])')
+_QUOTED = r'[^"]*(?:""[^"]*)*"'  # What follows an opening quotation mark.
+_QUOTED_TEXT = re.compile(rf'"(?<![^\s,;]"){_QUOTED}(?![^\s,;])')
+
+csv.field_size_limit(MAX_FILE_BYTES)
 
 
-def find_separator(lines: Sequence[str], separators: str) -> str:
-    """The first that splits at least half of the lines, so that titles and broken lines do not decide."""
-    filled = list(filter(None, map(str.strip, lines)))
-    spread = filled[:: len(filled) // SAMPLE_LINES + 1]
-    sample = [_QUOTED.sub("x", line) if '"' in line else line for line in spread]
-    sample = [COMMA_NUMBER.sub("0", line) if "," in line else line for line in sample]
-    for mark in separators:
-        if 2 * sum(mark in line for line in sample) >= len(sample):
-            return mark
-    return ""
+class Dialect(NamedTuple):
+    separator: str = ""  # Empty where each line is one cell.
+    quotes: str = ""  # One of QUOTINGS. Empty where the file gives no cause to tell them apart.
+    padded: bool = False  # Whether spaces stand around quoted cells.
+
+
+UNSTATED = Dialect()
+
+
+def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
+    """Each record's cells as they are written. The lines keep their ends."""
+    separator = dialect.separator or "\x1f"
+    if dialect.quotes in ("", "none"):
+        for number, line in enumerate(lines, 1):
+            yield number, line.split() if separator == " " else line.rstrip("\r\n").split(separator)
+        return
+    escape, skip = "\\" if dialect.quotes == "backslash" else None, dialect.padded or separator == " "
+    reader, start = csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=skip), 1
+    for cells in reader:
+        yield start, cells
+        start = reader.line_num + 1
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return io.StringIO(text, newline="")
+
+
+def settle(name: str, text: str, separators: str, stated: Dialect = UNSTATED) -> list[Dialect]:
+    """The reading that gives the same number of cells on the most rows, then any that fit as well."""
+    marks = [stated.separator] if stated.separator else _marks(text, separators)
+    if len(marks) > 1:
+        marks = _best_marks(text, marks)
+    first, *others = marks or [""]
+    return [*_quotings(name, text, first, stated.quotes), *(Dialect(mark, "csv") for mark in others)]
+
+
+def _marks(text: str, separators: str) -> list[str]:
+    """Those that split at least half of the lines, so that titles and broken lines do not decide."""
+    filled = list(filter(None, map(str.strip, re.split("[\r\n]", _QUOTED_TEXT.sub("x", text)))))
+    sample = [
+        COMMA_NUMBER.sub("0", line) if "," in line else line
+        for line in filled[:: len(filled) // SAMPLE_LINES + 1]
+    ]
+    marks = [mark for mark in separators if 2 * sum(mark in line for line in sample) >= len(sample) > 0]
+    return [mark for mark in marks if mark in _USUAL_SEPARATORS] or marks[:1]
+
+
+def _best_marks(text: str, marks: list[str]) -> list[str]:
+    """Of those that fit equally, one that gives a column of numbers. Most fall out in the first rows."""
+
+    def faults(mark: str, limit: int | None) -> tuple[int, bool]:
+        readings = [
+            list(islice(records(lines_of(text), Dialect(mark, how)), limit)) for how in ("csv", "none")
+        ]
+        rows = min(readings, key=_misfits)
+        has_numbers = any(is_number(cell) for cell in rows[len(rows) // 2][1])
+        return _misfits(rows), not has_numbers
+
+    for limit in (SAMPLE_LINES, None):
+        found = {mark: faults(mark, limit) for mark in marks}
+        marks = [mark for mark in marks if found[mark] == min(found.values())]
+        if len(marks) == 1:
+            break
+    return marks
+
+
+def _misfits(rows: Iterable[Row]) -> int:
+    widths = Counter(len(cells) for _, cells in rows if any(cells))
+    return sum(widths.values()) - max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _quotings(name: str, text: str, separator: str, stated: str) -> list[Dialect]:
+    ends = re.escape(separator) + r"\r\n"
+    escapes = "\\" in text and "\\" not in re.sub(rf'\\[{ends}"\\]', "", text)
+    if not ('"' in text or escapes):
+        return [Dialect(separator, stated)]
+    # A pattern that starts with the mark itself is several times as fast.
+    has_padding = f'{separator} "' in text or f'" {separator}' in text or re.search(r'(?m)^ +"|" +\r?$', text)
+    opening = rf'(?<![^{ends}]) *"' if has_padding else rf'"(?<![^{ends}]")'
+    outside = re.split(rf"({opening}{_QUOTED} *)(?![^{ends}])", text)
+    quoted, rest = outside[1::2], "x".join(outside[::2])
+    is_padded = any(cell[0] != '"' or cell[-1] != '"' for cell in quoted)
+    dialects = {how: Dialect(separator, how, is_padded) for how in QUOTINGS if escapes or how != "backslash"}
+    unclosed = re.search(opening, rest)
+    if stated and not (stated == "csv" and unclosed):
+        return [Dialect(separator, stated, is_padded)]
+    misfits = {how: _misfits(records(lines_of(text), dialect)) for how, dialect in dialects.items()}
+    is_all_quoted = len(quoted) >= rest.rstrip().count("\n") + 1
+    if unclosed:
+        # A writer of CSV leaves no such cell. If one wrote the rest, its marks must not become text.
+        as_csv = misfits.pop("csv")
+        if stated or (not escapes and (is_all_quoted or as_csv < misfits["none"])):
+            piece = next(
+                n for n in range(0, len(outside), 2) if re.search(opening, "x" * bool(n) + outside[n])
+            )
+            before = "".join(outside[:piece]) + re.split(opening, outside[piece])[0]
+            remedy = "Close it, and double any quotation mark within the cell."
+            refuse(name, "a quotation mark opens a cell and does not end it", remedy, before.count("\n") + 1)
+    fitting = [how for how in misfits if misfits[how] == min(misfits.values())]
+    # A writer doubles the marks within a cell, or quotes whole columns, and leaves no mark outside its own.
+    is_written = is_all_quoted or any('""' in cell.strip()[1:-1] or cell == '""' for cell in quoted)
+    if "csv" in fitting and "none" in fitting and is_written != ('"' in rest):
+        fitting = ["csv"] if is_written else fitting[1:]
+    if any("\n" in cell for cell in quoted):  # Where nobody can be asked, no row is to be swallowed.
+        fitting.reverse()
+    return [dialects[how] for how in fitting]
 
 
 def has_ids_before_commas(name: str, lines: Sequence[str]) -> bool:
@@ -45,64 +155,3 @@ def has_ids_before_commas(name: str, lines: Sequence[str]) -> bool:
         message = "which is ambiguous: IDs before whole scores, or decimal commas"
         refuse(name, message, "Say which with a header: id,score or score.", found=quote(*body[:2]))
     return False
-
-
-def split_rows(lines: list[str], separator: str) -> list[Row]:
-    """Cells without their padding, and without empty cells at the end."""
-    if separator == " ":
-        return [(n, [cell.strip('"') for cell in line.split()]) for n, line in enumerate(lines, 1)]
-    if not separator and '"' not in "".join(lines):  # The usual answer file, at twice the speed.
-        return [(n, [cell] if cell else []) for n, cell in enumerate(map(str.strip, lines), 1)]
-    rows = []
-    for line, record in records(lines, separator or "\x1f"):
-        cells = list(map(str.strip, record))
-        while cells and not cells[-1]:
-            cells.pop()
-        rows.append((line, cells))
-    return rows
-
-
-def records(lines: list[str], separator: str, skip_padding: bool = True) -> list[Row]:
-    """A quoted cell may span lines. Quotation marks that would only swallow whole rows are plain text."""
-    rows = list(_quoted_records(lines, separator, skip_padding))
-    if len(rows) == len(lines):
-        return rows
-    width = Counter(len(cells) for _, cells in rows if cells).most_common(1)[0][0]
-    spans = [
-        lines[start - 1 : end - 1] for (start, _), (end, _) in zip(rows, [*rows[1:], (len(lines) + 1, [])])
-    ]
-    verdicts = [_are_rows(span, separator, width) for span in spans if len(span) > 1]
-    # Prose holds commas and may pass for rows by chance, but it holds no tabs.
-    if any(verdicts) if separator == "\t" else all(verdicts):
-        return [(number, _line_alone(line, separator)) for number, line in enumerate(lines, 1)]
-    return rows
-
-
-def _quoted_records(lines: list[str], separator: str, skip_padding: bool) -> Iterator[Row]:
-    """By the rules of CSV. A line that breaks them is read by itself."""
-    start = 0
-    while start < len(lines):
-        first, rest = start, (f"{lines[n]}\n" for n in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=skip_padding, strict=True)
-        try:
-            for record in reader:
-                yield start + 1, record
-                start = first + reader.line_num
-        except csv.Error:
-            yield start + 1, _line_alone(lines[start], separator)
-            start += 1
-
-
-def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether each line has a row's cells by itself and, unless tabs cut those, a number among them."""
-    rows = [_line_alone(line, separator) for line in lines if line.strip()]
-    if separator == "\t":
-        return min(map(len, rows)) >= width
-    return set(map(len, rows)) == {width} and any(all(map(is_number, column)) for column in zip(*rows))
-
-
-def _line_alone(line: str, separator: str) -> list[str]:
-    """Only a cell that is quoted from end to end loses its quotation marks."""
-    mark = re.escape(separator)
-    cell = rf'{mark}(?: *"((?:[^"]|"")*)" *(?={mark}|$)|([^{mark}]*))'
-    return [plain or quoted.replace('""', '"') for quoted, plain in re.findall(cell, separator + line)]

@@ -7,6 +7,7 @@ from typing import Iterable, NamedTuple
 from ..items import Item, Items
 from ..problems import BadReference, LexscoreError, Problem, abridged, plural, quote, refuse
 from ..tasks import Dataset, Subtask, Task
+from .cells import UNSTATED, Dialect
 from .folder import Folder, read_copies
 from .numbers import is_number
 from .sheet import read_sheet
@@ -22,14 +23,18 @@ class Public(NamedTuple):
 
     @property
     def subtasks(self) -> list[Subtask]:
-        return [s for s in self.task.subtasks if any(d.code in self.datasets for d in s.datasets)]
+        return [
+            s.in_split(self.split)
+            for s in self.task.subtasks
+            if any(d.code in self.datasets for d in s.datasets)
+        ]
 
     def only(self, datasets: Iterable[Dataset]) -> Public:
         return self._replace(datasets={d.code: d for d in datasets if d.code in self.datasets})
 
     def line_format(self, code: str) -> LineFormat:
         kind, ids = self.datasets[code].metric.kind, self.lists[code].ids if code in self.lists else None
-        return LineFormat(self.task.unit, kind, ids, self.task.ignore_extra)
+        return LineFormat(self.task.unit, kind, ids, self.task.ignore_extra, self.task.id_columns)
 
 
 def read_public(folder: Folder, split: str = "") -> Public:
@@ -65,10 +70,11 @@ def _read_lists(folder: Folder, public: Public) -> dict[str, Items]:
     return {code: as_items(ids) for code, ids in lists.items() if ids}
 
 
-def read_items(name: str, data: bytes, width: int) -> list[Item]:
+def read_items(name: str, data: bytes, width: int, are_ids: bool = False) -> list[Item]:
     """A pair or a word on each line, perhaps after an ID."""
     names = r"(id\|)?\W*(word|term).?1\|\2.?2"
-    sheet = read_sheet(name, data, names, numeric=False, separators="\t;," + " " * (width > 1))
+    separators = "\t;, " if width > 1 else "\t;,"
+    sheet = read_sheet(name, data, names, False, separators, stated=Dialect("\t") if are_ids else UNSTATED)
     rows, columns = sheet.rows, sheet.width
     if not (columns == width + 1 and rows and rows[-1][1][0].isdecimal()):
         columns = width
@@ -84,7 +90,7 @@ def _read_list(folder: Folder, dataset: Dataset, public: Public) -> list[Item]:
     if not paths:
         items = _words_of_gold_table(folder, dataset, public) if dataset.code in public.datasets else []
         return items if len(items) == count else []
-    items = read_items(paths[0].name, read_copies(paths), public.task.item_width)
+    items = read_items(paths[0].name, read_copies(paths), public.task.item_width, public.task.unit == "item")
     if len(items) != count:
         refuse(paths[0].name, f"{plural(len(items), 'line')}, but the task has {count:,}")
     return items
@@ -99,10 +105,10 @@ def _words_of_gold_table(folder: Folder, dataset: Dataset, public: Public) -> li
         sheet = read_sheet("", read_copies(folder.gold_files(dataset, public.split)), PANDAS_NAMES)
     except LexscoreError:
         return []
-    form = LineFormat(public.task.unit, dataset.metric.kind.gold)
+    form = LineFormat(public.task.unit, dataset.metric.kind.gold, id_columns=public.task.id_columns)
     items = [form.item_of(cells, sheet.width) for _, cells in sheet.rows if len(cells) == sheet.width > 1]
     values = [word for item in items for word in item if is_number(word)]
     if not all(items) or 10 * len(values) > len(items) or not all(map(str.isdigit, values)):
         return []
     # Answers to words are never positional, so the table's order need not become public.
-    return sorted(items) if public.task.item_width == 1 else items
+    return sorted(items) if public.task.unit != "pair" else items

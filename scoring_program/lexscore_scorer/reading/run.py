@@ -69,7 +69,7 @@ def _read_answer(file: File, code: str, public: Public) -> tuple[Answer, list[st
 def require_matched(run: Run, public: Public) -> Run:
     """Only `check` can do without a list to order keyed rows by."""
     lists = [public.datasets[c].list_file(public.split) for c, a in run.answers.items() if a.unmatched]
-    if lists and public.task.item_width == 1:
+    if lists and public.task.unit != "pair":
         raise BadReference(f"The lists of {public.task.unit}s are missing: {some(lists)}.")
     if lists:
         message = f"Rows are keyed by words, and there is no pair list to match them with ({some(lists)})."

@@ -6,29 +6,37 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from typing import NamedTuple
+from typing import Iterable, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
 from ..problems import refuse
-from .cells import SAMPLE_LINES, Row, find_separator, has_ids_before_commas, split_rows
+from .cells import SAMPLE_LINES, UNSTATED, Dialect, Row, has_ids_before_commas, lines_of, records, settle
+from .json_table import is_json, json_rows
 from .numbers import FAILED_VALUE, LABELS, as_digit, is_number, numbers
-from .records import is_json, json_rows
 
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 10_000
 MAX_COLUMNS = 50
+MAX_CELLS = 20_000_000
+MAX_ANSWER_VALUES = 3_000_000  # In JSON. More would not fit a small worker's memory.
 MAX_HEADING_LINES = 3  # More than a title, a subtitle and column names is a log.
 SAVE_AS_TEXT = "Save it as UTF-8 text (in a spreadsheet: CSV UTF-8)."
 _OWN_LINE = "Give each row a line of its own."
 
 
 class Sheet(NamedTuple):
+    """Cells are without their padding here, and rows without empty cells at their end."""
+
     name: str
     heading: list[Row]  # Titles, then perhaps the columns' names.
     rows: list[Row]
     width: int  # That of most rows.
-    separator: str = ""
+    written: Sequence[
+        Row
+    ] = ()  # Every row exactly as the file has it, since offsets may count its characters.
+    dialect: Dialect = UNSTATED
+    rivals: Mapping[Dialect, Sequence[Row]] = {}  # Other readings that fit the file as well.
 
 
 def read_sheet(
@@ -39,22 +47,44 @@ def read_sheet(
     separators: str = "\t;, ",
     max_columns: int = MAX_COLUMNS,
     has_ids: bool = False,
+    stated: Dialect = UNSTATED,
 ) -> Sheet:
     """`has_ids` says that every row starts with an ID, so that `7,3` is no decimal number."""
-    text = decode(name, data)
+    text = decode_as_written(name, data)
     if is_json(text):
-        names, *rows = [
-            (n, [normalised(cell).strip() for cell in cells]) for n, cells in json_rows(name, text)
-        ]
-        return Sheet(name, [names], rows, len(names[1]))
-    lines = text_lines(name, text)
-    separator = find_separator(lines, separators)
-    if not separator and (has_ids or has_ids_before_commas(name, lines)):
-        separator = ","
+        written = json_rows(
+            name, text, MAX_LINES, MAX_ANSWER_VALUES if max_columns == MAX_COLUMNS else MAX_CELLS
+        )
+        names, *rows = [(number, [normalised(cell).strip() for cell in cells]) for number, cells in written]
+        return Sheet(name, [names], rows, len(names[1]), written)
+    # Python's csv module ends lines with \r\r\n when a Windows user forgets newline="".
+    text = text.replace("\r\r\n", "\r\n").rstrip("\r\n")
+    lines = _within_limits(name, text)
+    dialect, *rivals = settle(name, text, separators, stated)
+    if not dialect.separator and (has_ids or has_ids_before_commas(name, lines)):
+        dialect, *rivals = settle(name, text, "", stated._replace(separator=","))
     middle = len(lines) // 2
-    if separator and len(re.findall(f"[^{separator}]+", lines[middle])) > max_columns:
+    if dialect.separator and len(re.findall(f"[^{dialect.separator}]+", lines[middle])) > max_columns:
         refuse(name, f"over the limit of {max_columns} columns", _OWN_LINE, middle + 1)
-    return with_heading(name, split_rows(lines, separator), header, numeric)._replace(separator=separator)
+    if dialect == UNSTATED:  # The usual answer file, at twice the speed.
+        plain = enumerate(map(str.strip, normalised("\n".join(lines)).split("\n")), 1)
+        return with_heading(
+            name, [(number, [cell] if cell else []) for number, cell in plain], header, numeric
+        )
+    written = list(records(lines_of(text), dialect))
+    sheet = with_heading(name, tidied(written, is_normal=normalised(text) == text), header, numeric)
+    others = {rival: list(records(lines_of(text), rival)) for rival in rivals}
+    return sheet._replace(written=written, dialect=dialect, rivals=others)
+
+
+def tidied(written: Iterable[Row], is_normal: bool = False) -> list[Row]:
+    rows = []
+    for line, record in written:
+        cells = list(map(str.strip, record if is_normal else map(normalised, record)))
+        while cells and not cells[-1]:
+            cells.pop()
+        rows.append((line, cells))
+    return rows
 
 
 def with_heading(name: str, rows: list[Row], header: str, numeric: bool) -> Sheet:
@@ -123,9 +153,9 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
-def text_lines(name: str, text: str) -> list[str]:
-    # Python's csv module ends lines with \r\r\n when a Windows user forgets newline="".
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip()
+def _within_limits(name: str, text: str) -> list[str]:
+    """The lines."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip()
     if text.count("\n") >= MAX_LINES + 10:  # The margin is for the heading.
         refuse(name, f"over the limit of {MAX_LINES:,} lines")
     lines = text.split("\n")

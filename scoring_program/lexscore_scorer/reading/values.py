@@ -17,6 +17,9 @@ from .sheet import Sheet, read_sheet
 
 PANDAS_NAMES = r"\|0(\|\d)*|0\|1\|2(\|\d)*"  # The header of a frame whose columns have no names.
 
+IDENTIFIER = re.compile(r"(pair|item|row)?id|.*[\W_]p?id|index|#", re.I)
+_INDEX_NAMES = ("", "index", "unnamed: 0")  # What pandas calls its row numbers.
+
 
 class LineFormat(NamedTuple):
     """What a file must hold."""
@@ -25,11 +28,16 @@ class LineFormat(NamedTuple):
     kind: Kind
     items: Sequence[Item] | None = None  # The public list, if there is one.
     ignore_extra: bool = False
+    id_columns: Sequence[str] = ("id",)  # For items in context.
+
+    @property
+    def key_width(self) -> int:
+        return len(self.id_columns) if self.unit == "item" else ITEM_WIDTHS[self.unit]
 
     @property
     def description(self) -> str:
-        value = self.kind.description
-        keyed = {"word": f"a word and {value}", "item": f"an item's ID and {value}"}
+        value, ids = self.kind.description, ", its ".join(self.id_columns) if self.key_width > 1 else "ID"
+        keyed = {"word": f"a word and {value}", "item": f"an item's {ids} and {value}"}
         return keyed.get(self.unit, f"{value}, alone or after its two words")
 
     def read_sheet(self, name: str, data: bytes) -> Sheet:
@@ -38,7 +46,7 @@ class LineFormat(NamedTuple):
     def item_of(self, cells: list[str], width: int) -> Item:
         """The words before the value, in a table of this width."""
         end = width - self.kind.width
-        return tuple(cells[end - ITEM_WIDTHS[self.unit] : end]) if end >= ITEM_WIDTHS[self.unit] else ()
+        return tuple(cells[end - self.key_width : end]) if end >= self.key_width else ()
 
 
 class Values(NamedTuple):
@@ -53,10 +61,11 @@ class Values(NamedTuple):
 
 
 def read_values(sheet: Sheet, form: LineFormat) -> Values:
+    sheet = _with_ids_first(sheet, form) if form.unit == "item" else sheet
     sheet = _with_labels_as_digits(sheet) if form.kind == LABEL else sheet
     _require_shape(sheet, form)
     name, width, kind = sheet.name, sheet.width, form.kind
-    keyed = width - kind.width >= ITEM_WIDTHS[form.unit]
+    keyed = width - kind.width >= form.key_width
     rows, notes = _keyed_rows(sheet, form) if keyed else (sheet.rows, _skipped(sheet.heading))
 
     columns = range(-kind.width, 0)
@@ -74,6 +83,47 @@ def read_values(sheet: Sheet, form: LineFormat) -> Values:
     items = [form.item_of(row, width) for _, row in rows] if keyed else None
     notes = [f"{name}: {note}." for note in notes]
     return Values(name, lines, items, values.reshape(-1, *kind.shape), notes, problems)
+
+
+def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
+    """Where a header names the IDs, columns go by their names, and the one other column is the answer."""
+    line, titles = sheet.heading[-1] if sheet.heading else (0, [])
+    if len(titles) != sheet.width:
+        return sheet
+    names = dict(enumerate(title.casefold() for title in titles))
+    counts_rows = [cells[:1] for _, cells in sheet.rows] == [[str(n)] for n in range(len(sheet.rows))]
+    if len(names) > form.key_width + 1 and (
+        (names[0] in _INDEX_NAMES and any(map(IDENTIFIER.fullmatch, titles[1:])))
+        or not names[0]
+        or (counts_rows and IDENTIFIER.fullmatch(names[1]))
+    ):
+        del names[0]
+    ids = [column for wanted in form.id_columns for column in names if names[column] == wanted.casefold()]
+    if not ids and form.key_width == 1:
+        ids = [column for column in names if IDENTIFIER.fullmatch(names[column])]
+    others = [column for column in names if column not in ids]
+    if len(ids) != form.key_width or not others:
+        return sheet
+    if len(others) > 1:
+        found = some([quote(titles[column]) for column in others])
+        refuse(
+            sheet.name,
+            "expected one field beside the ID",
+            "Keep only the one that holds your answer.",
+            line,
+            found,
+        )
+    order, width = [*ids, *others], sheet.width
+
+    def reordered(cells: list[str]) -> list[str]:
+        return (
+            [cells[column] if column < len(cells) else "" for column in order]
+            if 0 < len(cells) <= width
+            else cells
+        )
+
+    rows = [(number, reordered(cells)) for number, cells in sheet.rows]
+    return Sheet(sheet.name, [*sheet.heading[:-1], (line, reordered(titles))], rows, len(order))
 
 
 def _with_labels_as_digits(sheet: Sheet) -> Sheet:
@@ -140,7 +190,7 @@ def match_rows(given: Values, form: LineFormat, whole: bool) -> tuple[Array, lis
 def _require_shape(sheet: Sheet, form: LineFormat) -> None:
     """A row is an optional row number and ID, the words, and the value. Pairs may leave out their words."""
     sample = [row for row in sheet.rows[:SAMPLE_LINES] if len(row[1]) == sheet.width > 0]
-    before, words = sheet.width - form.kind.width, ITEM_WIDTHS[form.unit]
+    before, words = sheet.width - form.kind.width, form.key_width
     if not sample or (form.unit == "pair" and before <= 0):
         return
     if before < words and form.unit != "pair":
@@ -160,7 +210,10 @@ def _has_a_further_column(sample: list[Row], before: int, form: LineFormat) -> b
     if form.unit != "item":
         return not _ends_in_one_value(sample, before)
     listed, cells = set(form.items or ()), sample[0][1]
-    return (cells[0],) in listed and (cells[before - 1],) not in listed
+    return (
+        tuple(cells[: form.key_width]) in listed
+        and tuple(cells[before - form.key_width : before]) not in listed
+    )
 
 
 def _ends_in_one_value(sample: list[Row], before: int) -> bool:

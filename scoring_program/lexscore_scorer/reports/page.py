@@ -39,7 +39,7 @@ def subtask_table(part: SubtaskResult) -> Table:
         name: other.title for name, other in metric.statistics.items() if other.function != metric.function
     }
     columns = ["Dataset", "Score", "95% interval", *others.values(), *metric.beside]
-    starred = part.counted if subtask.best < len(subtask.datasets) else ()
+    starred = part.counted if subtask.has_global and subtask.best < len(subtask.datasets) else ()
     rows: list[list[Cell]] = []
     for entry in part.entered:
         label = f"{entry.dataset.code} *" if entry.dataset.code in starred else entry.dataset.code
@@ -55,6 +55,8 @@ def _cells(score: Estimate | None) -> list[Cell]:
 
 def global_sentence(part: SubtaskResult) -> str:
     subtask, needed = part.subtask, part.subtask.best - len(part.entered)
+    if not subtask.best:
+        return "There is no global score: each dataset is ranked by itself."
     rule = f"The global score is {subtask.global_rule}"
     if needed > 0:
         return f"{rule}. This run has none: it needs {plural(needed, 'more dataset')}."
@@ -85,6 +87,8 @@ def _page(result: Result) -> str:
     about = f"{result.task.title}, {result.split} data. {plural(len(result.datasets), 'dataset')} entered."
     missing = ", ".join(dataset.code for part in result.subtasks.values() for dataset in part.not_entered)
     advice = "Uploads do not accumulate: each one must hold every dataset that you want scored."
+    if not any(part.subtask.best for part in parts):
+        advice = "Each dataset is ranked by itself, so you may upload those separately."
     return page(
         f"{verdict}: {result.task.title}",
         tag("header", tag("h1", verdict), *headlines, aside(about), class_="good"),
@@ -102,6 +106,9 @@ def _page(result: Result) -> str:
 
 def _headline(part: SubtaskResult) -> Html:
     score, title = part.global_score, f"{part.subtask.title}: "
+    if not part.subtask.best:
+        scores = (f"{entry.dataset.code} {fixed(entry.score.value)}" for entry in part.entered if entry.score)
+        return tag("p", title, tag("strong", ", ".join(scores)))
     if not score:
         return tag("p", title, "too few datasets for a global score.")
     return tag("p", title, tag("strong", fixed(score.value)), interval_text(score))

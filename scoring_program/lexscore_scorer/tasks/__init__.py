@@ -57,7 +57,7 @@ class Subtask(NamedTuple):
     number: int
     title: str
     metric: Metric
-    best: int
+    best: int  # How many datasets make the global score. 0 if there is none.
     datasets: tuple[Dataset, ...]
 
     @property
@@ -75,7 +75,19 @@ class Subtask(NamedTuple):
     @property
     def global_rule(self) -> str:
         count = len(self.datasets)
+        if not self.best:
+            return "not given: each dataset is ranked by itself"
         return f"the mean of {'all' if self.best == count else f'the best {self.best} of {count}'} datasets"
+
+    @property
+    def has_global(self) -> bool:
+        """Whether a global score stands beside the datasets' own."""
+        return self.best > 0 and len(self.datasets) > 1
+
+    def in_split(self, split: str) -> Subtask:
+        """With the datasets that have such data."""
+        datasets = tuple(dataset for dataset in self.datasets if split in dataset.lines)
+        return self._replace(datasets=datasets, best=min(self.best, len(datasets)))
 
     def counted(self, scores: Mapping[str, float]) -> list[str]:
         """The best datasets, which make the global score; none if too few were entered."""
@@ -93,6 +105,7 @@ class Task(NamedTuple):
     name: str
     title: str
     unit: str  # "pair", "word" or "item".
+    id_columns: Sequence[str]  # What the one or two IDs of an item in context are called.
     subtasks: tuple[Subtask, ...]
     run_limit: int | None
     aligned: bool  # Line i is one concept pair in every language.
@@ -116,7 +129,7 @@ class Task(NamedTuple):
 
     @property
     def item_width(self) -> int:
-        return ITEM_WIDTHS[self.unit]
+        return len(self.id_columns) if self.unit == "item" else ITEM_WIDTHS[self.unit]
 
 
 CODE = r"[a-z][a-z0-9_-]{0,26}"  # It starts a key of scores.txt.
@@ -153,6 +166,7 @@ def task_from(top: Section, find_code: FindCode | None = None) -> Task:
         name=name,
         title=top.text("title", name),
         unit=unit,
+        id_columns=tuple(map(str, top.get("id_columns", list, "one or two names", ["id"]))),
         subtasks=tuple(
             _subtask(number, section, _metric(section, unit, metric_named))
             for number, section in enumerate(top.sections("subtasks"), 1)
@@ -232,7 +246,7 @@ def _subtask(number: int, section: Section, metric: Metric) -> Subtask:
     section.allow("title", "metric", "also", "labels", "lower_is_better", "best", "datasets")
     listed = section.section("datasets")
     datasets = tuple(_dataset(code, listed, number, metric) for code in listed.content)
-    best = section.integer("best", len(datasets))
+    best = 0 if section.content.get("best") == "none" else section.integer("best", len(datasets))
     if best > len(datasets) > 0:
         section.complain("best", f"{best} is more than the {len(datasets)} datasets")
     return Subtask(number, section.text("title", f"Subtask {number}"), metric, best, datasets)
@@ -287,6 +301,8 @@ def _check_unit(task: Task, top: Section) -> None:
     datasets = task.datasets.values()
     if task.unit != "word" and any(dataset.metric.kind.shape for dataset in datasets):
         top.complain("unit", "curves belong to single words", "Write unit: word.")
+    if len(task.id_columns) > 2:
+        top.complain("id_columns", "expected one or two names")
     sizes = {size for d in datasets if len(d.languages) == 1 for size in d.lines.items()}
-    if task.aligned and (task.item_width == 1 or len(sizes) > len(task.splits)):
+    if task.aligned and (task.unit != "pair" or len(sizes) > len(task.splits)):
         top.complain("aligned", "needs single-language datasets of pairs with equal lines")

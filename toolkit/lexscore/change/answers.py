@@ -56,7 +56,7 @@ def semeval_job(root: Path, public: Public) -> Job:
 def task_job(paths: Sequence[Path], public: Public, code: str | None) -> Job:
     """One corpus answers one list of words, in every dataset that has it, or in the one named."""
     lists = {name: sorted(public.lists[name]) for name in public.datasets if name in public.lists}
-    if public.task.item_width != 1 or not lists:
+    if public.task.unit == "pair" or not lists:
         raise LexscoreError("Name a task of single words with --ref, or a list of words with --words.")
     first = lists.get(code or next(iter(lists)))
     if not first or (not code and any(listed != first for listed in lists.values())):

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Callable, NamedTuple, Sequence
 
-from lexscore.tables.cells import open_sheet
+from lexscore.tables.grid import open_sheet
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, quote
 
 KNOWN_SHIFTS = Path(__file__).with_name("known_shifts.tsv")
@@ -65,7 +65,7 @@ def read_attested(path: Path) -> dict[str, bool]:
 def _rows(
     path: Path, header: Sequence[str], expected: str, fits: Callable[[list[str]], bool]
 ) -> list[list[str]]:
-    _, heading, rows, _, _ = open_sheet(path, r"\|".join(header) + r"(\|.*)?")
+    _, heading, rows, *_ = open_sheet(path, r"\|".join(header) + r"(\|.*)?")
     if any(fits(cells) for _, cells in heading[:-1]):  # Below a row, `word` is a word.
         rows = heading + rows
     problems = [

@@ -9,7 +9,7 @@ from typing import Any, Sequence
 import numpy as np
 
 from lexscore.change.controls import corrected
-from lexscore.reports.marks import without_empty_columns
+from lexscore.reports.formats import without_empty_columns
 from lexscore.reports.shown import Shown
 from lexscore.stats import mean
 from lexscore_scorer.items import Array

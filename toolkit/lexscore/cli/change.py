@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Sequence
 
 from lexscore.change.catalogue import DISTANCES, MODELS, ModelOptions
 from lexscore.cli import corpora, options
-from lexscore.kit.commands import Arguments, Parser, add_command, add_reference, folder_of, reference_path
-from lexscore.kit.locating import locate
+from lexscore.cli.common import reference_path
+from lexscore.cli.options import Arguments, Parser, add_command, add_reference, folder_of
+from lexscore.kit.locating import Where
 from lexscore.kit.output import Outputs, zip_bytes
 from lexscore.kit.packing import run_zip, value_lines
 from lexscore.kit.terminal import as_terminal, tell
@@ -121,7 +122,7 @@ def measure(arguments: Arguments) -> None:
     """Measure each word's change against its noise, for a table or a run."""
     from lexscore.change import answers
 
-    with Outputs(*_inputs(arguments), arguments.words, reference_path(arguments)) as outputs:
+    with Outputs(*_inputs(arguments), arguments.words, reference_path(vars(arguments))) as outputs:
         outputs.named(arguments.out, ".zip")
         outputs.named(arguments.table, ".csv")
         jobs, public = _jobs(arguments)
@@ -193,7 +194,7 @@ def report(arguments: Arguments) -> None:
     from lexscore.change.report.page import change_page
     from lexscore.change.report.sentences import model_tables, summary
     from lexscore.change.report.study import investigate
-    from lexscore.reports.pages import page_or_notice
+    from lexscore.reports.shown import page_or_notice
 
     json_path = arguments.json or arguments.html.parent / f"{arguments.html.stem}.json"
     with Outputs(
@@ -263,7 +264,7 @@ def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
     if roots:
         public = read_public(Folder(None, answers.SEMEVAL, subtask=arguments.subtask))
         return [answers.semeval_job(root, public) for root in roots], public
-    has_task = arguments.ref or arguments.task or (arguments.out and locate(None, None))
+    has_task = arguments.ref or arguments.task or (arguments.out and Where().place())
     if has_task and not arguments.words:
         public = read_public(folder_of(arguments, optional=True))
         return [answers.task_job(arguments.corpus, public, arguments.dataset)], public

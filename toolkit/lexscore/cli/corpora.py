@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexscore.cli import options
+from lexscore.cli.options import Arguments, Parser, add_command
 from lexscore.corpora.options import LINES, ORDERS, CorpusOptions
-from lexscore.kit.commands import Arguments, Parser, add_command
 from lexscore.kit.output import Outputs
 from lexscore.kit.terminal import tell
 from lexscore.plumbing.streams import holder
 from lexscore_scorer.bootstrap import SEED
 from lexscore_scorer.problems import LexscoreError, plural, some
+from lexscore_scorer.reading.cells import QUOTINGS, SEPARATORS
 
 if TYPE_CHECKING:
     from lexscore.change.periods import Periods, Sources
@@ -34,7 +35,7 @@ def add_commands(commands: Any) -> None:
     )
     which.add_argument("--pairs", metavar="FILE", type=Path, help="a donor and its recipient on each line")
     parser.add_argument(
-        "--seed", type=options.natural, help="for experiments only (default: secret and random)"
+        "--seed", type=options.whole_number, help="for experiments only (default: secret and random)"
     )
 
     examples = [
@@ -60,7 +61,7 @@ def add_commands(commands: Any) -> None:
 def add_seed(parser: Parser) -> None:
     parser.add_argument(
         "--seed",
-        type=options.natural,
+        type=options.whole_number,
         default=SEED,
         help=f"for all that is drawn at random (default: {SEED})",
     )
@@ -93,6 +94,8 @@ def add_corpus(parser: Parser, dated: bool = True) -> None:
         help="files or folders to leave out; * matches any text",
     )
     group.add_argument("--text-field", metavar="NAME", help="of a CSV or JSONL file (default: text)")
+    group.add_argument("--separator", choices=SEPARATORS, help="of a table, where the file leaves a doubt")
+    group.add_argument("--quotes", choices=QUOTINGS, help="how a table's cells are quoted, likewise")
     group.add_argument("--lines", choices=LINES, help="whether each line is a sentence, or prose is wrapped")
     group.add_argument(
         "--language", metavar="CODE", default="", help="for its spelling rules, such as tr or fa"
@@ -121,7 +124,7 @@ def synth(arguments: Arguments) -> None:
     from lexscore.change import lists
     from lexscore.change.control_corpus import write_bins
     from lexscore.change.planting.plant import SECRECY, plant
-    from lexscore.competition.new.planted import CORPUS_FOLDER, write_competition
+    from lexscore.competition.new.folder import CORPUS_FOLDER, write_competition
     from lexscore.corpora.parts import list_parts
     from lexscore.corpora.reading import read_corpus
     from lexscore.corpora.resolve import resolve

@@ -1,39 +1,46 @@
-"""The `lexscore` command: a starting kit's two commands, and all the others."""
+"""The `lexscore` command. It imports only the module of the command that is run."""
 
 from __future__ import annotations
 
+import argparse
 import sys
+from importlib import import_module
 from typing import Sequence
 
-from lexscore.cli import change, competitions, models, options, rank
-from lexscore.competition import locating
 from lexscore.kit import commands as kit
+from lexscore.kit.options import add_command
 from lexscore.plumbing.questions import Question
-from lexscore.reports.scores import render
+
+_MODULES = {
+    "runs": ("check", "score", "rank"),
+    "models": ("compare", "predict"),
+    "competitions": ("new", "bundle", "revise", "data"),
+    "change": ("change",),
+}
 
 
-def build_parser() -> kit.Parser:
+def build_parser(wanted: str = "") -> argparse.ArgumentParser:
     parser, commands = kit.build_parser()
-    parser.set_defaults(locate=locating.locate, open_folder=locating.open_folder)
-    parser.set_defaults(read_gold=lambda folder, arguments: locating.part_to_score(folder, arguments.part))
-    score = commands.choices["score"]
-    score.add_argument(
-        "--part", choices=locating.PARTS, help="of a live competition's items (default: final)"
-    )
-    options.add_format(score)
-    score.set_defaults(render=lambda result, arguments: render(result, arguments.format))
-    for module in (rank, models, competitions, change):
-        module.add_commands(commands)
+    chosen = {module: names for module, names in _MODULES.items() if wanted in names} or _MODULES
+    for module, names in chosen.items():
+        functions = import_module(f"lexscore.cli.{module}")
+        if module == "change":  # It has commands of its own.
+            functions.add_commands(commands)
+            continue
+        for name in names:
+            add_command(commands, getattr(functions, name))
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     typed = sys.argv[1:] if argv is None else argv
-    arguments = build_parser().parse_args(typed)
+    options = vars(build_parser(typed[0] if typed else "").parse_args(typed))
 
     def command() -> None:
         try:
-            arguments.command(arguments)
+            if typed[0] == "change":
+                return options["command"](argparse.Namespace(**options))
+            options.pop("command")(**options)
         except Question as question:
             asked = question.for_command(typed)
             vars(asked)["__notes__"] = getattr(question, "__notes__", [])

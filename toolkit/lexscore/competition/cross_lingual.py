@@ -19,7 +19,7 @@ class Crossed(NamedTuple):
     ratings: Ratings
     lacking: int  # Groups that only one of the languages has.
     apart: int  # Groups on which they disagree.
-    links: Sequence[tuple[str, str]]  # Groups that give the same pair.
+    links: Sequence[tuple[Item, Item]]  # Items of the first language whose groups give the same pair.
 
 
 def crossed_pairs(first: Item, second: Item) -> tuple[Item, Item]:
@@ -34,17 +34,26 @@ def cross(first: Ratings, second: Ratings, scale: Sequence[float]) -> Crossed:
     apart = 0
     for group in shared:
         a, b = in_first[group], in_second[group]
-        if abs(first.gold[a] - second.gold[b]) > LARGEST_GAP * (scale[1] - scale[0]) + _ROUNDING:
+        if (
+            abs(first.gold.values[a] - second.gold.values[b])
+            > LARGEST_GAP * (scale[1] - scale[0]) + _ROUNDING
+        ):
             apart += 1
             continue
         for pair in crossed_pairs(first.items[a], second.items[b]):
-            arisen.setdefault(pair, []).append((group, (first.gold[a] + second.gold[b]) / 2))
-    gold = np.array([sum(value for _, value in own) / len(own) for own in arisen.values()]).round(10)
+            arisen.setdefault(pair, []).append((group, (first.gold.values[a] + second.gold.values[b]) / 2))
+    gold = np.array([sum(value for _, value in sources) / len(sources) for sources in arisen.values()]).round(
+        10
+    )
     return Crossed(
-        plain_ratings(list(arisen), gold, [own[0][0] for own in arisen.values()]),
+        plain_ratings(list(arisen), gold).with_groups([sources[0][0] for sources in arisen.values()]),
         lacking=len(in_first) + len(in_second) - 2 * len(shared),
         apart=apart,
-        links=[(own[0][0], group) for own in arisen.values() for group, _ in own[1:]],
+        links=[
+            (first.items[in_first[sources[0][0]]], first.items[in_first[group]])
+            for sources in arisen.values()
+            for group, _ in sources[1:]
+        ],
     )
 
 

@@ -34,7 +34,7 @@ def read_boards(top: Section, task: Task | None) -> dict[int, Section]:
 
 def default_board(subtask: Subtask) -> dict[str, object]:
     metric = subtask.metric
-    shown = {subtask.global_key: ("Global", metric)} if len(subtask.datasets) > 1 else {}
+    shown = {subtask.global_key: ("Global", metric)} if subtask.has_global else {}
     for dataset in subtask.datasets:
         shown[dataset.key("score")] = (dataset.title, metric)
         shown.update(
@@ -67,7 +67,9 @@ def _sorting(metric: Metric) -> str:
 
 def _sortings(subtask: Subtask) -> dict[str, list[str]]:
     """For each key of scores.txt. An own metric that ranks nothing has no stated direction."""
-    ranking = [subtask.global_key, subtask.rank_key, *(dataset.key("score") for dataset in subtask.datasets)]
+    ranking = [subtask.rank_key, *(dataset.key("score") for dataset in subtask.datasets)]
+    if subtask.best:
+        ranking.append(subtask.global_key)
     sortings = {key: [_sorting(subtask.metric)] for key in ranking}
     for name, metric in subtask.metric.statistics.items():
         either = metric.digest and name != subtask.metric.name

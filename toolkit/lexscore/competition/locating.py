@@ -3,46 +3,54 @@
 from __future__ import annotations
 
 import atexit
+import os
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
+from typing import Any, Sequence
 
 from lexscore.competition import journal
-from lexscore.competition.opening import FILE, LOST_LIVE_PART, Phase, competition_of, open_competition
-from lexscore.competition.parts import Parts, read_parts
-from lexscore.kit import locating
+from lexscore.competition.opening import (
+    FILE,
+    LOST_LIVE_PART,
+    Phase,
+    competition_of,
+    open_competition,
+    parse_date,
+)
+from lexscore.competition.stored import Parts, read_parts
+from lexscore.kit.locating import Where, open_plain_folder
 from lexscore.kit.output import write_files
-from lexscore_scorer.problems import LexscoreError, plural, refuse
+from lexscore.models.benchmarks import Suite, table_suite
+from lexscore.ranking.rank import EntryRules, RankingGold
+from lexscore.tables.datasets import TableSource, in_memory
+from lexscore.tables.options import OptionsAsTyped
+from lexscore.tables.statistics import read_statistics
+from lexscore.tables.task import SubtaskPlan
+from lexscore_scorer.problems import LexscoreError, plural, quote, refuse
 from lexscore_scorer.reading.archive import unpack
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Reference
+from lexscore_scorer.tasks import BUILT_IN
 
-PARTS = ("final", "live", "all")
 
-
-def locate(ref: str | Path | None, task: str | None, split: str | None = None) -> Path | None:
+def locate(where: Where) -> Path | None:
     """The reference folder or zip. For a competition, it is that of the split's first phase."""
-    place = locating.locate(ref, task)
+    place = where.place()
     if not (place and names_a_competition(place)):
         return place
     competition = open_competition(place)
     competition.require_no_problems()
-    return next((p for p in competition.phases if p.split == split), competition.evaluation).source
+    return next((p for p in competition.phases if p.split == where.split), competition.evaluation).source
 
 
 def names_a_competition(place: Path) -> bool:
     return (place / FILE).is_file() or (place.suffix.lower() in (".yaml", ".yml") and place.is_file())
 
 
-def open_folder(
-    ref: str | Path | None,
-    task: str | None = None,
-    split: str | None = None,
-    subtask: int | str | None = None,
-    optional: bool = False,
-) -> Folder:
-    source = locate(ref, task, split)
-    refusal = "" if ref is not None else f"If you trust it, name its folder: --ref {source}"
+def open_folder(where: Where, optional: bool = False) -> Folder:
+    source = locate(where)
+    refusal = "" if where.ref is not None else f"If you trust it, name its folder: --ref {source}"
     if source and source.suffix.lower() == ".zip" and source.is_file():
         refusal = (
             f"No code runs from a zip. Unpack {source.name}, read that file, and give the folder to --ref."
@@ -50,7 +58,7 @@ def open_folder(
         source = _unpacked(source)
     if source:
         journal.finish(source)
-    return locating.open_folder(source, task, split, subtask, optional, refusal)
+    return open_plain_folder(where._replace(ref=source), optional, refusal)
 
 
 def open_gold(folder: Folder, with_ratings: bool = False) -> tuple[Parts, Phase | None]:
@@ -70,8 +78,8 @@ def open_gold(folder: Folder, with_ratings: bool = False) -> tuple[Parts, Phase 
 
 def part_to_score(folder: Folder, part: str | None) -> tuple[Reference, list[str]]:
     """The final part unless another is named, and a note that says which."""
-    if part not in (None, *PARTS):
-        raise LexscoreError(f"The part is one of: {', '.join(PARTS)}.")
+    if part not in (None, "final", "live", "all"):
+        raise LexscoreError("The part is one of: final, live, all.")
     # Only a task of one's own can be live, so the built-in ones spare the search for a competition.
     parts = open_gold(folder)[0] if folder.find("task.yaml") else read_parts(folder)
     if not parts.live:
@@ -94,3 +102,65 @@ def _unpacked(archive: Path) -> Path:
         if not (file.is_link or name.is_absolute() or ".." in name.parts or ":" in str(name)):
             write_files(folder / "reference_data" / archive.stem, {str(name): file.data})
     return folder / "reference_data" / archive.stem
+
+
+def ranking_basis(
+    folder: Folder, before: str | Path | None, deadline: str | None
+) -> tuple[RankingGold, EntryRules]:
+    """`deadline` overrides the competition's."""
+    parts, phase = open_gold(folder, with_ratings=True)
+    public, earlier = parts.whole.public, None
+    if before:
+        whole = read_parts(open_folder(Where(before, public.task.name, public.split)))
+        if parts.live and not whole.live:
+            raise LexscoreError(f"{before} has lost its list of live items, so its final part is not known.")
+        earlier = whole.final.only(public.datasets.values())
+    rules = EntryRules(runs_counted=public.task.run_limit)
+    if phase:
+        rules = EntryRules(runs_counted=phase.runs_counted, deadline=phase.end)
+    try:
+        if deadline:
+            rules = rules._replace(
+                deadline=None if deadline == "none" else parse_date(deadline), is_own_deadline=True
+            )
+    except ValueError:
+        raise LexscoreError(
+            f"--deadline {quote(deadline or '')}: expected 'YYYY-MM-DD HH:MM:SS' in UTC, or none."
+        ) from None
+    statistics = read_statistics(folder) if public.split == "test" else {}
+    return RankingGold(parts.final, parts.live, earlier, statistics), rules
+
+
+def open_suites(
+    on: Sequence[tuple[str, Any]], typed: OptionsAsTyped, scoring: SubtaskPlan, by: str | None
+) -> list[Suite]:
+    """The tables first, then each task."""
+    tables: list[tuple[str, TableSource]] = []
+    suites = []
+    for number, (name, given) in enumerate(on, 1):
+        if hasattr(given, "to_csv") and hasattr(given, "columns"):
+            tables.append((name, in_memory(given, name or f"table{number}")))
+        elif not isinstance(given, (str, os.PathLike)):
+            raise LexscoreError(
+                f"{type(given).__name__} is no benchmark. A benchmark is the path of a table of rated pairs, "
+                f"a DataFrame of such a table, a reference folder, or a task: {', '.join(BUILT_IN)}."
+            )
+        elif _is_task(Path(given).expanduser()):
+            reference, notes = part_to_score(_folder(Path(given).expanduser()), None)
+            suites.append(Suite(name or reference.public.task.name, reference, notes=notes))
+        else:
+            tables.append((name, Path(given).expanduser()))
+    if by and not tables:
+        raise LexscoreError("--by names a column of a table, and a task has none.")
+    if not tables and (scoring.metric != "spearman" or scoring.also):
+        raise LexscoreError("--metric and --also are for tables. A task is scored by its own metric.")
+    return [table_suite(tables, typed, scoring, by), *suites] if tables else suites
+
+
+def _is_task(path: Path) -> bool:
+    is_installed = str(path) in BUILT_IN and not path.exists()
+    return is_installed or path.is_dir() or path.suffix.lower() == ".zip" or names_a_competition(path)
+
+
+def _folder(path: Path) -> Folder:
+    return open_folder(Where(path) if path.exists() or str(path) not in BUILT_IN else Where(task=str(path)))

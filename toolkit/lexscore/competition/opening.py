@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from lexscore.competition import journal
-from lexscore.competition.parts import LIVE_FILE, Parts, read_parts
+from lexscore.competition.stored import LIVE_FILE, Parts, read_parts
 from lexscore_scorer.metrics import METRICS
 from lexscore_scorer.problems import LexscoreError, Problem, printable, some
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.folder import FEEDBACK, Folder
+from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reading.settings import Section, read_settings
-from lexscore_scorer.tasks import SPLITS, Task
+from lexscore_scorer.tasks import SPLITS, Subtask, Task
 
 FILE = "competition.yaml"
 DATE_FORMAT = "%Y-%m-%d %H:%M:%S"
@@ -49,6 +50,10 @@ class Phase(NamedTuple):
     def gold(self) -> Parts:
         return self.read_gold()
 
+    @property
+    def public(self) -> Public:
+        return self.gold.whole.public
+
 
 class Competition(NamedTuple):
     file: Path
@@ -57,7 +62,7 @@ class Competition(NamedTuple):
 
     @property
     def task(self) -> Task:
-        return self.phases[0].gold.whole.public.task
+        return self.phases[0].public.task
 
     @property
     def evaluation(self) -> Phase:
@@ -65,6 +70,10 @@ class Competition(NamedTuple):
 
     def phases_on(self, source: Path) -> list[Phase]:
         return [phase for phase in self.phases if phase.source.resolve() == source.resolve()]
+
+    def phases_of(self, subtask: Subtask) -> list[Phase]:
+        """Those that have data for it."""
+        return [phase for phase in self.phases if subtask.in_split(phase.split).datasets]
 
     def require_no_problems(self) -> None:
         if self.settings.problems:
@@ -170,18 +179,18 @@ def _read_gold(source: Path, split: str) -> Parts:
     if not source.exists() and demo.is_dir() and Folder(demo).task.stands_in_for == source.name:
         source = demo
     journal.finish(source)
-    return read_parts(Folder(source, split=split), with_ratings=True)
+    return read_parts(Folder(source, split=split), with_ratings=True, texts=True)
 
 
 def _has_sound_gold(phase: Phase) -> bool:
     section = phase.task_settings
     try:
         public, gold = phase.gold.whole
-        phase.gold.contexts()
     except LexscoreError as error:
         section.problems += problems_under(section, "reference_data", error)
         return False
-    lacking = some([code for code in public.task.datasets if code not in gold or code not in public.lists])
+    codes = [code for code, dataset in public.task.datasets.items() if phase.split in dataset.lines]
+    lacking = some([code for code in codes if code not in gold or code not in public.lists])
     if lacking:
         section.complain("reference_data", f"the {phase.split} gold or public list of {lacking} is missing")
     elif phase.feedback == "live" and not phase.gold.live:
@@ -193,7 +202,7 @@ def _has_sound_gold(phase: Phase) -> bool:
 
 def _shape(phase: Phase) -> object:
     """The task, but for how many of its lines have gold."""
-    task = phase.gold.whole.public.task
+    task = phase.public.task
     return (
         task.name,
         task.unit,

@@ -13,22 +13,7 @@ from lexscore.kit.packing import tab_separated, value_lines
 from lexscore_scorer.items import Gold
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.settings import Section
-from lexscore_scorer.tasks import BUILT_IN, Task, built_in_task, task_from
-
-
-def reference_files(reference: Reference, feedback: str) -> dict[str, bytes]:
-    """For a platform or a kit."""
-    public, task = reference.public, reference.public.task
-    phase: dict[str, object] = {"task": task.name, "split": public.split, "feedback": feedback}
-    if len(public.subtasks) == 1:
-        phase["subtask"] = public.subtasks[0].number
-    files = {"phase.yaml": dump_yaml(phase)}
-    if task.name not in BUILT_IN or task.definition != built_in_task(task.name).definition:
-        # A release's hashes could give away a short gold, and a platform has no use for the rest.
-        left_out = ["revision", "needs", *([] if reference.gold else ["release"])]
-        files["task.yaml"] = dump_yaml({k: v for k, v in task.definition.items() if k not in left_out})
-    asking = reference.only(dataset for dataset in public.datasets.values() if dataset.metric.needs_ratings)
-    return {**files, **data_files(reference), **ratings_files(asking)}
+from lexscore_scorer.tasks import Task, task_from
 
 
 def data_files(reference: Reference) -> dict[str, bytes]:
@@ -45,7 +30,7 @@ def gold_files(reference: Reference) -> dict[str, bytes]:
     public, files = reference.public, {}
     for code, gold in reference.gold.items():
         dataset = public.datasets[code]
-        keyed = public.task.item_width == 1 or len(gold.values) < dataset.lines[public.split]
+        keyed = public.task.unit != "pair" or len(gold.values) < dataset.lines[public.split]
         items = public.lists[code].take(gold.places).ids if keyed else None
         files[dataset.gold_file(public.split)] = value_lines(gold.values, items, dataset.metric.kind.gold)
     return files

@@ -8,11 +8,11 @@ from typing import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from lexscore.corpora import plain_text, records
+from lexscore.corpora import records
 from lexscore.corpora.corpus import Corpus, Document, Texts, Use
 from lexscore.corpora.dates import Bin, cut, within_bin_limit, year_of
 from lexscore.corpora.options import CorpusOptions
-from lexscore.corpora.resolve import CorpusPlan, TextFile
+from lexscore.corpora.resolve import USE_COLUMNS, CorpusPlan, TextFile
 from lexscore.corpora.tokenise import Tokeniser
 from lexscore.plumbing.streams import natural
 from lexscore.tables.spelling import normalise
@@ -68,20 +68,19 @@ def uses_file(uses: Iterable[Use], bins: Sequence[Bin]) -> str:
 def _uses_in(file: TextFile) -> Iterator[tuple[Use, str]]:
     """Each with its grouping."""
     assert file.form
-    with plain_text.opened(file.path) as (stream, _):
-        for number, record in enumerate(records.records(file.path, stream, file.form), 1):
-            lemma, text, span = (
-                str(record.get(name) or "") for name in ("lemma", "context", COLUMNS_OF_OFFSETS[0])
-            )
-            offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", span.strip())
-            if not (lemma.strip() and offsets and text[int(offsets[1]) : int(offsets[2])].strip()):
-                message = f"expected a lemma, and its place in the context, in row {number:,}"
-                refuse(str(file.path), message, found=quote(lemma, span))
-            # An identifier is a document's name, and the numbers of a sentence and a token in it.
-            source = re.sub(r"-\d+-\d+$", "", str(record.get("identifier") or f"{lemma} {number}"))
-            year = year_of(str(record.get("date") or "").strip())
-            use = Use(text, int(offsets[1]), int(offsets[2]), lemma.strip(), 0, source, year, 0)
-            yield use, str(record.get("grouping") or "").strip()
+    for number, record in records.records(file.path, file.form, [*USE_COLUMNS, "grouping", "identifier"]):
+        lemma, text, span = (
+            str(record.get(name) or "") for name in ("lemma", "context", COLUMNS_OF_OFFSETS[0])
+        )
+        offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", span.strip())
+        if not (lemma.strip() and offsets and text[int(offsets[1]) : int(offsets[2])].strip()):
+            message = f"expected a lemma, and its place in the context, in row {number:,}"
+            refuse(str(file.path), message, found=quote(lemma, span))
+        # An identifier is a document's name, and the numbers of a sentence and a token in it.
+        source = re.sub(r"-\d+-\d+$", "", str(record.get("identifier") or f"{lemma} {number}"))
+        year = year_of(str(record.get("date") or "").strip())
+        use = Use(text, int(offsets[1]), int(offsets[2]), lemma.strip(), 0, source, year, 0)
+        yield use, str(record.get("grouping") or "").strip()
 
 
 def _bins(found: Sequence[tuple[Use, str]], options: CorpusOptions) -> tuple[Sequence[Bin], Array]:

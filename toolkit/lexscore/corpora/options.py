@@ -19,6 +19,8 @@ class CorpusOptions(NamedTuple):
     date_field: str | None = None
     lines: str | None = None  # Whether a line break ends a sentence.
     language: str = ""
+    separator: str | None = None
+    quotes: str | None = None
 
     @property
     def cuts(self) -> bool:

@@ -24,13 +24,13 @@ Advance = Callable[[int], object]  # Told how much of the file has been read.
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[IO[str], Callable[[], int]]]:
+def opened(path: Path, newline: str | None = None) -> Iterator[tuple[IO[str], Callable[[], int]]]:
     with streamed(path) as (stream, position):
         start = stream.peek(512)
         if other_archive(start) or start.startswith(b"PK\3\4"):
             refuse(str(path), "this is an archive, expected text", "Unpack it.")
         try:
-            yield io.TextIOWrapper(stream, json.detect_encoding(start)), position
+            yield io.TextIOWrapper(stream, json.detect_encoding(start), newline=newline), position
         except UnicodeDecodeError:
             refuse(str(path), "this is not Unicode text", SAVE_AS_TEXT)
 

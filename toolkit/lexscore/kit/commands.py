@@ -6,11 +6,12 @@ import argparse
 import io
 import os
 import sys
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
-from lexscore.kit.locating import locate, open_folder
+from lexscore.kit.locating import Where, open_plain_folder
+from lexscore.kit.options import PathLike, add_command, takes
 from lexscore.kit.output import Outputs
 from lexscore.kit.packing import run_zip
 from lexscore.kit.terminal import as_terminal, summary, tell
@@ -22,66 +23,106 @@ from lexscore_scorer.reading.names import dataset_named
 from lexscore_scorer.reading.public import Public, read_public
 from lexscore_scorer.reading.run import Run, read_run
 from lexscore_scorer.reports.page import failure_page, hint_lines, result_page
+from lexscore_scorer.result import Result
 from lexscore_scorer.scoring import check_run, score_run
 
-Arguments = argparse.Namespace
-Parser = argparse.ArgumentParser
+
+@takes(Where)
+def check(run: PathLike, *, pack: PathLike | None = None, dataset: str | None = None, **where: Any) -> None:
+    """Validate a run without gold.
+
+    Args:
+        run: A zip, a folder or one answer file.
+        pack: Write a clean zip to upload.
+        dataset: The dataset that a file of any name answers.
+
+    Examples:
+        lexscore check run.zip
+        lexscore check answers/ --pack upload.zip
+    """
+    check_in(open_plain_folder(Where(**where), optional=True), Path(run), pack, dataset)
 
 
-def check(arguments: Arguments) -> None:
-    """Validate a run without gold."""
-    with Outputs(arguments.run, reference_path(arguments)) as outputs:
-        outputs.named(arguments.pack, ".zip")
-        public = read_public(folder_of(arguments, optional=True))
-        run = _read(arguments, public)
+def check_in(folder: Folder, source: Path, pack: Any, dataset: str | None) -> None:
+    with Outputs(source, folder.source) as outputs:
+        outputs.named(pack, ".zip")
+        public = read_public(folder)
+        run = read_run_with_advice(source, public, dataset)
         result = check_run(public, run)
         unmatched = ", ".join(code for code, answer in run.answers.items() if answer.unmatched)
-        need = (
-            f"{unmatched}: rows keyed by words need the task's {public.task.unit}s. Name its data with --ref."
-        )
-        if unmatched and arguments.pack:
-            raise LexscoreError(need)
-        if arguments.pack:
-            outputs.write(
-                arguments.pack, run_zip({code: a.values for code, a in run.answers.items()}, public)
+        notes = [*result.notes, *hint_lines(result)]
+        if unmatched:
+            notes.append(
+                f"{unmatched}: rows keyed by words need the task's {public.task.unit}s. "
+                "Name its data with --ref."
             )
-    tell([*result.notes, *hint_lines(result), *([need] if unmatched else [])])
+        if unmatched and pack:
+            raise LexscoreError(notes[-1])
+        if pack:
+            outputs.write(
+                pack, run_zip({code: answer.values for code, answer in run.answers.items()}, public)
+            )
+    tell(notes)
     print(
         as_terminal(["Names and counts are valid." if unmatched else "The run is valid.", *summary(result)]),
         end="",
     )
-    tell([f"Wrote {arguments.pack}."] if arguments.pack else [])
+    if pack:
+        tell([f"Wrote {pack}."])
 
 
-def score(arguments: Arguments) -> None:
-    """Score a run, with confidence intervals."""
-    with Outputs(arguments.run, reference_path(arguments)) as outputs:
-        outputs.named(arguments.html, ".html", ".htm")
-        folder = folder_of(arguments)
-        if folder.find("phase.yaml") and not any(
-            folder.gold_files(d, s) for d in folder.task.datasets.values() for s in d.lines
-        ):
-            raise LexscoreError("This phase's data has no gold, so it cannot score a run. Use check instead.")
-        reference, notes = arguments.read_gold(folder, arguments)
+@takes(check, without=["pack"])
+def score(run: PathLike, *, html: PathLike | None = None, dataset: str | None = None, **where: Any) -> None:
+    """Score a run, with confidence intervals.
+
+    Args:
+        html: Write the detail page, which shows gold.
+
+    Examples:
+        lexscore score run.zip --html run.html
+        lexscore score model.txt --dataset en
+    """
+    folder = open_plain_folder(Where(**where))
+
+    def scored() -> Result:
+        reference = read_reference(require_gold(folder))
+        return score_run(reference, read_run_with_advice(Path(run), reference.public, dataset), "full")
+
+    show_score(scored, lambda result: as_terminal(summary(result)), html, [Path(run), folder.source])
+
+
+def show_score(
+    scored: Callable[[], Any], as_text: Callable[[Any], str], html: Any, inputs: Sequence[Path | None]
+) -> None:
+    with Outputs(*inputs) as outputs:
+        outputs.named(html, ".html", ".htm")
         try:
-            result = score_run(reference, _read(arguments, reference.public), "full")
+            result = scored()
         except Rejected as error:
-            if arguments.html:  # An earlier run's page must not pass for this one's.
-                outputs.write(arguments.html, failure_page(error))
+            if html:  # An earlier run's page must not pass for this one's.
+                outputs.write(html, failure_page(error))
                 outputs.commit()
             raise
-        result = replace(result, caveats=(*notes, *result.caveats))
-        print(arguments.render(result, arguments), end="", flush=True)
+        print(as_text(result), end="", flush=True)
         tell([*result.notes, *hint_lines(result)])
-        if arguments.html:
-            outputs.write(arguments.html, result_page(result))
+        if html:
+            outputs.write(html, result_page(result))
 
 
-def _read(arguments: Arguments, public: Public) -> Run:
+def require_gold(folder: Folder) -> Folder:
+    datasets = folder.task.datasets.values()
+    if folder.find("phase.yaml") and not any(
+        folder.gold_files(d, split) for d in datasets for split in d.lines
+    ):
+        raise LexscoreError("This phase's data has no gold, so it cannot score a run. Use check instead.")
+    return folder
+
+
+def read_run_with_advice(source: Path, public: Public, dataset: str | None) -> Run:
     try:
-        return read_run(arguments.run, public, arguments.dataset)
+        return read_run(source, public, dataset)
     except Rejected as error:
-        raise Rejected(*error.details, *dataset_advice([arguments.run], public, arguments.dataset)) from None
+        raise type(error)(*error.details, *dataset_advice([source], public, dataset)) from None
 
 
 def dataset_advice(runs: Sequence[Path], public: Public, dataset: str | None) -> list[str]:
@@ -98,60 +139,23 @@ def dataset_advice(runs: Sequence[Path], public: Public, dataset: str | None) ->
     ]
 
 
-def build_parser() -> tuple[Parser, Any]:
+def build_parser(*functions: Callable[..., None]) -> tuple[argparse.ArgumentParser, Any]:
     """The parser, and its commands."""
     about = "Score, check and rank submissions to lexical semantics shared tasks."
     ending = (
         "Each command has --help. Exit status: 0 done, 1 submission rejected, 2 bad usage or reference data."
     )
-    parser = Parser("lexscore", description=about, epilog=ending)
+    parser = argparse.ArgumentParser("lexscore", description=about, epilog=ending)
     parser.add_argument("--version", action="version", version=f"lexscore {VERSION}")
-    # The toolkit replaces these with ones that know competitions and their live parts.
-    parser.set_defaults(locate=locate, open_folder=open_folder)
-    parser.set_defaults(read_gold=lambda folder, _: (read_reference(folder), []))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    checks = add_command(commands, check, "check run.zip", "check answers/ --pack upload.zip")
-    checks.add_argument("--pack", metavar="OUT.zip", type=Path, help="write a clean zip to upload")
-    scores = add_command(commands, score, "score run.zip --html run.html", "score model.txt --dataset en")
-    scores.add_argument("--html", metavar="FILE", type=Path, help="write the detail page, which shows gold")
-    scores.set_defaults(render=lambda result, _: as_terminal(summary(result)))
-    for command in (checks, scores):
-        command.add_argument("run", metavar="RUN", type=Path, help="a zip, a folder or one answer file")
-        command.add_argument("--dataset", metavar="CODE", help="the dataset that a file of any name answers")
-        add_reference(command)
+    for function in functions:
+        add_command(commands, function)
     return parser, commands
 
 
-def add_command(commands: Any, run: Callable[[Arguments], None], *examples: str) -> Parser:
-    """The function gives the command its name, and its docstring the help."""
-    lines = [line.strip() for line in (run.__doc__ or "").split("\n")]
-    parser: Parser = commands.add_parser(run.__name__, help=lines[0], description="\n".join(lines))
-    parser.epilog = "examples:\n" + "\n".join(f"  lexscore {example}" for example in examples)
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.set_defaults(command=run)
-    return parser
-
-
-def add_reference(parser: Parser) -> None:
-    group = parser.add_argument_group("reference data")
-    group.add_argument(
-        "--ref",
-        metavar="DIR",
-        help="its folder, or a competition's (default: the kit's, or the installed task)",
-    )
-    group.add_argument("--task", help="a built-in task (default: the folder's own, or semeval2017)")
-    group.add_argument("--split", help="test, dev or trial (default: test, if it is there)")
-    group.add_argument("--subtask", metavar="N", help="only this subtask")
-
-
-def folder_of(arguments: Arguments, optional: bool = False) -> Folder:
-    if arguments.ref and not Path(arguments.ref).exists():
-        raise LexscoreError(f"{arguments.ref}: no such reference folder. In a starting kit, leave out --ref.")
-    return arguments.open_folder(arguments.ref, arguments.task, arguments.split, arguments.subtask, optional)
-
-
-def reference_path(arguments: Arguments) -> Path | None:
-    return arguments.locate(arguments.ref, arguments.task)
+def main() -> int:
+    options = vars(build_parser(check, score)[0].parse_args())
+    return exit_status(partial(options.pop("command"), **options))
 
 
 def exit_status(command: Callable[[], None]) -> int:

@@ -17,7 +17,7 @@ def run_zip(answers: Mapping[str, Array], public: Public) -> bytes:
     for code, values in answers.items():
         dataset, words = (
             public.datasets[code],
-            public.lists[code].ids if public.task.item_width == 1 else None,
+            public.lists[code].ids if public.task.unit != "pair" else None,
         )
         files[dataset.answer_file] = value_lines(values, words, dataset.metric.kind)
     return zip_bytes(files)

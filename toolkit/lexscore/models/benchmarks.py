@@ -9,12 +9,11 @@ import numpy as np
 from lexscore.plumbing.streams import natural
 from lexscore.tables.datasets import TableFile, TableSource, read_tables, with_codes
 from lexscore.tables.grid import Grid
-from lexscore.tables.layouts import Layout
 from lexscore.tables.options import OptionsAsTyped, TableOptions
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.reading import Reading
-from lexscore.tables.resolve import resolve
-from lexscore.tables.task import SubtaskPlan, TaskPlan, design, languages_in, unit_of
+from lexscore.tables.resolve import Layout, resolve
+from lexscore.tables.task import SubtaskPlan, TaskPlan, design, languages_in, list_order, unit_of
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, quote
 from lexscore_scorer.reading.gold import Reference
@@ -48,17 +47,13 @@ def table_suite(
     if by and not any(ratings.groups for ratings in rated.values()):
         raise LexscoreError(f"No table has a column {quote(by)}.")
     # The column of --by tells which pairs to report apart, and not which to resample together.
-    plain = {code: ratings._replace(groups=()) for code, ratings in rated.items()}
+    plain = {code: ratings.with_groups(None) for code, ratings in rated.items()}
     subtasks = [scoring._replace(codes=list(rated))]
-    listed = design(
+    [reference] = design(
         TaskPlan("comparison", "Comparison", subtasks, {"test": plain}, languages_in(dict(tables)))
-    )["test"]
-    subsets = {
-        code: _subsets(code, rated[code], listed.sources[code]) for code in rated if rated[code].groups
-    }
-    return Suite(
-        "", listed.reference, subsets, [note for ratings in rated.values() for note in ratings.notes]
-    )
+    ).values()
+    subsets = {code: _subsets(code, ratings) for code, ratings in rated.items() if ratings.groups}
+    return Suite("", reference, subsets, [note for ratings in rated.values() for note in ratings.notes])
 
 
 def _resolve_by(grid: Grid, options: TableOptions, layout: Layout | None) -> dict[str, Reading]:
@@ -68,8 +63,8 @@ def _resolve_by(grid: Grid, options: TableOptions, layout: Layout | None) -> dic
     return resolve(grid, options if has_column else options._replace(group_by=()), layout)
 
 
-def _subsets(code: str, ratings: Ratings, sources: Array) -> dict[str, Array]:
-    values = np.array(ratings.groups)[sources]
+def _subsets(code: str, ratings: Ratings) -> dict[str, Array]:
+    values = np.array(ratings.groups)[list_order(ratings.items)]
     distinct = sorted(set(ratings.groups), key=natural)
     if len(distinct) > MOST_SUBSETS:
         raise LexscoreError(

@@ -125,7 +125,7 @@ def _benchmarks(suite: Suite, answers: Mapping[str, _Answers], covered: bool) ->
             c: _benchmark(suite.title(c), rankings.get(c), reference.gold[c].places, masks[c], c, answers)
             for c in codes
         }
-        if suite.name and len(subtask.datasets) > 1:
+        if suite.name and subtask.has_global:
             yield _global(suite.title(subtask.global_key), rankings.get(subtask.global_key), own, subtask)
         for code in codes:
             yield own[code]
@@ -217,7 +217,7 @@ def _caption(suites: Sequence[Suite], covered: bool) -> str:
         f"{suite.title(subtask.global_key)} is {subtask.global_rule}."
         for suite in suites
         for subtask in suite.reference.public.subtasks
-        if suite.name and len(subtask.datasets) > 1
+        if suite.name and subtask.has_global
     ]
     scope = (
         "Only the pairs that all models cover are scored. A model's coverage is its share of all pairs."

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Mapping
 
-from lexscore.reports import saving
-from lexscore.reports.data import as_csv, as_json
 from lexscore.reports.figures import intervals_pdf
-from lexscore.reports.formats import ENDINGS, as_text
-from lexscore.reports.latex import preview
-from lexscore.reports.marks import PARTIAL, Marked
-from lexscore.reports.pages import as_figure, folded, page_or_notice, report_page
-from lexscore.reports.shown import Shown
+from lexscore.reports.formats import ENDINGS, PARTIAL, Marked, preview
+from lexscore.reports.shown import Shown, as_figure, folded, page_or_notice, report_page
 from lexscore.reports.standings import marked_scores, marks_legend, pairs_json, pairs_table
 from lexscore.stats.standings import Ranking
 from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.reports.html import bullets, section, tag
 from lexscore_scorer.reports.tables import Cell, Table, as_html
 
-FILES = [*(f"comparison.{ending}" for ending in ENDINGS), "index.html", "preview.tex"]
 LOW_COVERAGE = 0.9  # Below this, a score says as much about the vocabulary as about the model.
 BENCHMARKS_ACROSS = 3  # More do not fit beside each other, so they run down the page.
 DASH = "–"
@@ -28,6 +21,8 @@ DASH = "–"
 
 @dataclass(frozen=True, repr=False)
 class ModelComparison(Shown):
+    FILES = (*(f"comparison.{ending}" for ending in ENDINGS.values()), "index.html", "preview.tex")
+
     rankings: Mapping[str, Ranking]  # By benchmark.
     coverage: Mapping[str, Mapping[str, float]]  # By model and benchmark: the share of pairs held whole.
     also: Mapping[str, str]  # The titles of the metrics that are reported beside the score, by their names.
@@ -58,10 +53,6 @@ class ModelComparison(Shown):
                     }
                 )
         return rows
-
-    def save(self, folder: str | Path, figures: bool = False) -> Path:
-        """Write the folder of --out, with PDF `figures` if asked. Returns its path."""
-        return saving.save(Path(folder), FILES, all_files(self, figures))
 
     def tables(self) -> list[Table]:
         scores = {benchmark: self._scores(benchmark) for benchmark in self.pairs}
@@ -103,6 +94,21 @@ class ModelComparison(Shown):
             for s in r.standings
         ]
 
+    def content(self) -> dict[str, Any]:
+        pairs = {benchmark: pairs_json(ranking) for benchmark, ranking in self.rankings.items()}
+        return {**super().content(), "caption": self.caption, "pairs": pairs, "notes": self.notes}
+
+    def files(self, figures: bool) -> dict[str, str | bytes]:
+        files: dict[str, str | bytes] = {
+            f"comparison.{end}": self.as_text(form) for form, end in ENDINGS.items()
+        }
+        files.update(
+            {"index.html": page_or_notice(lambda: _page(self)), "preview.tex": preview("comparison")}
+        )
+        if figures:
+            files["comparison.pdf"] = intervals_pdf(self.rankings, "Score")
+        return files
+
     def _also(self, model: str, benchmark: str) -> dict[str, float | None]:
         standings = self.rankings[benchmark].standings if benchmark in self.rankings else ()
         statistics: Mapping[str, float] = next((s.statistics for s in standings if s.run == model), {})
@@ -124,28 +130,6 @@ class ModelComparison(Shown):
         if any(row["score"] is None for row in rows):
             legend.append(f"{DASH} Too few are covered for a score.")
         return " ".join(legend)
-
-
-def printed(result: ModelComparison, form: str) -> str:
-    rows = result.rows()
-    if form == "json":
-        pairs = {benchmark: pairs_json(ranking) for benchmark, ranking in result.rankings.items()}
-        about = {"signature": result.signature, "caption": result.caption}
-        return as_json({**about, "rows": rows, "pairs": pairs, "notes": result.notes})
-    if form == "csv":
-        cells = [[*row.values(), result.signature] for row in rows]
-        return as_csv(Table("", [*map(str.title, rows[0]), "Signature"], cells))
-    return as_text(form, result.blocks())
-
-
-def all_files(result: ModelComparison, figures: bool) -> dict[str, str | bytes]:
-    files: dict[str, str | bytes] = {
-        f"comparison.{end}": printed(result, form) for end, form in ENDINGS.items()
-    }
-    files.update({"index.html": page_or_notice(lambda: _page(result)), "preview.tex": preview("comparison")})
-    if figures:
-        files["comparison.pdf"] = intervals_pdf(result.rankings, "Score")
-    return files
 
 
 def _page(result: ModelComparison) -> str:

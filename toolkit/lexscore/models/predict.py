@@ -21,6 +21,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 @dataclass(frozen=True, repr=False)
 class Prediction(Shown):
+    public: Public  # The lists that it answers.
     run: dict[str, Array]  # Ready for `score` and `rank`.
     routes: dict[str, list[str]]  # For each pair, how its harder term was found.
     notes: tuple[str, ...]
@@ -70,7 +71,7 @@ def predict_run(model: Model, public: Public) -> Prediction:
         notes.append(f"Left out for lack of vectors in their languages: {', '.join(skipped)}.")
     run = {code: completed(own.values) for code, own in scored.items()}
     routes = {code: list(own.routes) for code, own in scored.items()}
-    return Prediction(run, routes, tuple(notes), "|".join(f"model:{own}" for own in model.signatures))
+    return Prediction(public, run, routes, tuple(notes), "|".join(f"model:{own}" for own in model.signatures))
 
 
 def lists_of(public: Public) -> dict[str, list[TermPair]]:

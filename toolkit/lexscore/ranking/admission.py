@@ -12,7 +12,7 @@ import numpy as np
 
 from lexscore.plumbing.progress import progress
 from lexscore.plumbing.questions import Choice, Question
-from lexscore.ranking.uploads import NO_RUN, Entry
+from lexscore.ranking.uploads import FAILED, NO_RUN, Entry
 from lexscore.tables.answers import load_run
 from lexscore_scorer.problems import BadReference, LexscoreError, Rejected
 from lexscore_scorer.reading.archive import File
@@ -35,7 +35,7 @@ class Admitted(NamedTuple):
 def apply_deadline(
     entries: list[Entry], deadline: datetime, is_default: bool
 ) -> tuple[list[Entry], list[str]]:
-    """An upload's name gives its day but no hour, so those of the last day count, with a reminder."""
+    """An upload's name gives no hour. Unless the platform's list does, those of the last day count."""
     day, dates = f"{deadline:%Y-%m-%d}", [entry.date for entry in entries if entry.date]
     if is_default and dates and min(dates) > day:
         shown = f"{deadline:%Y-%m-%d %H:%M:%S}"
@@ -44,19 +44,22 @@ def apply_deadline(
             Choice("all are late", ["--deadline", shown]),
         ]
         raise Question([f"Every upload is later than the competition's deadline, {shown} UTC."], choices)
-    timed = [
-        entry._replace(status=entry.status or "late") if entry.date > day else entry for entry in entries
-    ]
+    timed = []
+    for entry in entries:
+        is_late = entry.time > deadline if entry.time else entry.date > day
+        timed.append(entry._replace(status=entry.status or "late") if is_late else entry)
     return timed, _timing_reminders(entries, day, expects_dates=not is_default)
 
 
 def _timing_reminders(entries: list[Entry], day: str, expects_dates: bool) -> list[str]:
     reminders = []
-    last_day = ", ".join(entry.name for entry in entries if entry.date == day and not entry.status)
+    last_day = ", ".join(
+        entry.name for entry in entries if entry.date == day and not (entry.status or entry.time)
+    )
     if last_day:
         reminders.append(
             f"Uploaded on the deadline's day, and counted as in time: {last_day}. "
-            "Check their hours on the platform."
+            "Check their hours on the platform, or add --submissions."
         )
     undated = [entry for entry in entries if not entry.date]
     if any(entry.number is not None for entry in undated) or (expects_dates and undated == entries):
@@ -72,7 +75,7 @@ def admit(
     limit: int | None = None,
 ) -> tuple[list[Admitted], list[LeftOut]]:
     admitted, left_out = [], []
-    used: Counter[tuple[str, int]] = Counter()
+    used: Counter[tuple[str, object]] = Counter()
     originals = _originals_of_reruns(entries)
     for entry in progress("Reading", "run", entries[::-1]):  # The latest first.
         reason = _reason_unread(entry, phases, originals)
@@ -83,13 +86,18 @@ def admit(
         left_out += faults[::-1]
         kept = {}
         for number, answers in valid.items():
+            # Where each dataset is ranked by itself, so is each counted by itself.
+            is_apart = not reference.public.task.subtasks[number - 1].best
+            displaced = []
             if limit and entry.team and not entry.status:
-                used[entry.team.casefold(), number] += 1
-                if used[entry.team.casefold(), number] > limit:
-                    reason = f"{entry.team} has later valid runs, and only the last {limit} count."
-                    left_out.append(LeftOut(entry.name, number, reason))
-                    continue
-            kept.update(answers)
+                keys = {code: (entry.team.casefold(), code if is_apart else number) for code in answers}
+                used.update(set(keys.values()))
+                displaced = [code for code in answers if used[keys[code]] > limit]
+            if displaced:
+                where = f" on {', '.join(displaced)}" if is_apart else ""
+                reason = f"{entry.team} has later valid runs{where}, and only the last {limit} count."
+                left_out.append(LeftOut(entry.name, number, reason))
+            kept.update({code: answer for code, answer in answers.items() if code not in displaced})
         if kept:
             admitted.append(Admitted(entry, Run(kept)))
     return admitted[::-1], left_out[::-1]
@@ -113,9 +121,12 @@ def _reason_unread(entry: Entry, phases: Collection[int], originals: dict[str, s
         return f"It is from phase {entry.phase}."
     if entry.name in originals:
         return f"It is the platform's re-run of {originals[entry.name]}."
-    return {"excluded": "The organiser excluded it.", NO_RUN: "It is no run, by its name."}.get(
-        entry.status, ""
-    )
+    reasons = {
+        "excluded": "The organiser excluded it.",
+        FAILED: "It failed on the platform.",
+        NO_RUN: "It is no run, by its name.",
+    }
+    return reasons.get(entry.status, "")
 
 
 def _originals_of_reruns(entries: list[Entry]) -> dict[str, str]:
@@ -123,7 +134,7 @@ def _originals_of_reruns(entries: list[Entry]) -> dict[str, str]:
     uploads = Counter(entry.upload for entry in entries if entry.upload)
     first: dict[tuple[str, bytes], str] = {}
     originals = {}
-    for entry in (entry for entry in entries if uploads[entry.upload] > 1):
+    for entry in (entry for entry in entries if uploads[entry.upload] > 1 and entry.status != FAILED):
         with suppress(LexscoreError):  # It is reported when it is read as a run.
             content = hashlib.sha256(cast(File, entry.load()).data).digest()
             if first.setdefault((entry.upload, content), entry.name) != entry.name:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from string import ascii_uppercase
+from typing import TYPE_CHECKING, Iterator
 
 import numpy as np
 
 from lexscore.ranking import tables
-from lexscore.ranking.overview import overview, statistics_overview, teams_overview
-from lexscore.ranking.result import RankResult
-from lexscore.reports.pages import as_figure, folded, report_page
+from lexscore.ranking.tables import overview, statistics_overview, teams_overview
+from lexscore.reports.shown import as_figure, folded, report_page
 from lexscore.reports.standings import pairs_table
 from lexscore.stats.standings import Ranking
 from lexscore_scorer.problems import plural
@@ -17,28 +17,30 @@ from lexscore_scorer.reports.html import Html, aside, bullets, join, section, ta
 from lexscore_scorer.reports.tables import as_html
 from lexscore_scorer.tasks import Subtask
 
+if TYPE_CHECKING:
+    from lexscore.ranking.rankings import Rankings
+
 # Beyond these numbers of runs, nobody could read the table, and pairs.csv has it all.
 MOST_RUNS_FOR_PAIRS = 20
 MOST_RUNS_FOR_MATRIX = 60
 
 
-def results_page(result: RankResult) -> str:
+def results_page(result: Rankings) -> str:
     title = f"Results of {result.task.title}"
-    runs = {standing.run for ranking in result.rankings.values() for standing in ranking.standings}
-    winners = (_winner(subtask, result) for subtask in result.subtasks)
+    runs = {standing.run for _, standing in result.standings()}
+    winners = (winner for subtask in result.subtasks for winner in _winners(subtask, result))
     return report_page(
         title,
         tag("header", tag("h1", title), *winners, aside(f"{plural(len(runs), 'run')}.")),
         *(_subtask(subtask, result) for subtask in result.subtasks),
-        section("Notes", bullets([*tables.remarks(result), tables.LEGEND])),
+        section("Notes", bullets([*result.remarks(), tables.LEGEND])),
         signature=result.signature,
     )
 
 
-def revision_page(result: RankResult) -> str:
+def revision_page(result: Rankings) -> str:
     title = f"{result.task.title}: the gold was corrected"
-    standings = [standing for ranking in result.rankings.values() for standing in ranking.standings]
-    moved = {s.run for s in standings if s.before and s.before.rank != s.rank}
+    moved = {s.run for _, s in result.standings() if s.before and s.before.rank != s.rank}
     summary = f"Every run stays valid, and was scored again. Runs with another rank anywhere: {len(moved)}."
     parts = []
     for subtask in result.subtasks:
@@ -52,17 +54,17 @@ def revision_page(result: RankResult) -> str:
     )
 
 
-def _winner(subtask: Subtask, result: RankResult) -> Html:
+def _winners(subtask: Subtask, result: Rankings) -> Iterator[Html]:
     main = result.main_ranking(subtask)
-    best = [standing for standing in main.standings if standing.rank == 1] if main else []
-    if not (main and best):
-        return Html()
-    names = tag("strong", tag("bdi", ", ".join(dict.fromkeys(s.team or s.run for s in best))))
-    title = subtask.title if len(subtask.datasets) == 1 else main.title
-    return tag("p", f"{title}: ", names, f" with {best[0].score.value:.3f}")
+    for ranking in [main] if main else result.rankings_of(subtask).values():
+        best = [standing for standing in ranking.standings if standing.rank == 1]
+        if best:
+            names = tag("strong", tag("bdi", ", ".join(dict.fromkeys(s.team or s.run for s in best))))
+            title = subtask.title if len(subtask.datasets) == 1 else ranking.title
+            yield tag("p", f"{title}: ", names, f" with {best[0].score.value:.3f}")
 
 
-def _subtask(subtask: Subtask, result: RankResult) -> Html:
+def _subtask(subtask: Subtask, result: Rankings) -> Html:
     others = [teams_overview(subtask, result)] if result.has_teams else []
     others += [statistics_overview(subtask, result)] if len(subtask.metric.statistics) > 1 else []
     parts = [folded(_short(table.title, subtask), as_figure(table)) for table in others if table.rows]

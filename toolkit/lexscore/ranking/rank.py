@@ -36,6 +36,7 @@ class EntryRules(NamedTuple):
     """Which runs are ranked."""
 
     teams: Path | None = None
+    submissions: Path | None = None
     phases: Collection[int] = ()
     dataset: str | None = None
     runs_counted: int | None = None
@@ -70,7 +71,15 @@ def rank_runs(runs: Runs, gold: RankingGold, rules: EntryRules) -> Rankings:
     notes += caveats(final, [code for code in final.gold if code in rankings])
     reminders += [*_mixed_subtasks(final.public, admitted), *admission.identical_predictions(admitted)]
     signatures = [signature(_narrowed(own, rules.dataset)) for own in (final, gold.before) if own]
-    return Rankings(final.public.task, rankings, tuple(left_out), tuple(notes), tuple(reminders), *signatures)
+    return Rankings(
+        final.public.task,
+        final.public.split,
+        rankings,
+        tuple(left_out),
+        tuple(notes),
+        tuple(reminders),
+        *signatures,
+    )
 
 
 def _narrowed(reference: Reference, dataset: str | None) -> Reference:
@@ -92,7 +101,7 @@ def _require_same_lists(earlier: Public, public: Public) -> None:
 def _admit(runs: Runs, reference: Reference, rules: EntryRules) -> _Field:
     public = reference.public
     paths = [] if isinstance(runs, Mapping) else list(map(Path, runs))
-    entries, reminders = gather(paths, public.task, rules.phases, lone=bool(rules.dataset))
+    entries, reminders = gather(paths, public.task, rules.phases, bool(rules.dataset), rules.submissions)
     if isinstance(runs, Mapping):
         entries = [_named_entry(str(name), run) for name, run in runs.items()]
     if not entries:
@@ -107,17 +116,22 @@ def _admit(runs: Runs, reference: Reference, rules: EntryRules) -> _Field:
     if not admitted:
         reasons = (f"{run}: {reason}" for run, _, reason in left_out)
         raise Rejected(*reasons, *dataset_advice(paths, public, rules.dataset))
-    return _Field(admitted, left_out, _rules_applied(entries, rules), reminders)
+    return _Field(admitted, left_out, _rules_applied(entries, rules, public), reminders)
 
 
 def _named_entry(name: str, run: Any) -> Entry:
     return Entry(name, lambda: run, name)
 
 
-def _rules_applied(entries: Sequence[Entry], rules: EntryRules) -> list[str]:
+def _rules_applied(entries: Sequence[Entry], rules: EntryRules, public: Public) -> list[str]:
     notes = []
     if rules.runs_counted and any(entry.team for entry in entries):
-        notes.append(f"The ranking counts a team's last {plural(rules.runs_counted, 'valid run')}.")
+        scope = (
+            ""
+            if all(subtask.best for subtask in public.subtasks)
+            else " for each dataset that is ranked by itself"
+        )
+        notes.append(f"The ranking counts a team's last {plural(rules.runs_counted, 'valid run')}{scope}.")
     if rules.deadline and any(entry.date for entry in entries):
         notes.append(f"The deadline is {rules.deadline:%Y-%m-%d %H:%M:%S} UTC.")
     return notes

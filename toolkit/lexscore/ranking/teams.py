@@ -6,8 +6,8 @@ import difflib
 from pathlib import Path
 from typing import Iterator, NamedTuple, Sequence
 
-from lexscore.ranking.uploads import NO_RUN, Entry
-from lexscore.tables.cells import open_sheet, padded
+from lexscore.ranking.uploads import FAILED, NO_RUN, Entry
+from lexscore.tables.grid import open_sheet, padded
 from lexscore_scorer.problems import LexscoreError, Problem, quote, refuse, some
 from lexscore_scorer.reading.numbers import numbers
 
@@ -41,7 +41,8 @@ def apply_teams(path: Path, entries: Sequence[Entry]) -> tuple[list[Entry], list
         for index, entry in enumerate(entries):
             if row.matches(entry):
                 entries[index] = entry._replace(
-                    team=row.team or entry.team, status=row.status or entry.status
+                    team=row.team or entry.team,
+                    status=entry.status if entry.status == FAILED else row.status or entry.status,
                 )
     lists = {"but without a run": [row.account for row in unmatched], "but not used, the columns": others}
     return entries, [f"In {path.name} {what}: {some(names, 20)}." for what, names in lists.items() if names]

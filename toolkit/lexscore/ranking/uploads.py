@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import zipfile
 from collections import Counter
+from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Collection, Iterator, NamedTuple, Sequence
 
 from lexscore.plumbing.streams import children
-from lexscore_scorer.problems import LexscoreError, Rejected, plural, printable
+from lexscore.tables.grid import open_sheet, padded
+from lexscore_scorer.problems import LexscoreError, Rejected, plural, printable, quote, refuse, some
 from lexscore_scorer.reading.archive import CLUTTER, MAX_TOTAL_BYTES, ZIP_ERRORS, File, open_member
 from lexscore_scorer.reading.names import dataset_named, may_be_answer
 from lexscore_scorer.tasks import Task
@@ -19,8 +21,9 @@ CODALAB_NOTE = (
     "CodaLab's download holds only one run per user, the one on the leaderboard. Other runs are not "
     "ranked here, and the download does not tell which of two accounts submitted last."
 )
-NO_RUN = "no run"
+NO_RUN, FAILED = "no run", "failed"
 _FAILURES = "failed.txt"
+_SUBMISSION_COLUMNS = ("submission id", "owner", "created when", "status", "phase")
 _CODABENCH = re.compile(r"(\d+)_(.+?)_PhaseId(\d+)_(\d{4}-\d\d-\d\d)[_:]\d\d-\d\d_.*")
 _OLDER_CODABENCH = re.compile(r"ID_(\d+)_(.+?)(\.zip)?")
 _SUBTASK_FOLDER = re.compile(r"answer|(sub)?task.?\d(.\w+lingual)?", re.I)
@@ -36,14 +39,19 @@ class Entry(NamedTuple):
     upload: str = ""  # On Codabench, what a re-run shares with its original.
     phase: int | None = None
     date: str = ""  # Of the upload, in UTC.
+    time: datetime | None = None  # The same in full, where the platform's list tells it.
     team: str = ""  # Empty where teams are not known.
     failed: bool = False  # Listed in a Codabench download, but not in it.
-    status: str = ""  # "baseline", "late", "excluded", or NO_RUN for any other file.
+    status: str = ""  # "baseline", "late", "excluded", FAILED, or NO_RUN for any other file.
     folders: tuple[str, ...] = ()  # Those above a researcher's run, which tell equal names apart.
 
 
 def gather(
-    sources: Sequence[Path], task: Task, phases: Collection[int], lone: bool = False
+    sources: Sequence[Path],
+    task: Task,
+    phases: Collection[int],
+    lone: bool = False,
+    submissions: Path | None = None,
 ) -> tuple[list[Entry], list[str]]:
     """Every run with a name of its own, in the order of submission, and reminders for the organiser.
 
@@ -66,8 +74,92 @@ def gather(
     # Overlapping Codabench downloads hold the same submission under the same number; a good copy wins.
     entries.sort(key=lambda entry: not entry.failed)
     once = {entry.name if entry.upload else index: entry for index, entry in enumerate(entries)}
-    entries = sorted(once.values(), key=lambda entry: entry.number or 0)
-    return _with_unique_names(entries), _reminders([entry for entry in entries if entry.number is not None])
+    entries = list(once.values())
+    reminders = _reminders([entry for entry in entries if entry.number is not None])
+    if submissions:
+        entries, reminders = _as_the_platform_lists_them(submissions, entries, phases)
+    return _with_unique_names(sorted(entries, key=lambda entry: entry.number or 0)), reminders
+
+
+def _as_the_platform_lists_them(
+    path: Path, entries: Sequence[Entry], phases: Collection[int]
+) -> tuple[list[Entry], list[str]]:
+    """With each upload's owner, hour and status, and an entry for each that the download lacks. Also
+    reminders.
+    """
+    listed = _read_submissions(path)
+    uploads = {entry.number: entry for entry in entries if entry.number is not None}
+    ranked = [number for number, entry in uploads.items() if not phases or entry.phase in phases]
+    unlisted = [uploads[number].name for number in ranked if number not in listed]
+    if unlisted or not ranked:
+        found = f"it lacks {some(unlisted)}" if unlisted else "no run is from a Codabench download"
+        refuse(path.name, found, "Give the list of all submissions, and the download as it came.")
+    # A re-run has a later hour of its own, but the name of its original's file.
+    first_times: dict[str, datetime] = {}
+    for number in sorted(set(uploads) & set(listed)):
+        first_times.setdefault(uploads[number].upload, listed[number].time)
+    known, reminders = [entry for entry in entries if entry.number not in listed], []
+    ranked_phases = {listed[number].phase for number in ranked}
+    for number, (owner, time, status, phase) in listed.items():
+        entry = uploads.get(number)
+        if entry:
+            time = first_times[entry.upload]
+        elif phase in ranked_phases:
+            entry = _zip_entry(
+                f"{owner} #{number}",
+                partial(_fail, f"{path.name} lists it, but the download lacks it."),
+                owner,
+            )
+        else:
+            continue
+        if number not in uploads and status != FAILED:
+            reminders.append(f"The download lacks {entry.name}, which may be one of its team's last runs.")
+        if status not in ("finished", FAILED):
+            reminders.append(f"{entry.name} is {status} on the platform. It counts if it is valid.")
+        status = FAILED if status == FAILED else ""
+        known.append(
+            entry._replace(
+                number=number, account=owner, team=owner, date=f"{time:%Y-%m-%d}", time=time, status=status
+            )
+        )
+    return known, reminders
+
+
+class Submission(NamedTuple):
+    owner: str
+    time: datetime
+    status: str
+    phase: str  # Its name.
+
+
+def _read_submissions(path: Path) -> dict[int, Submission]:
+    """What Codabench gives under "Download as CSV"."""
+    sheet = open_sheet(path, r"(.*\|)?submission id(\|.*)?", separators="\t;,")
+    names = [cell.lower() for cell in sheet.heading[-1][1]] if sheet.heading else []
+    if not set(_SUBMISSION_COLUMNS) <= set(names):
+        refuse(
+            path.name,
+            f"expected Codabench's list of submissions, with the columns {', '.join(_SUBMISSION_COLUMNS)}",
+        )
+    listed = {}
+    for (line, _), cells in zip(sheet.rows, padded(path.name, sheet.rows, len(names))):
+        number, owner, when, status, phase = (cells[names.index(column)] for column in _SUBMISSION_COLUMNS)
+        stamp = re.fullmatch(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)", when)
+        try:
+            time = datetime.strptime("".join(stamp.groups()) if stamp else "", "%Y-%m-%d%H:%M:%S%z")
+            listed[int(number)] = Submission(
+                printable(owner), time.astimezone(timezone.utc), status.lower(), phase
+            )
+        except ValueError:
+            remedy = "Give the file as it came: a spreadsheet changes the times."
+            refuse(
+                path.name,
+                "expected a number, and a time such as 2027-02-11T10:00:00Z",
+                remedy,
+                line,
+                quote(number, when),
+            )
+    return listed
 
 
 def _require_one_phase(source: Path, entries: list[Entry]) -> None:
@@ -90,7 +182,7 @@ def _reminders(uploads: list[Entry]) -> list[str]:
         span = f", dated {dates[0]} to {dates[-1]}" if dates else ""
         notes.append(
             f"Read {plural(len(uploads), 'upload')}{span}. Compare that with the platform's list: "
-            "a download is easily incomplete."
+            "a download is easily incomplete. For Codabench, --submissions does that."
         )
     return notes
 
@@ -161,7 +253,8 @@ def _download(members: list[tuple[str, Callable[[], bytes]]]) -> Iterator[Entry]
             yield entry
         elif name == _FAILURES:
             lines = read().decode(errors="replace").splitlines()
-            listed = filter(None, (_platform_entry(line, _fail) for line in lines))
+            fail = partial(_fail, f"The platform failed to download it (see {_FAILURES}).")
+            listed = filter(None, (_platform_entry(line, fail) for line in lines))
             yield from (entry._replace(failed=True) for entry in listed)
         elif not _CODALAB_EXTRAS.fullmatch(name):
             yield _zip_entry(name[:-4], read, name[:-4]) if name.lower().endswith(".zip") else _no_run(name)
@@ -191,8 +284,8 @@ def _zip_entry(name: str, read: Callable[[], bytes], account: str) -> Entry:
     return Entry(printable(name), lambda: File(f"{name}.zip", "upload.zip", read()), printable(account))
 
 
-def _fail() -> bytes:
-    raise Rejected(f"The platform failed to download it (see {_FAILURES}). Download it again.")
+def _fail(reason: str) -> bytes:
+    raise Rejected(f"{reason} Download it again.")
 
 
 def _is_one_run(folder: Path, task: Task, lone: bool) -> bool:

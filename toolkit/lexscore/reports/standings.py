@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from lexscore.reports.data import Plain, csv_cell
-from lexscore.reports.marks import TIED, Marked
+from lexscore.reports.formats import TIED, Marked
 from lexscore.stats.standings import Ranking
 from lexscore_scorer.reports.tables import Cell, Table
 from lexscore_scorer.result import DECIMALS
@@ -13,19 +13,20 @@ from lexscore_scorer.result import DECIMALS
 
 def marks_legend(scope: str) -> str:
     return (
-        f"The best is in bold. {TIED} Not significantly below the best, "
+        f"The best is in bold. {TIED} Not significantly different from the best, "
         "by a paired bootstrap test at 5% with "
         f"the max-t correction for all pairs {scope}. Without that correction, its p may be below 0.05."
     )
 
 
 def marked_scores(ranking: Ranking) -> dict[str, Marked]:
-    """The best is that of the ranked runs: a baseline or a late run can only tie with it."""
+    """The best is that of the ranked runs. A baseline or a late run may tie with it, or beat it."""
     best = [index for index, standing in enumerate(ranking.standings) if standing.rank == 1]
-    is_beaten = ranking.pairs.compared.beats[best].any(axis=0)
+    beats = ranking.pairs.compared.beats
+    differs = (beats[best] | beats.T[best]).any(axis=0)
     return {
-        s.run: Marked(s.score.value, best=s.rank == 1, tied=bool(best) and not beaten)
-        for s, beaten in zip(ranking.standings, is_beaten)
+        s.run: Marked(s.score.value, best=s.rank == 1, tied=bool(best) and not apart)
+        for s, apart in zip(ranking.standings, differs)
     }
 
 

@@ -14,7 +14,7 @@ from lexscore_scorer.kernel import ratio
 from lexscore_scorer.metrics import Metric, ranks
 
 MIN_SHARED = 3  # Any two items correlate perfectly.
-SPLITS = 100
+HALVINGS = 100
 REST_PEARSON, REST_SPEARMAN = "Each against the rest, Pearson", "Each against the rest, Spearman"
 ALPHA = "Krippendorff's alpha, interval"
 _SPARSE = 0.05  # The share of filled cells below which sparse products are the faster.
@@ -208,7 +208,7 @@ def _icc(count: Array, means: Array, within: Array, ratings: Array | None = None
 def _halves(ratings: Array) -> list[Array]:
     """Items by random splits of the raters: the mean rating in each half."""
     random, raters = np.random.RandomState(SEED), ratings.shape[1]
-    first = np.array([random.permutation(raters) < raters // 2 for _ in range(SPLITS)], float).T
+    first = np.array([random.permutation(raters) < raters // 2 for _ in range(HALVINGS)], float).T
     rated, halves = np.isfinite(ratings), np.hstack([first, 1 - first])
     return np.hsplit(ratio(np.where(rated, ratings, 0) @ halves, rated @ halves), 2)
 

@@ -84,7 +84,7 @@ def rank_entrants(
         scoring.add_resamples(reference, runs, scored, RANKING_RESAMPLES, bar.update)
     titles, metrics = {}, _metrics(reference)
     for subtask in reference.public.subtasks:
-        if with_global and len(subtask.datasets) > 1:
+        if with_global and subtask.has_global:
             titles[subtask.global_key] = f"{subtask.title}: global score"
             for scores in scored:
                 overall = scoring.score_global(subtask, scores)

@@ -12,7 +12,7 @@ from lexscore_scorer.reading.archive import File
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reading.run import Answer, NotEntered, Run, checked_answer, read_run
 from lexscore_scorer.reading.sheet import normalised
-from lexscore_scorer.reading.values import Values
+from lexscore_scorer.reading.values import LineFormat, Values
 
 
 def load_run(source: Any, public: Public, dataset: str | None = None) -> Run:
@@ -41,8 +41,8 @@ def load_run(source: Any, public: Public, dataset: str | None = None) -> Run:
 
 def _answer(given: Any, code: str, public: Public) -> Answer:
     form, width = public.line_format(code), public.task.item_width
-    keys, cells = _keys_and_cells(_by_id(given) if form.unit == "item" else given, code, width)
-    if keys is None and width == 1 and code in public.unlisted:
+    keys, cells = _keys_and_cells(_by_id(given, form) if form.unit == "item" else given, code, width)
+    if keys is None and form.unit != "pair" and code in public.unlisted:
         refuse(code, "its words have no fixed order, so give a mapping of words to values")
     try:
         values = np.array(cells, float)
@@ -69,12 +69,18 @@ def _answer(given: Any, code: str, public: Public) -> Answer:
     return checked_answer(Values(code, lines.tolist(), items, values, [], problems), code, public)
 
 
-def _by_id(given: Any) -> Any:
+def _by_id(given: Any, form: LineFormat) -> Any:
     """IDs are often whole numbers, and then a pandas index holds them, not positions."""
+    width = form.key_width
     if hasattr(given, "itertuples"):
+        if set(form.id_columns) <= set(given.columns):
+            given = given.set_index(list(form.id_columns))
         given = list(given.itertuples(index=given.shape[1] == 1, name=None))
     rows = list(given.items()) if hasattr(given, "items") else given
-    return [(str(row[0]), *row[1:]) for row in rows] if _are_rows(rows) else given
+    if not _are_rows(rows):
+        return given
+    flat = [(*row[0], *row[1:]) if isinstance(row[0], tuple) else row for row in rows]
+    return [(*map(str, row[:width]), *row[width:]) for row in flat]
 
 
 def _keys_and_cells(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:

@@ -6,34 +6,79 @@ The cells never choose between two readings. Where they contradict the header, t
 from __future__ import annotations
 
 import re
+from string import ascii_lowercase
 from typing import Sequence
 
 import numpy as np
 
 from lexscore.plumbing.questions import Form, Question
 from lexscore.stats import row_means
-from lexscore.tables import header
 from lexscore.tables.grid import Grid
 from lexscore.tables.reading import Reading, rating_values
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import Problem, refuse
+from lexscore_scorer.reading.values import IDENTIFIER
+
+# The stem of a series such as `rater1, rater2` or `Annotator A, Annotator B`. `1, 2, 3` has none.
+_RATER_STEMS = {
+    *("", "r", "rater", "a", "ann", "ano", "annotator", "judge", "coder", "worker"),
+    *("p", "participant", "s", "sub", "subj", "subject", "rating", "judgment", "judgement"),
+}
+_LETTERED_STEMS = {*_RATER_STEMS, "sim"}  # `Sim1, Sim2` are two scales in published tables.
+_NUMBERED = re.compile(r"([^\W\d_]*)[\W_]*\d{1,3}")  # Four digits are a year.
+_LETTERED = re.compile(r"(?:([^\W\d_]+)[\W_]+)?([a-z])")
+
+WORD = re.compile(r"\W*(word|term|w)[\W_]?[12]", re.I)
+WHO_RATED = re.compile(r"(rater|annotator|participant|worker)([\W_]?id)?|subject[\W_]?id", re.I)
+RESPONDENT = re.compile(r"(response|respondent|prolific)[\W_]?(p?id)?|subject|e-?mail.*|timestamp", re.I)
+# A column's name says that it is the gold if one of its words is of the first kind, and none of the second.
+_GOLD_WORD = re.compile(
+    r"(sim|related|relat$|judg|rat(ing|e$)|scor|gold|label|mean|av(g|e)|median|human|value|grade|complexity|change|tag$|answer).*"
+)
+_OTHER_WORD = re.compile(
+    r"n|no|num(ber)?|count|time|sec(ond)?s?|ms|rt|duration|sd|std(ev|dev)?|var(iance)?|conf.*|rank|freq.*|len(gth)?"
+)
+REMARK = re.compile(r"(pos|comments?|notes?)[\W_]?\d?", re.I)
+
+
+def rater_series(header: Sequence[str]) -> list[list[int]]:
+    """Each group of two or more columns that are named as raters, alike but for a number or a letter."""
+    numbered: dict[str, list[int]] = {}
+    lettered: dict[str, list[int]] = {}
+    for column, name in enumerate(map(str.lower, header)):
+        by_number, by_letter = _NUMBERED.fullmatch(name), _LETTERED.fullmatch(name)
+        if by_number and by_number[1] in _RATER_STEMS:
+            numbered.setdefault(by_number[1], []).append(column)
+        elif by_letter and (by_letter[1] or "") in _LETTERED_STEMS:
+            lettered.setdefault(by_letter[1] or "", []).append(column)
+    # Letters must run from A, or `M, S` would pass for raters.
+    from_a = [
+        s for s in lettered.values() if ascii_lowercase.startswith("".join(header[c][-1] for c in s).lower())
+    ]
+    return [series for series in (*numbered.values(), *from_a) if len(series) > 1]
+
+
+def columns_named(header: Sequence[str], kind: re.Pattern[str]) -> list[int]:
+    return [column for column, name in enumerate(header) if kind.fullmatch(name)]
+
 
 COLUMNS_SHOWN = 30
 _MOSTLY = 0.75  # Published means have slips, so a column is the raters' mean if this share of it agrees.
 _TAG = re.compile(r"[nvajr]|nn|vb|jj|(noun|verb|adj|adv)\w*", re.I)
 _EXPLANATION = (
     "Give columns by number or name. WORDS is one or two columns.",
-    "GOLD is one column, or several raters to average, as in 4-13.",
+    "GOLD is one column, or several raters to average, as in 4-13. "
+    "Each cell holds a number or a list of them.",
     "If each row is one person's rating, --rater COLUMN names who rated.",
     "If several columns are each the gold of their own dataset, write --separate in place of --columns.",
-    "For words in sentences, new takes --id COLUMN --context COLUMN... in place of WORDS.",
+    "For words in sentences, new takes --context COLUMN... in place of WORDS.",
 )
 
 
 def with_named_columns(grid: Grid, reading: Reading, names: Sequence[str]) -> Reading:
     """`names` are the words, then the ratings. Either part may be left to the header."""
     named = grid.find(names)
-    if reading.key:
+    if reading.key or reading.by_id:
         return reading._replace(ratings=named)
     # With a row for each rating there is one column of ratings, so the words may be numbers too.
     is_long = reading.rater is not None and len(named) > 1
@@ -46,23 +91,45 @@ def with_named_columns(grid: Grid, reading: Reading, names: Sequence[str]) -> Re
 
 def with_stated_columns(grid: Grid, reading: Reading) -> Reading:
     """Fills in the key and the ratings, where the user has not named them."""
-    if reading.key and reading.ratings:
+    if (reading.key or reading.by_id) and reading.ratings:
         return reading
     free = _without_a_role(grid, reading)
     texts = [column for column in free if holds_words(grid, column, reading.missing)]
-    if not reading.ratings:
-        first_word = min(reading.key or texts, default=0)
+    is_inferred = not reading.ratings
+    if is_inferred:
+        first_word = min(reading.key or reading.context or texts, default=0)
         scores = [c for c in free if c not in texts and not (c < first_word and _counts_rows(grid, c))]
         reading = _with_ratings(grid, reading, _numbers_or_else_labels(grid, scores))
     texts = [column for column in texts if column not in reading.ratings]
-    return reading._replace(key=reading.key or _words(grid, texts, reading.ratings))
+    if not (reading.key or reading.by_id):
+        reading = reading._replace(key=_words(grid, texts, reading.ratings))
+    if is_inferred and len(reading.ratings) == 1 and not _names_gold(grid.header[reading.ratings[0]]):
+        unexplained = [
+            c for c in _without_a_role(grid, reading) if not (_counts_rows(grid, c) or _holds_tags(grid, c))
+        ]
+        if unexplained:
+            doubt = (
+                f"nothing says that {grid.titles(reading.ratings)} is the gold, "
+                f"and not {grid.titles(unexplained)}"
+            )
+            raise columns_question(grid, doubt, gold_form(reading))
+    return reading
+
+
+def gold_form(reading: Reading) -> list[str]:
+    return ["--columns", "GOLD"] if reading.by_id else ["--columns", "WORDS", "GOLD"]
+
+
+def _names_gold(title: str) -> bool:
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", title)]
+    return any(map(_GOLD_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words))
 
 
 def holds_words(grid: Grid, column: int, missing: Sequence[str]) -> bool:
     """A term may be a number, and a rating may be mistyped. Ratings are later checked cell by cell."""
-    if header.WORD.fullmatch(grid.header[column]):
+    if WORD.fullmatch(grid.header[column]):
         return True
-    if grid.holds_labels(column):
+    if grid.holds_labels(column) or grid.holds_lists(column):
         return False
     texts, known = grid.texts(column, missing), grid.numbers(column)
     return len(texts) >= len(known) and len(set(texts)) > len(np.unique(known))
@@ -86,23 +153,22 @@ def columns_question(
 
 
 def _without_a_role(grid: Grid, reading: Reading) -> list[int]:
-    taken = {*reading.key, *reading.ratings, *reading.context, reading.rater, reading.group}
-    taken.update(column for column, _ in (*reading.keep, *reading.drop))
-    taken.update(header.named(grid.header, header.IDENTIFIER), header.named(grid.header, header.REMARK))
+    taken = set(reading.used)
+    taken.update(columns_named(grid.header, IDENTIFIER), columns_named(grid.header, REMARK))
     return [column for column in grid.columns if column not in taken and not grid.is_empty(column)]
 
 
 def _numbers_or_else_labels(grid: Grid, columns: list[int]) -> list[int]:
-    """Beside numbers, a column of true and false is a flag."""
-    return [column for column in columns if not grid.holds_labels(column)] or columns
+    """Beside numbers, a column of true and false is a flag, and a list may be anything."""
+    return [c for c in columns if not (grid.holds_labels(c) or grid.holds_lists(c))] or columns
 
 
 def _with_ratings(grid: Grid, reading: Reading, scores: list[int]) -> Reading:
     """The one series of raters, or else the only column of numbers."""
-    series = [own for own in header.rater_series(grid.header) if set(own) & set(scores)]
+    series = [own for own in rater_series(grid.header) if set(own) & set(scores)]
     if len(scores) == 1 and not series:
         return reading._replace(ratings=scores)
-    form = ["--columns", *([] if reading.by_id else ["WORDS"]), "GOLD"]
+    form = gold_form(reading)
     if len(series) != 1 or reading.rater is not None:
         raise columns_question(grid, "the table does not state which column is the gold", form)
     raters = [column for column in series[0] if not grid.is_empty(column)]
@@ -122,7 +188,7 @@ def _mean_among(grid: Grid, columns: Sequence[int], ratings: Array) -> int | Non
 def _words(grid: Grid, texts: list[int], ratings: Sequence[int]) -> list[int]:
     """Those named word1 and word2, the two of text before the ratings, or the only one or two of text."""
     numbered = [column for column in texts if grid.header[column].endswith(("1", "2"))]
-    if len(numbered) == 2 and numbered == header.named(grid.header, header.WORD):
+    if len(numbered) == 2 and numbered == columns_named(grid.header, WORD):
         return numbered
     before = [column for column in texts if column < min(ratings)]
     words = before if len(before) == 2 else texts
@@ -135,7 +201,7 @@ def _can_be_an_item(grid: Grid, words: Sequence[int], ratings: Sequence[int]) ->
     if any(_holds_tags(grid, column) for column in words):
         return False
     if len(words) == 1:
-        return not header.WORD.fullmatch(grid.header[words[0]])  # word2 without word1 is half a pair.
+        return not WORD.fullmatch(grid.header[words[0]])  # word2 without word1 is half a pair.
     return len(words) == 2 and not any(words[0] < column < words[1] for column in ratings)
 
 

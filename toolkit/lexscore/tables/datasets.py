@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
+import csv
+import os
 from pathlib import Path
 from typing import (
     Any,
     Callable,
     Collection,
     Dict,
+    Iterable,
     Mapping,
     NamedTuple,
     Optional,
     Sequence,
-    Tuple,
-    TypeVar,
     Union,
 )
 
+import numpy as np
+
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.doubts import raise_doubts
-from lexscore.tables.grid import Grid, read_grid
-from lexscore.tables.layouts import Layout, layout_of, with_companion
+from lexscore.tables.grid import Grid, read_grid, stated_dialect
 from lexscore.tables.options import FILTERS, OptionsAsTyped, TableOptions, options_of
 from lexscore.tables.ratings import Ratings, read_ratings
 from lexscore.tables.reading import Reading, filtered, matching
-from lexscore.tables.resolve import MAX_CODE, resolve, row_filter, slug
+from lexscore.tables.resolve import MAX_CODE, Layout, layout_of, resolve, row_filter, slug, with_companion
 from lexscore_scorer.problems import LexscoreError, quote, some
 from lexscore_scorer.reading.archive import File, within_limit
 
 TableSource = Union[Path, File]  # A File is in memory.
-NamedPath = Tuple[str, Path]  # With the name that the user gave it, or "".
-Source = TypeVar("Source", bound=TableSource)
 Resolver = Callable[[Grid, TableOptions, Optional[Layout]], Dict[str, Reading]]
 
 
@@ -42,7 +42,39 @@ class TableFile(NamedTuple):
     sheet: str = ""  # Unless an option names another.
 
 
-def with_codes(tables: Sequence[tuple[str, Source]]) -> dict[str, Source]:
+def named(given: Any) -> list[tuple[str, Any]]:
+    """One thing, a list or a mapping. Each has its name, as in NAME=VALUE, or an empty one."""
+    if isinstance(given, Mapping):
+        return [(str(name), value) for name, value in given.items()]
+    entries = []
+    for entry in listed(given):
+        name, equals, value = entry.partition("=") if isinstance(entry, str) else ("", "", "")
+        entries.append((name, value) if equals and not os.path.exists(entry) else ("", entry))  # noqa: PTH110
+    return entries
+
+
+def listed(given: Any) -> list[Any]:
+    """One thing, or several."""
+    is_one = (
+        isinstance(given, (str, os.PathLike)) or hasattr(given, "to_csv") or not isinstance(given, Iterable)
+    )
+    return [] if given is None else [given] if is_one else list(given)
+
+
+def table_sources(given: Any) -> list[tuple[str, TableSource]]:
+    """Paths or DataFrames, as `named` takes them."""
+    sources: list[tuple[str, TableSource]] = []
+    for number, (name, table) in enumerate(named(given), 1):
+        if hasattr(table, "to_csv") and hasattr(table, "columns"):
+            sources.append((name, in_memory(table, name or f"table{number}")))
+        elif isinstance(table, (str, os.PathLike)):
+            sources.append((name, Path(table).expanduser()))
+        else:
+            raise LexscoreError(f"A table is a path or a DataFrame, not {type(table).__name__}.")
+    return sources
+
+
+def with_codes(tables: Sequence[tuple[str, TableSource]]) -> dict[str, TableSource]:
     codes = [
         slug(code) or slug(Path(path.name).stem) or f"set{n}" for n, (code, path) in enumerate(tables, 1)
     ]
@@ -54,7 +86,9 @@ def with_codes(tables: Sequence[tuple[str, Source]]) -> dict[str, Source]:
 def in_memory(frame: Any, name: str) -> File:
     """A DataFrame as the file that it would save, with its index if that holds words."""
     has_names = not all(isinstance(column, int) for column in frame.columns)
-    text = frame.to_csv(sep="\t", index=frame.index.dtype.kind not in "iu", header=has_names)
+    text = frame.to_csv(
+        sep="\t", quoting=csv.QUOTE_ALL, index=frame.index.dtype.kind not in "iu", header=has_names
+    )
     return File(name, name, within_limit(name, text.encode()))
 
 
@@ -66,34 +100,47 @@ def read_datasets(tables: Mapping[str, Path], typed: OptionsAsTyped) -> dict[str
 def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[str, Ratings]]:
     """Each table's datasets by code. The questions about all tables come together."""
     codes = list(dict.fromkeys(file.code for file in files))
-    tables, questions, headers = [], [], set()
+    tables, questions, headers, opened = [], [], set(), 0
     matched: dict[str, bool] = {}
-    for file in files:
-        options = options_of(file.code, file.split, codes, typed)
+    stated = [options_of(file.code, file.split, codes, typed) for file in files]
+    for file, options in zip(files, stated):
         options = options._replace(sheet=options.sheet or [file.sheet])
         try:
             grid, layout = _open(file.source, options)
+            opened += 1
             headers.add(tuple(grid.header))
-            _note_matches(grid, options, matched)
-            tables.append(_read(grid, file.resolve(grid, options, layout), file.code, layout))
+            grid = _with_idle_filters_noted(grid, options, matched)
+            readings = file.resolve(grid, options, layout)
+            sharers = [theirs for other, theirs in zip(files, stated) if other.source == file.source]
+            tables.append(_read(_own_rows(grid, options, sharers), readings, file.code, layout))
         except Question as question:
             questions.append((question, file))
+    # A misspelt value would leave the rejected raters in.
+    idle = [quote(text) for text, has_matched in matched.items() if not has_matched]
+    if idle and opened == len(files):
+        raise LexscoreError(f"No row of any table has {some(idle)}. Correct the filter, or leave it out.")
     if len(questions) == len(files) and _have_one_answer([own for own, _ in questions], headers, typed):
         raise questions[0][0]
     if questions:
         raise together([_addressed(question, file, files, typed) for question, file in questions])
-    _check_together(files, tables, matched)
-    return [_told_apart(table, file, files) for table, file in zip(tables, files)]
+    found = [(code, file.split) for file, table in zip(files, tables) for code in table]
+    if len(set(found)) < len(found):
+        raise LexscoreError(
+            "Two datasets would have the same code. Give the tables short ones, as in en=a.csv."
+        )
+    return [_with_notes_under_its_code(table, file, files) for table, file in zip(tables, files)]
 
 
-def _told_apart(table: dict[str, Ratings], file: TableFile, files: Sequence[TableFile]) -> dict[str, Ratings]:
+def _with_notes_under_its_code(
+    table: dict[str, Ratings], file: TableFile, files: Sequence[TableFile]
+) -> dict[str, Ratings]:
     """Notes start with their file's name. If it serves as several tables, they name the table."""
     if sum(other.source == file.source for other in files) == 1:
         return table
     name = f"{file.code}.{file.split}"
     return {
-        code: own._replace(notes=[f"{name}: {note.partition(': ')[2]}" for note in own.notes])
-        for code, own in table.items()
+        code: ratings._replace(notes=[f"{name}: {note.partition(': ')[2]}" for note in ratings.notes])
+        for code, ratings in table.items()
     }
 
 
@@ -109,7 +156,9 @@ def _have_one_answer(
 
 
 def _open(source: TableSource, options: TableOptions) -> tuple[Grid, Layout | None]:
-    grid = read_grid(source, "".join(options.sheet))
+    grid = read_grid(
+        source, "".join(options.sheet), stated_dialect("".join(options.separator), "".join(options.quotes))
+    )
     layout = layout_of(grid)
     if (
         layout
@@ -136,23 +185,29 @@ def _read(
     return datasets
 
 
-def _note_matches(grid: Grid, options: TableOptions, matched: dict[str, bool]) -> None:
+def _with_idle_filters_noted(grid: Grid, options: TableOptions, matched: dict[str, bool]) -> Grid:
+    """`matched` says of each filter whether it has met a row in any table."""
+    notes = list(grid.notes)
     for text in (*options.keep, *options.drop):
-        matched[text] = matched.get(text, False) or bool(matching(grid, row_filter(grid, text)).any())
+        has_rows = bool(matching(grid, row_filter(grid, text)).any())
+        matched[text] = matched.get(text, False) or has_rows
+        if not has_rows:
+            notes.append(f"no row has {quote(text)}")
+    return grid._replace(notes=notes)
 
 
-def _check_together(
-    files: Sequence[TableFile], tables: Sequence[Mapping[str, Ratings]], matched: Mapping[str, bool]
-) -> None:
-    # A misspelt value would leave the rejected raters in.
-    idle = [quote(text) for text, has_matched in matched.items() if not has_matched]
-    if idle:
-        raise LexscoreError(f"No row of any table has {some(idle)}. Correct the filter, or leave it out.")
-    codes = [(code, file.split) for file, table in zip(files, tables) for code in table]
-    if len(set(codes)) < len(codes):
-        raise LexscoreError(
-            "Two datasets would have the same code. Give the tables short ones, as in en=a.csv."
-        )
+def _own_rows(grid: Grid, options: TableOptions, sharers: Sequence[TableOptions]) -> Grid:
+    """Of a file that holds several tables: the rows that tell this one from the others, numbered anew."""
+    keep, drop = (
+        [
+            row_filter(grid, text)
+            for text in getattr(options, name)
+            if not all(text in getattr(o, name) for o in sharers)
+        ]
+        for name in FILTERS
+    )
+    table = filtered(grid, Reading([], keep=keep, drop=drop))
+    return table._replace(places=np.arange(len(table.lines)))
 
 
 def _addressed(

@@ -8,7 +8,7 @@ from lexscore.plumbing.questions import Choice, Question
 from lexscore.stats.agreement import against_the_rest
 from lexscore.tables.grid import Grid, spans
 from lexscore.tables.ratings import Ratings, in_first_order
-from lexscore.tables.reading import rating_values
+from lexscore.tables.reading import Reading, rating_values, with_ratings_as_numbers
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import Problem, quote
 
@@ -17,28 +17,56 @@ _OPPOSED = (
     -0.3
 )  # A careless rater correlates near 0 with the others, and one who reversed the scale below this.
 _RATERS_SHOWN = 10
+_MOST_STATUSES = 10
 
 
 def raise_doubts(grid: Grid, ratings: Ratings) -> None:
     """About whatever the user has not stated. `grid` has the rows that the filters leave."""
     reading = ratings.reading
+    _ask_about_rejected_work(grid, reading)
     if not reading.scale:
         _ask_about_codes(grid, ratings)
-    if reading.rater is not None and not reading.swapped:
+    if reading.rater is not None and not (reading.swapped or reading.by_id):
         _ask_about_order(grid, ratings)
     if reading.reverse is None and len(ratings.raters) > 1:
         _ask_about_opposed_raters(grid, ratings)
 
 
+def _ask_about_rejected_work(grid: Grid, reading: Reading) -> None:
+    """Crowdsourcing platforms export it with the rest, and mark it in a column of few values."""
+    explained = {*reading.key, *reading.context, *(column for column, _ in reading.keep)}
+    for column in (column for column in grid.columns if column not in explained):
+        statuses = set(grid.cells[column])
+        rejected = (
+            [cell for cell in statuses if cell.casefold() == "rejected"]
+            if len(statuses) <= _MOST_STATUSES
+            else []
+        )
+        if rejected:
+            name, line = grid.option_name(column), grid.lines[list(grid.cells[column]).index(rejected[0])]
+            choices = [
+                Choice("those rows are to be left out", ["--drop", f"{name}={rejected[0]}"]),
+                Choice(
+                    "they count",
+                    [word for status in sorted(statuses) for word in ("--keep", f"{name}={status}")],
+                ),
+            ]
+            raise Question(
+                [Problem(grid.name, f"in the column {grid.title(column)}", line, quote(rejected[0]))], choices
+            )
+
+
 def _ask_about_codes(grid: Grid, ratings: Ratings) -> None:
     """One or two numbers that stand apart from all others may be codes for a missing rating."""
     reading = ratings.reading
-    values = rating_values(grid, reading.ratings, reading)
+    values = rating_values(*with_ratings_as_numbers(grid, reading), reading)
     known = values[np.isfinite(values)]
     levels = np.unique(known)
     ends = [(levels[:n], levels[n:]) for n in (2, 1)] + [(levels[-n:], levels[:-n]) for n in (2, 1)]
     for odd, rest in ends if len(known) >= _ENOUGH_RATINGS else []:
-        if len(rest) >= _ENOUGH_LEVELS and _stands_apart(odd, rest, are_raw=len(ratings.raters) > 1):
+        if len(rest) >= _ENOUGH_LEVELS and _stands_apart(
+            odd, rest, are_raw=reading.in_lists or len(ratings.raters) > 1
+        ):
             codes = [f"{code:g}" for code in odd]
             line = grid.lines[np.flatnonzero(np.isin(values, odd).any(axis=1))[0]]
             message = f"apart from the other ratings, which run from {rest[0]:g} to {rest[-1]:g}"
@@ -61,10 +89,13 @@ def _stands_apart(odd: Array, rest: Array, are_raw: bool) -> bool:
 
 def _ask_about_order(grid: Grid, ratings: Ratings) -> None:
     """Surveys often show a pair both ways round, but in some tasks the order matters."""
-    for item, first, row in zip(ratings.items, in_first_order(ratings.items), ratings.rows):
+    for item, first, row in zip(ratings.items, in_first_order(ratings.items.ids), ratings.gold.places):
         if item != first:
             found = Problem(
-                grid.name, "which is also rated in the other order", grid.lines[row], quote(*item)
+                grid.name,
+                "which is also rated in the other order",
+                grid.lines[np.searchsorted(grid.places, row)],
+                quote(*item),
             )
             choices = [
                 Choice("both orders are one item", ["--swapped", "same"]),
@@ -74,7 +105,7 @@ def _ask_about_order(grid: Grid, ratings: Ratings) -> None:
 
 
 def _ask_about_opposed_raters(grid: Grid, ratings: Ratings) -> None:
-    values, raters = ratings.ratings, ratings.raters
+    values, raters = np.asarray(ratings.gold.ratings), ratings.raters
     r, count = np.nan_to_num(against_the_rest(values)), np.isfinite(values).sum(axis=0)
     z = np.arctanh(r.clip(-0.999999, 0)) * np.sqrt((count - 3).clip(0))
     # Among many raters some oppose the rest by chance, so the bar rises with their number.
@@ -96,8 +127,9 @@ def _ways_to_settle(grid: Grid, ratings: Ratings, opposed: list[int]) -> list[Ch
         without = ["--columns", *words, *spans(np.delete(reading.ratings, opposed).tolist())]
     else:
         names = [ratings.raters[n] for n in opposed]
-        without = [word for name in names for word in ("--drop", f"{grid.title(reading.rater)}={name}")]
-    ends = reading.scale or (np.floor(np.nanmin(ratings.ratings)), np.ceil(np.nanmax(ratings.ratings)))
+        without = [word for name in names for word in ("--drop", f"{grid.option_name(reading.rater)}={name}")]
+    values = np.asarray(ratings.gold.ratings)
+    ends = reading.scale or (np.floor(np.nanmin(values)), np.ceil(np.nanmax(values)))
     low, high = (f"{end:g}" for end in ends)
     in_reverse = f"the scale runs from {low} to {high} (otherwise correct --scale), and was used in reverse"
     return [

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Callable, Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.tables.cells import cells_as_written, padded
+from lexscore.plumbing.questions import Choice, Question
 from lexscore.tables.workbook import is_workbook, read_one_sheet
 from lexscore_scorer.items import Array
-from lexscore_scorer.problems import clip, quote, refuse, some
+from lexscore_scorer.problems import LexscoreError, Problem, abridged, clip, quote, refuse, some
 from lexscore_scorer.reading.archive import File, read_file
-from lexscore_scorer.reading.cells import Row
+from lexscore_scorer.reading.cells import QUOTINGS, SEPARATORS, UNSTATED, Dialect, Row
 from lexscore_scorer.reading.numbers import LABELS, as_digit, is_number, numbers
-from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, normalised, read_sheet, with_heading
+from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, read_sheet, tidied, with_heading
 
 MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
-SEPARATORS = "\t;,:| "
+LIST = re.compile(r"""[\[(](?:[-+\d.,;\s'"]|nan|None|null)*[\])]""", re.I)
+TRANSPOSE = (
+    "Turn it round (in a spreadsheet: Paste Special, Transpose), so that each row has the words of one item "
+    "and then its ratings."
+)
+_SURVEY_EXPORT = re.compile(r'^\{"ImportId":|^Start Date$')  # Its second and third row of column names.
 # A header that holds numbers: `word, 1, 2, 3`, `word, 1900, 1950`, or `word 1, word 2, 104, 17`.
 _HEADER_WITH_NUMBERS = (
     r"(?!.*\d[.,]\d)(\w*\|)?"
@@ -35,7 +40,10 @@ class Grid(NamedTuple):
     lines: list[int]
     cells: list[Sequence[str]]  # By column.
     values: Array  # By column; NaN where a cell is no number.
-    as_written: Callable[[], Mapping[int, Sequence[str]]] = dict  # Each line's cells, not tidied in any way.
+    sheet: Sheet  # What it was cut from.
+    places: Array  # Of each row, among those of its table. No filter changes them.
+    flaws: Mapping[tuple[int, int], str] = {}  # Of a workbook's cells, by line and column.
+    notes: Sequence[str] = ()
 
     @property
     def columns(self) -> range:
@@ -43,6 +51,12 @@ class Grid(NamedTuple):
 
     def title(self, column: int) -> str:
         return self.header[column] or f"column {column + 1}"
+
+    def option_name(self, column: int) -> str:
+        """How an option names it: by its position, if its name would be taken for something else."""
+        name = self.header[column]
+        is_plain = re.fullmatch(r"[^\W\d][^=]*", name) and self.header.count(name) == 1
+        return name if is_plain else str(column + 1)
 
     def titles(self, columns: Sequence[int]) -> str:
         if len(columns) > 1 and not any(self.header[column] for column in columns):
@@ -64,6 +78,21 @@ class Grid(NamedTuple):
         spellings = {cell.lower() for cell in set(self.cells[column]) if not MISSING.fullmatch(cell)}
         return bool(spellings) and spellings <= set(LABELS)
 
+    def holds_lists(self, column: int) -> bool:
+        """Whether it has nothing but lists of ratings, such as [4, 5, 3]."""
+        filled = (cell for cell in self.cells[column] if not MISSING.fullmatch(cell))
+        return all(map(LIST.fullmatch, filled)) and not self.is_empty(column)
+
+    def with_columns(self, header: Sequence[str], cells: Sequence[Sequence[str]]) -> Grid:
+        values = np.vstack([self.values, *map(_numbers, cells)])
+        return self._replace(header=[*self.header, *header], cells=[*self.cells, *cells], values=values)
+
+    def as_written(self, columns: Sequence[int], written: Sequence[Row] = ()) -> list[list[str]]:
+        """By column, with their padding and their own Unicode. Or as another reading of the file has them."""
+        by_line = dict(written or self.sheet.written)
+        rows = [by_line.get(line, ()) for line in self.lines]
+        return [[cells[column] if column < len(cells) else "" for cells in rows] for column in columns]
+
     def with_labels_as_digits(self, columns: Sequence[int]) -> Grid:
         labelled = [column for column in columns if self.holds_labels(column)]
         if not labelled:
@@ -75,7 +104,7 @@ class Grid(NamedTuple):
         return self._replace(cells=cells, values=values)
 
     def is_empty(self, column: int) -> bool:
-        return all(map(MISSING.fullmatch, set(self.cells[column])))
+        return all(map(MISSING.fullmatch, self.cells[column]))
 
     def find(self, words: Sequence[str]) -> list[int]:
         """Columns by position, range or name. A number within the table's width is a position."""
@@ -91,7 +120,10 @@ class Grid(NamedTuple):
         kept = np.flatnonzero(rows).tolist()
         cells: list[Sequence[str]] = [[column[row] for row in kept] for column in self.cells]
         return self._replace(
-            lines=[self.lines[row] for row in kept], cells=cells, values=self.values[:, kept]
+            lines=[self.lines[row] for row in kept],
+            cells=cells,
+            values=self.values[:, kept],
+            places=self.places[kept],
         )
 
     def described(self, column: int) -> str:
@@ -122,18 +154,68 @@ class Grid(NamedTuple):
         return named
 
 
-def read_grid(source: Path | File, sheet: str = "") -> Grid:
+def read_grid(source: Path | File, sheet: str = "", stated: Dialect = UNSTATED) -> Grid:
     """`sheet` names one of a workbook."""
-    name, data = source.name, read_file(source) if isinstance(source, Path) else source.data
+    name, data = source.name, bytes_of(source)
     if is_workbook(data):
-        written = read_one_sheet(name, data, sheet)
-        rows = [(line, _tidied(cells)) for line, cells in written]
-        table = with_heading(name, rows, _HEADER_WITH_NUMBERS, numeric=True)
-        return _grid(table)._replace(as_written=lambda: dict(written))
+        written, flaws, notes = read_one_sheet(name, data, sheet)
+        table = with_heading(name, tidied(written), _HEADER_WITH_NUMBERS, numeric=True)
+        return _grid(table._replace(written=written))._replace(flaws=flaws, notes=notes)
     if sheet:
         refuse(name, "--sheet is for workbooks, but this is text", "Put the workbook's code before it.")
-    table = read_sheet(name, data, _HEADER_WITH_NUMBERS, True, SEPARATORS, MAX_LINE_LENGTH)
-    return _grid(table)._replace(as_written=lambda: cells_as_written(table, data))
+    table = read_sheet(
+        name, data, _HEADER_WITH_NUMBERS, True, "".join(SEPARATORS.values()), MAX_LINE_LENGTH, stated=stated
+    )
+    if any(
+        [row[0] for row in rows] != [row[0] for row in table.written]
+        or rival.separator != table.dialect.separator
+        for rival, rows in table.rivals.items()
+    ):
+        raise dialect_question(name, [table.dialect, *table.rivals])
+    return _grid(table)
+
+
+def bytes_of(source: Path | File) -> bytes:
+    return read_file(source) if isinstance(source, Path) else source.data
+
+
+def open_sheet(path: Path, header: str, separators: str = "\t;, ") -> Sheet:
+    """A table of words alone, without its empty rows."""
+    sheet = read_sheet(path.name, read_file(path), header, False, separators, max_columns=MAX_LINE_LENGTH)
+    return sheet._replace(rows=[row for row in sheet.rows if row[1]])
+
+
+def padded(name: str, rows: list[Row], width: int) -> list[list[str]]:
+    """The cells of rows under a header of `width` columns."""
+    remedy = "Put quotes around a cell that holds the separator."
+    overlong = [line for line, cells in rows if len(cells) > width]
+    if overlong:
+        problems = (Problem(name, "more cells than the header has", line, remedy=remedy) for line in overlong)
+        raise LexscoreError(*abridged(problems))
+    return [cells if len(cells) == width else cells + [""] * (width - len(cells)) for _, cells in rows]
+
+
+def dialect_question(
+    name: str, dialects: Sequence[Dialect], line: int | None = None, found: str = ""
+) -> Question:
+    marks = {dialect.separator for dialect in dialects}
+    choices = [
+        Choice(f"the {word} separates its cells", ["--separator", word])
+        for word, mark in SEPARATORS.items()
+        if mark in marks
+    ]
+    if len(marks) == 1:
+        choices = [Choice(QUOTINGS[dialect.quotes], ["--quotes", dialect.quotes]) for dialect in dialects]
+    return Question(
+        [Problem(name, "the file can be cut into cells in more than one way", line, found)], choices
+    )
+
+
+def stated_dialect(separator: str | None, quotes: str | None) -> Dialect:
+    for option, value, known in (("separator", separator, SEPARATORS), ("quotes", quotes, QUOTINGS)):
+        if value and value not in known:
+            raise LexscoreError(f"--{option} takes one of: {', '.join(known)}.")
+    return Dialect(SEPARATORS.get(separator or "", ""), quotes or "")
 
 
 def spans(columns: Sequence[int]) -> list[str]:
@@ -142,32 +224,28 @@ def spans(columns: Sequence[int]) -> list[str]:
     return [word for run in runs for word in ([f"{run[0]}-{run[-1]}"] if len(run) > 2 else map(str, run))]
 
 
-def _tidied(cells: list[str]) -> list[str]:
-    cells = [normalised(cell).strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
 def _grid(sheet: Sheet) -> Grid:
     rows = [row for row in sheet.rows if row[1]]
     if not rows or sheet.width < 2:
         remedy = "Separate the columns by tabs, commas or semicolons."
         refuse(sheet.name, "expected rows of words and ratings", remedy)
+    if any(_SURVEY_EXPORT.search(cell) for _, cells in (*sheet.heading, *rows[:3]) for cell in cells[:1]):
+        refuse(sheet.name, "this is an export of Qualtrics, with a row for each rater", TRANSPOSE)
     header = _header(sheet, rows[0])
     # A cell past the header is a column without a name. After a comma, it may be half of a number or term.
-    is_open_ended = not header or sheet.separator in ("", "\t", " ")
+    is_open_ended = not header or sheet.dialect.separator in ("", "\t", " ")
     count = max(len(header), max(len(cells) for _, cells in rows) if is_open_ended else 0)
     cells: list[Sequence[str]] = list(zip(*padded(sheet.name, rows, count)))
     values = np.array([_numbers(column) for column in cells])
-    values[~np.isfinite(values)] = np.nan
-    return Grid(sheet.name, header + [""] * (count - len(header)), [line for line, _ in rows], cells, values)
+    lines, titles = [line for line, _ in rows], header + [""] * (count - len(header))
+    return Grid(sheet.name, titles, lines, cells, values, sheet, np.arange(len(rows)))
 
 
 def _numbers(cells: Sequence[str]) -> Array:
     """Ratings repeat, so each spelling is parsed once."""
     distinct = list(set(cells))
-    value_of = dict(zip(distinct, numbers(distinct).tolist()))
+    parsed = numbers(distinct)
+    value_of = dict(zip(distinct, np.where(np.isfinite(parsed), parsed, np.nan).tolist()))
     return np.fromiter(map(value_of.__getitem__, cells), float, len(cells))
 
 

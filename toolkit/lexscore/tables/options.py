@@ -4,41 +4,67 @@ from __future__ import annotations
 
 from typing import Any, Collection, Mapping, NamedTuple, Sequence
 
+from lexscore.kit.options import Ends, Word, Words
 from lexscore_scorer.problems import LexscoreError, some
+from lexscore_scorer.tasks import SPLITS
 
 FILTERS = ("keep", "drop")
+SPLITS_OF_TABLES = (*SPLITS, "train")
 BY_ROW, NO_GROUPS = "row", "none"
 # For each field of TableOptions, the words after each time that its option was given.
 OptionsAsTyped = Mapping[str, Sequence[Sequence[str]]]
 
 
 class TableOptions(NamedTuple):
-    """The options that hold for one table. Each is empty if it was not given."""
+    """The options that hold for one table. Each is a list of words, and empty if it was not given.
 
-    columns: Sequence[str] = ()  # The words, then the ratings to average.
-    separate: Sequence[str] = ()  # The words, then the gold of one dataset each.
-    rater: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    scale: Sequence[str] = ()
-    reverse: Sequence[str] = ()
-    swapped: Sequence[str] = ()  # Whether a pair in the other order is the `same` item or a `different` one.
-    sheet: Sequence[str] = ()
-    keep: Sequence[str] = ()  # Each is COLUMN=VALUE.
-    drop: Sequence[str] = ()
-    group_by: Sequence[str] = ()
-    id: Sequence[str] = ()
-    context: Sequence[str] = ()
+    Args:
+        columns: The words, then the gold or the raters to average, by name or by position from 1, as in
+            1 2 4-13. Like each option below it holds for every table, or for one if it starts with that
+            table's code, as in en=1 2 3. In Python, each is a value, a list, or a mapping of codes to those.
+        separate: The words, then columns that are each the gold of a dataset.
+        rater: The column that says who rated, in a table with a row for each rating.
+        missing: Codes for no rating.
+        scale: The lowest and the highest rating or label.
+        reverse: Raters who used the scale in reverse, or none.
+        swapped: same or different: whether, with a row for each rating, a pair in the other order is the same
+            item.
+        sheet: The sheet of a workbook.
+        separator: tab, semicolon, comma, colon, bar or space, where the file leaves a doubt.
+        quotes: csv, none or backslash: how cells are quoted, where the file leaves a doubt.
+        keep: Read only rows with this value, as COLUMN=VALUE. Repeatable.
+        drop: Leave out rows with this value, as COLUMN=VALUE. Repeatable.
+        group_by: A column that tells which items go together, such as translations; or row, or none.
+        id: For items in context: the one or two columns that answers are keyed by. By default, new IDs.
+        context: The columns of text that participants get for each item.
+    """
+
+    columns: Words = ()
+    separate: Words = ()
+    rater: Word = ()
+    missing: Words = ()
+    scale: Ends = ()
+    reverse: Words = ()
+    swapped: Word = ()
+    sheet: Word = ()
+    separator: Word = ()
+    quotes: Word = ()
+    keep: Word = ()
+    drop: Word = ()
+    group_by: Word = ()
+    id: Words = ()
+    context: Words = ()
 
 
 def options_from(keywords: Mapping[str, Any]) -> OptionsAsTyped:
     """From Python, where an option is a value, a list, or a mapping of codes to those."""
-    unknown = sorted(set(keywords) - set(TableOptions._fields))
-    if unknown:
-        raise LexscoreError(
-            f"Unknown options: {some(unknown)}. Tables take {some(TableOptions._fields, 20)}."
-        )
     typed: dict[str, list[list[str]]] = {}
     for name, given in keywords.items():
+        if (
+            isinstance(given, list) and given and all(isinstance(words, list) for words in given)
+        ):  # As the command line has it.
+            typed[name] = [list(map(str, words)) for words in given]
+            continue
         for code, value in given.items() if isinstance(given, Mapping) else [("", given)]:
             prefix = f"{code}=" if code else ""
             words = [str(word) for word in (value if isinstance(value, (list, tuple, range)) else [value])]
@@ -53,8 +79,8 @@ def options_of(code: str, split: str, codes: Sequence[str], typed: OptionsAsType
 
     It names them by `en=`, `trial=` or `en.trial=`, and the narrowest wins. Filters add up.
     """
-    splits = [name for name in ("test", "dev", "trial") if name not in codes]
-    targets = {*codes, *splits, *(f"{c}.{s}" for c in codes for s in ("test", "dev", "trial"))}
+    splits = [name for name in SPLITS_OF_TABLES if name not in codes]
+    targets = {*codes, *splits, *(f"{c}.{s}" for c in codes for s in SPLITS_OF_TABLES)}
     own = ["", *([split] if split in splits else []), code, f"{code}.{split}"]
     fields = {}
     for name, groups in typed.items():
@@ -65,6 +91,15 @@ def options_of(code: str, split: str, codes: Sequence[str], typed: OptionsAsType
         if chosen:
             fields[name] = [words[0] for words in chosen] if name in FILTERS else chosen[-1]
     return TableOptions(**fields)
+
+
+def for_target(
+    option: str, groups: Sequence[Sequence[str]], target: str, targets: Sequence[str]
+) -> list[str]:
+    """The words of an option that holds for all targets, for each in turn, or for the one that it names."""
+    by_target = _by_target(option, groups, targets)
+    chosen = by_target.get(target) or _in_turn(option, by_target.get("", []), target, targets)
+    return chosen[-1] if chosen else []
 
 
 def _by_target(
@@ -85,6 +120,7 @@ def _in_turn(name: str, groups: list[list[str]], code: str, codes: Sequence[str]
     if len(groups) != len(codes):
         option = f"--{name.replace('_', '-')}"
         raise LexscoreError(
-            f"Give {option} once, once for each table, or after a code, as in {option} {codes[0]}=..."
+            f"Give {option} once, once for each of {some(codes)}, or after a name, "
+            f"as in {option} {codes[0]}=..."
         )
     return [groups[codes.index(code)]]

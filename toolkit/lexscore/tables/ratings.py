@@ -2,90 +2,160 @@
 
 from __future__ import annotations
 
+import hashlib
+import itertools
 import re
-from typing import Dict, Iterator, NamedTuple, Sequence
+from dataclasses import replace
+from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
+from lexscore.plumbing.questions import Choice, Question
 from lexscore.stats import row_means
 from lexscore.tables.columns import is_mean
-from lexscore.tables.grid import Grid
-from lexscore.tables.reading import Reading, filtered, rating_values
-from lexscore_scorer.items import Array, Item
+from lexscore.tables.grid import MISSING, Grid, dialect_question
+from lexscore.tables.reading import (
+    MAX_RATINGS,
+    Reading,
+    filtered,
+    matching,
+    rating_values,
+    with_ratings_as_numbers,
+)
+from lexscore.tables.workbook import DATE, ERROR, MERGED, address
+from lexscore_scorer.items import Array, Gold, Item, Items
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, plural, printable, quote, refuse, some
 from lexscore_scorer.reading.numbers import decimal_mark_problems
 
+CELLS_SHOWN = 10
 LARGEST_RATING = 1e12  # Squares of larger ones lose the digits that agreement is computed from.
-MAX_RATINGS = 20_000_000  # Items times raters.
-Context = Dict[str, str]  # An item's text, by the name of its column.
 _SUMMARY_ROW = re.compile(r"(total|sum|average|avg|mean)\W*", re.I)
 
 
 class Ratings(NamedTuple):
-    """One dataset as its table gives it."""
+    """One dataset as its table gives it. A repeated item stands once for each of its rows."""
 
-    items: list[Item]  # A repeated item stands once for each of its rows.
-    ratings: Array  # Items by raters; NaN where a rating is missing.
-    gold: Array
-    raters: Sequence[str] = ()
-    rows: Sequence[int] = ()  # Each item's first row, among those that the filters leave.
+    items: Items
+    gold: Gold  # Its places are rows of the table, and its groups are names.
+    raters: Sequence[str] = ()  # Empty if they have no names.
     row_count: int = 0
-    groups: Sequence[str] = ()  # Each item's cell in the reading's `group` column.
-    contexts: Sequence[Context] = ()
+    gaps: tuple[int, ...] = ()  # The places of rows that follow an empty one.
     reading: Reading = Reading([])
     notes: Sequence[str] = ()
+    dropped: Sequence[tuple[Item, str]] = ()  # Each item that a filter took a rating from, and its rater.
 
-    def only(self, kept: Array) -> Ratings:
-        """The items that a mask marks."""
-        places = np.flatnonzero(kept).tolist()
+    def take(self, chosen: Array) -> Ratings:
+        return self._replace(items=self.items.take(chosen), gold=self.gold.take(chosen))
+
+    def with_groups(self, names: Sequence[str] | None) -> Ratings:
         return self._replace(
-            items=[self.items[n] for n in places],
-            ratings=self.ratings[places],
-            gold=self.gold[places],
-            rows=[self.rows[n] for n in places] if self.rows else (),
-            groups=[self.groups[n] for n in places] if self.groups else (),
-            contexts=[self.contexts[n] for n in places] if self.contexts else (),
+            gold=replace(self.gold, groups=None if names is None else np.array(names, object))
         )
 
+    @property
+    def groups(self) -> list[str]:
+        return [] if self.gold.groups is None else self.gold.groups.tolist()
 
-def plain_ratings(items: Sequence[Item], gold: Array, groups: Sequence[str] = ()) -> Ratings:
+
+def plain_ratings(words: Sequence[Item], values: Array) -> Ratings:
     """For gold without single ratings."""
-    return Ratings(list(items), gold[:, None], gold, groups=groups)
+    return Ratings(Items.of_words(words), Gold(values, np.arange(len(values))))
 
 
 def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     table = filtered(whole, reading)
-    has_item = _rows_with_an_item(table, reading)
-    grid = table.only(has_item).with_labels_as_digits(reading.ratings)
-    items: list[Item] = list(zip(*(grid.cells[column] for column in reading.key)))
-    values = _checked_values(grid, reading.ratings, reading)
-    _check_rows(grid, reading, items, values)
-
-    raters, rows = list(map(grid.title, reading.ratings)), list(range(len(items)))
-    if reading.swapped == "same" and reading.rater is not None:
-        items = in_first_order(items)
-    groups = _groups(grid, reading, items)
+    grid, columns = with_ratings_as_numbers(table.only(_rows_with_an_item(table, reading)), reading)
+    _check_cells(whole, grid, reading)
+    items = _items(grid, reading)
+    values = _checked_values(grid, columns, reading)
+    _check_rows(grid, reading, items.ids, values)
+    raters, rows = [] if reading.in_lists else list(map(grid.title, columns)), np.arange(len(items))
+    if reading.swapped == "same" and reading.rater is not None and not reading.by_id:
+        items = Items.of_words(in_first_order(items.ids))
+    groups, listed = _groups(grid, reading, items.ids), len(set(items.ids))
     if reading.rater is not None:
-        rows, raters, values = _by_rater(grid, items, grid.cells[reading.rater], values[:, 0])
-    values = np.where(np.isin(raters, reading.reverse or []), sum(reading.scale) - values, values)
-    ratings = Ratings(
-        items=[items[row] for row in rows],
-        ratings=values,
-        gold=row_means(values if reading.gold is None else _checked_values(grid, [reading.gold], reading)),
-        raters=raters,
-        rows=np.flatnonzero(has_item)[rows].tolist(),
-        row_count=len(table.lines),
-        groups=[groups[row] for row in rows] if groups else (),
-        contexts=_contexts(grid, reading, rows),
-        reading=reading,
+        rows, raters, values = _by_rater(grid, items.ids, grid.cells[reading.rater], values[:, 0])
+    if reading.reverse:
+        values = np.where(np.isin(raters, reading.reverse), sum(reading.scale) - values, values)
+    means = row_means(values if reading.gold is None else _checked_values(grid, [reading.gold], reading))
+    has_single = reading.rater is not None or len(columns) > 1
+    gold = Gold(
+        means, grid.places[rows], None if groups is None else groups[rows], values if has_single else None
     )
-    notes, wordless = [], len(table.lines) - len(grid.lines)
+    ratings = Ratings(items.take(rows), gold, raters, len(whole.lines), _gaps(whole), reading)
+    notes, wordless = [*whole.notes], len(table.lines) - len(grid.lines)
     if len(table.lines) < len(whole.lines):
         notes.append(f"--keep and --drop leave {len(table.lines):,} of {plural(len(whole.lines), 'row')}")
     if wordless:
         notes.append(f"left out for want of words: {plural(wordless, 'row')}")
-    notes = [*_what_was_read(grid, reading), *notes, *_remarks(grid, ratings, len(set(items)))]
-    return ratings._replace(notes=[f"{grid.name}: {note}." for note in notes])
+    notes = [*_what_was_read(table, reading), *notes, *_remarks(grid, ratings, listed)]
+    dropped: list[tuple[Item, str]] = []
+    if reading.rater is not None and len(table.lines) < len(whole.lines):
+        rest = whole.only(~np.isin(whole.places, table.places))
+        dropped = list(zip(_items(rest, reading), rest.cells[reading.rater]))
+    return ratings._replace(notes=[f"{grid.name}: {note}." for note in notes], dropped=dropped)
+
+
+def _items(grid: Grid, reading: Reading) -> Items:
+    ids: list[Item] = list(zip(*(grid.cells[column] for column in reading.key)))
+    if not reading.by_id:
+        return Items.of_words(ids)
+    names = list(map(grid.title, reading.context))
+    if len({*id_names(reading), *names}) < len(id_names(reading)) + len(names):
+        refuse(grid.name, "each column of the context needs a name of its own, other than that of the ID")
+    if (
+        not reading.key
+    ):  # The same text gets the same ID in a corrected table. A letter keeps it from being a number.
+        texts = zip(*(grid.cells[column] for column in reading.context))
+        ids = [
+            ("i" + hashlib.sha256("\0".join(text).encode(errors="replace")).hexdigest()[:15],)
+            for text in texts
+        ]
+    return Items(ids, dict(zip(names, grid.as_written(reading.context))))
+
+
+def id_names(reading: Reading) -> list[str]:
+    """What participants' files call the IDs."""
+    if len(reading.key) < 2:
+        return ["id"]
+    return [reading.header[column] or f"id{number}" for number, column in enumerate(reading.key, 1)]
+
+
+def _gaps(grid: Grid) -> tuple[int, ...]:
+    if not grid.sheet.dialect.separator:  # A workbook has no rows for its empty lines.
+        return tuple(np.flatnonzero(np.diff(grid.lines) > 1).tolist())
+    empty = [line for line, cells in grid.sheet.rows if not cells]
+    return tuple(sorted(set((np.searchsorted(grid.lines, empty) - 1).tolist()) - {-1}))
+
+
+def _check_cells(whole: Grid, grid: Grid, reading: Reading) -> None:
+    """That each cell which is read has one reading, and is what its user sees."""
+    for rival in whole.sheet.rivals.values():
+        for ours, theirs in zip(whole.as_written(reading.used), whole.as_written(reading.used, rival)):
+            for line, cell, other in zip(whole.lines, ours, theirs):
+                if cell != other:
+                    raise dialect_question(
+                        grid.name, [whole.sheet.dialect, *whole.sheet.rivals], line, quote(other)
+                    )
+    row_of, problems = {line: row for row, line in enumerate(grid.lines)} if grid.flaws else {}, []
+    filters = {column for column, _ in (*reading.keep, *reading.drop)}
+    numeric, used = {*reading.ratings, reading.gold}, set(reading.used)
+    for (line, column), flaw in sorted(grid.flaws.items()):
+        if line in row_of and column in used:
+            cell = grid.cells[column][row_of[line]]
+            is_missing = (
+                flaw == ERROR and column in numeric and (MISSING.fullmatch(cell) or cell in reading.missing)
+            )
+            if not (is_missing or (flaw == DATE and (column in filters or column == reading.rater))):
+                remedy = (
+                    "Unmerge it." if flaw == MERGED else "Format the column as text, and type the cell again."
+                )
+                problems.append(
+                    Problem(grid.name, f"the cell {address(line, column)} is {flaw}", line, remedy=remedy)
+                )
+    if problems:
+        more = [f"There are {len(problems):,} such cells."] if len(problems) > CELLS_SHOWN else []
+        raise LexscoreError(*problems[:CELLS_SHOWN], *more)
 
 
 def in_first_order(items: Sequence[Item]) -> list[Item]:
@@ -102,7 +172,7 @@ def _rows_with_an_item(grid: Grid, reading: Reading) -> Array:
 
     if reading.skip_untranslated:
         return filled(reading.key).all(axis=0)
-    has_words = filled(reading.key).any(axis=0)
+    has_words = filled(reading.key or reading.context).any(axis=0)
     return has_words if has_words.all() else has_words | filled(reading.ratings).any(axis=0)
 
 
@@ -123,7 +193,7 @@ def _cell_problems(grid: Grid, column: int, values: Array, reading: Reading) -> 
     cells, texts = grid.cells[column], set(grid.texts(column, reading.missing))
     for line, cell in zip(grid.lines, cells) if texts else ():
         if cell in texts:
-            remedy = "If it means no rating, name it with --missing."
+            remedy = "A cell holds one number. If this one means no rating, name it with --missing."
             yield Problem(grid.name, "expected a rating", line, quote(cell), remedy)
     low, high = reading.scale or (-LARGEST_RATING, LARGEST_RATING)
     known = np.nan_to_num(values, nan=low)
@@ -135,53 +205,70 @@ def _cell_problems(grid: Grid, column: int, values: Array, reading: Reading) -> 
         yield Problem(grid.name, message, grid.lines[row], quote(cells[row]), remedy)
 
 
-def _check_rows(grid: Grid, reading: Reading, items: list[Item], values: Array) -> None:
+def _check_rows(grid: Grid, reading: Reading, items: Sequence[Item], values: Array) -> None:
     if not items:
         refuse(grid.name, "expected rows of words and ratings")
-    problems = abridged(_row_problems(grid, items, values, may_be_unrated=reading.rater is not None))
-    problems += abridged(_id_problems(grid, items, reading)) if reading.by_id else []
+    problems = abridged(_row_problems(grid, reading, items, values))
     if problems:
         raise LexscoreError(*problems)
+    unrated = np.isnan(values).all(axis=1)
+    if unrated.any() and reading.rater is None:
+        found = abridged(
+            Problem(grid.name, "which has no rating", grid.lines[row], quote(*items[row]))
+            for row in np.flatnonzero(unrated).tolist()
+        )
+        filters = _filters_for(grid, [*reading.ratings, *reading.key, *range(len(reading.header))], unrated)
+        if not filters:
+            raise LexscoreError(*found, "Rate them, or remove their rows.")
+        raise Question(found, [Choice("those rows are to be left out", filters)])
 
 
-def _row_problems(grid: Grid, items: list[Item], values: Array, may_be_unrated: bool) -> Iterator[Problem]:
-    for line, item, unrated in zip(grid.lines, items, np.isnan(values).all(axis=1)):
+def _filters_for(grid: Grid, columns: Sequence[int], rows: Array) -> list[str]:
+    """Options that drop exactly these rows, by a few values of the first column that can."""
+    for column in columns:
+        values = list(dict.fromkeys(itertools.compress(grid.cells[column], rows)))
+        if (
+            len(values) <= CELLS_SHOWN
+            and (np.any([matching(grid, (column, v)) for v in values], axis=0) == rows).all()
+        ):
+            return [word for value in values for word in ("--drop", f"{grid.option_name(column)}={value}")]
+    return []
+
+
+def _row_problems(grid: Grid, reading: Reading, items: Sequence[Item], values: Array) -> Iterator[Problem]:
+    for line, item in zip(grid.lines, items):
         if not all(word and printable(word) == word for word in item):
             yield Problem(grid.name, "a word is missing or holds a hidden character", line, quote(*item))
-        elif unrated and not may_be_unrated:
-            yield Problem(grid.name, "which has no rating", line, quote(*item), "Rate it or remove the row.")
     # A word may be `total` or `average`, so the numbers must agree too.
     if _SUMMARY_ROW.fullmatch(items[-1][0]):
         summaries = (np.nansum(values[:-1], axis=0), row_means(values[:-1].T))
         if any(np.allclose(values[-1], summary, atol=0.05) for summary in summaries):
             found = quote(items[-1][0])
             yield Problem(grid.name, "which sums up the rows above", grid.lines[-1], found, "Remove it.")
+    if reading.by_id and reading.key:
+        first_rows: dict[Item, int] = {}
+        for row, item in enumerate(items):
+            first = first_rows.setdefault(item, row)
+            if first != row and reading.rater is None:
+                yield Problem(
+                    grid.name,
+                    "an ID that is repeated",
+                    grid.lines[row],
+                    quote(*item),
+                    "Give each item its own.",
+                )
+            elif first != row and any(
+                grid.cells[column][row] != grid.cells[column][first] for column in reading.context
+            ):
+                yield Problem(
+                    grid.name, "an ID that has other text on an earlier row", grid.lines[row], quote(*item)
+                )
 
 
-def _id_problems(grid: Grid, items: list[Item], reading: Reading) -> Iterator[Problem]:
-    seen = set()
-    for line, item in zip(grid.lines, items):
-        if item in seen and reading.rater is None:
-            yield Problem(grid.name, "an ID that is repeated", line, quote(*item), "Give each item its own.")
-        elif re.search('[,;"]', item[0]):
-            yield Problem(grid.name, "an ID that answers would have to quote", line, quote(*item))
-        seen.add(item)
-
-
-def _contexts(grid: Grid, reading: Reading, rows: Sequence[int]) -> list[Context]:
-    if not reading.context:
-        return []
-    written, names = grid.as_written(), list(map(grid.title, reading.context))
-    if len({"id", *names}) <= len(names):
-        refuse(grid.name, "each column of the context needs a name of its own, other than id")
-    filled = ([*written[grid.lines[row]], *[""] * len(grid.header)] for row in rows)
-    return [{name: cells[column] for name, column in zip(names, reading.context)} for cells in filled]
-
-
-def _groups(grid: Grid, reading: Reading, items: Sequence[Item]) -> Sequence[str]:
+def _groups(grid: Grid, reading: Reading, items: Sequence[Item]) -> Array | None:
     """The group on each row."""
     if reading.group is None:
-        return ()
+        return None
     groups, title = grid.cells[reading.group], grid.title(reading.group)
     group_of: dict[Item, str] = {}
     for line, item, group in zip(grid.lines, items, groups):
@@ -189,12 +276,12 @@ def _groups(grid: Grid, reading: Reading, items: Sequence[Item]) -> Sequence[str
             refuse(grid.name, f"this row has no {title}", "Give every item a group.", line)
         if reading.rater is not None and group_of.setdefault(item, group) != group:
             refuse(grid.name, f"which has another {title} on an earlier row", "", line, quote(*item))
-    return groups
+    return np.array(groups, object)
 
 
 def _by_rater(
-    grid: Grid, items: list[Item], names: Sequence[str], values: Array
-) -> tuple[list[int], list[str], Array]:
+    grid: Grid, items: Sequence[Item], names: Sequence[str], values: Array
+) -> tuple[Array, list[str], Array]:
     """Each rated item's first row, the raters, and items by raters. A rater's repeats are averaged."""
     if not all(names):
         refuse(grid.name, "this row names no rater", line=grid.lines[list(names).index("")])
@@ -209,7 +296,7 @@ def _by_rater(
     rows, item_of = np.unique(first, return_inverse=True)
     cells = item_of * len(raters) + rater_of
     sums, counts = np.bincount(cells, values[rated], size), np.bincount(cells, minlength=size)
-    return rows.tolist(), list(raters), (sums / np.where(counts, counts, np.nan)).reshape(len(rows), -1)
+    return rows, list(raters), (sums / np.where(counts, counts, np.nan)).reshape(len(rows), -1)
 
 
 def _what_was_read(grid: Grid, reading: Reading) -> list[str]:
@@ -220,8 +307,7 @@ def _what_was_read(grid: Grid, reading: Reading) -> list[str]:
         "gold from": [] if reading.gold is None else [reading.gold],
         "groups from": [] if reading.group is None else [reading.group],
     }
-    used = {reading.rater, *(column for columns in roles.values() for column in columns)}
-    used.update(column for column, _ in (*reading.keep, *reading.drop))
+    used = set(reading.used)
     if not reading.layout:
         roles["not used:"] = [c for c in grid.columns if c not in used and not grid.is_empty(c)]
     told = "; ".join(f"{role} {grid.titles(columns)}" for role, columns in roles.items() if columns)
@@ -237,7 +323,10 @@ def _remarks(grid: Grid, ratings: Ratings, listed: int) -> Iterator[str]:
     if distinct < len(ratings.items):
         yield f"{plural(len(ratings.items) - distinct, 'repeated row')}; every row counts"
     if reading.stated_mean is not None:
-        title, agrees = grid.title(reading.stated_mean), is_mean(grid, reading.stated_mean, ratings.gold)
+        title, agrees = (
+            grid.title(reading.stated_mean),
+            is_mean(grid, reading.stated_mean, ratings.gold.values),
+        )
         wrong = some([" ".join(item) for item, is_right in zip(ratings.items, agrees) if not is_right])
         yield (
             f"for {wrong}, {title} is not the mean of the ratings"

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from typing import Iterable
 
-from lexscore_scorer.items import Item
+from lexscore_scorer.items import Item, Items
 
 ZWNJ = "\u200c"
 _VARIANTS = (
@@ -39,3 +39,8 @@ def fold(text: str) -> str:
 def identity(item: Iterable[str]) -> Item:
     """The same for all spellings and orders of an item that a reader or a model might take as one."""
     return tuple(sorted(fold(" ".join(word.split())) for word in item))
+
+
+def identities(items: Items) -> list[Item]:
+    """Items in context are told apart by their text, since IDs start again in each split."""
+    return list(map(identity, items.texts()))

@@ -8,8 +8,7 @@ from typing import Any, Mapping
 import numpy as np
 
 from lexscore.reports.data import as_csv
-from lexscore.reports.formats import as_text
-from lexscore.reports.marks import without_empty_columns
+from lexscore.reports.formats import as_text, without_empty_columns
 from lexscore.stats.agreement import ALPHA, REST_SPEARMAN, against_the_rest, agreement
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer.bootstrap import Estimate
@@ -24,41 +23,43 @@ Statistics = Mapping[str, Mapping[str, Any]]  # By dataset: its `figures`, and i
 
 
 def describe(ratings: Ratings) -> dict[str, Any]:
-    terms = {term for item in ratings.items for term in item}
+    terms, values = {term for item in ratings.items for term in item}, ratings.gold.values
+    single = values[:, None] if ratings.gold.ratings is None else ratings.gold.ratings
     figures = {
         "Items": len(ratings.items),
         "Terms": None if ratings.reading.by_id else len(terms),
         "Phrases": None if ratings.reading.by_id else sum(" " in term for term in terms),
-        "Raters": ratings.ratings.shape[1] if ratings.ratings.shape[1] > 1 else None,
-        "Ratings": int(np.isfinite(ratings.ratings).sum()),
+        "Raters": len(ratings.raters) if len(ratings.raters) > 1 else None,
+        "Ratings": int(np.isfinite(single).sum()),
         **{
-            name: float(f(ratings.gold))
-            for name, f in (("Lowest", np.min), ("Highest", np.max), ("Mean", np.mean))
+            name: float(f(values)) for name, f in (("Lowest", np.min), ("Highest", np.max), ("Mean", np.mean))
         },
-        "SD": float(ratings.gold.std(ddof=1)),
+        "SD": float(values.std(ddof=1)),
     }
     return {
         "figures": figures,
-        "agreement": {name: e._asdict() for name, e in agreement(ratings.ratings).items()},
+        "agreement": {name: e._asdict() for name, e in agreement(single).items()},
     }
 
 
-def with_other_gold(earlier: Mapping[str, Any], gold: Ratings) -> dict[str, Any]:
-    """Where the ratings behind new gold are not known, what is said of the raters stays."""
-    kept = {name: earlier["figures"].get(name) for name in ("Raters", "Ratings")}
-    figures = {**describe(gold)["figures"], **kept}
-    return {
-        **earlier,
-        "figures": {k: None if v is None else figures.get(k, v) for k, v in earlier["figures"].items()},
-    }
+def described_anew(earlier: Mapping[str, Any], ratings: Ratings) -> dict[str, Any]:
+    """Where the single ratings are not known, what is said of the raters stays."""
+    described = describe(ratings)
+    if ratings.gold.ratings is None:
+        described["figures"].update({name: earlier["figures"].get(name) for name in ("Raters", "Ratings")})
+        described["agreement"] = earlier["agreement"]
+    return {**described, "figures": {name: described["figures"].get(name) for name in earlier["figures"]}}
 
 
 def raters_table(datasets: Mapping[str, Ratings]) -> Table:
     """Those who agree least come first. It names people, so it is for the organiser alone."""
     rows: list[list[Cell]] = []
     for code, ratings in datasets.items():
-        if len(ratings.raters) > 1:
-            counts, agreed = np.isfinite(ratings.ratings).sum(axis=0), against_the_rest(ratings.ratings)
+        if len(ratings.raters) > 1 and ratings.gold.ratings is not None:
+            counts, agreed = (
+                np.isfinite(ratings.gold.ratings).sum(axis=0),
+                against_the_rest(ratings.gold.ratings),
+            )
             rows += [
                 [code, rater, count, r if np.isfinite(r) else None]
                 for rater, count, r in zip(ratings.raters, counts.tolist(), agreed.tolist())

@@ -6,13 +6,12 @@ import hashlib
 import math
 import random
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Collection, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.tables.ratings import Ratings
+from lexscore.tables.ratings import Ratings, id_names
 from lexscore_scorer.items import MIN_ITEMS, Array, Gold, Item, Items
 from lexscore_scorer.metrics import METRICS, Metric
 from lexscore_scorer.own_metric import OWN_METRIC, Code
@@ -30,7 +29,7 @@ class SubtaskPlan(NamedTuple):
     title: str
     metric: str  # A built-in one, or FILE.py:NAME.
     codes: Sequence[str]
-    best: int | None = None  # All, by default.
+    best: int | None = None  # All, by default. With 0 there is no global score.
     also: Sequence[str] = ()
     lower_is_better: bool = False
 
@@ -45,13 +44,6 @@ class TaskPlan(NamedTuple):
     settings: Mapping[str, Any] = {}  # Further keys of task.yaml.
 
 
-class Listed(NamedTuple):
-    """One split, in the order of its public lists."""
-
-    reference: Reference
-    sources: Mapping[str, Array]  # For each gold value, its item's index in the Ratings.
-
-
 def languages_in(typed_codes: Collection[str]) -> dict[str, list[str]]:
     """A code that the user typed like en-de names two languages. A file's name, such as ws-sim, does not."""
     crossed = (code for code in typed_codes if re.fullmatch(r"[a-z]{2}-[a-z]{2}|[a-z]{3}-[a-z]{3}", code))
@@ -64,18 +56,26 @@ def unit_of(datasets: Collection[Ratings]) -> str:
         raise LexscoreError(
             f"The tables hold {' and '.join(f'{u}s' for u in sorted(units))}. A task has one kind."
         )
+    if len({len(ratings.items[0]) for ratings in datasets}) > 1:
+        raise LexscoreError("Some tables have one column of IDs, and some have two. A task has one kind.")
     return units.pop()
 
 
-def design(plan: TaskPlan) -> dict[str, Listed]:
+def design(plan: TaskPlan) -> dict[str, Reference]:
     """Each split of the task."""
     group_numbers = {split: _group_numbers(datasets) for split, datasets in plan.splits.items()}
     code: dict[str, Code] = {}
+    every = [ratings for datasets in plan.splits.values() for ratings in datasets.values()]
     counts = {split: len(numbers) for split, numbers in group_numbers.items() if numbers}
     definition = {
         "name": plan.name,
         "title": plan.title,
-        "unit": unit_of([ratings for datasets in plan.splits.values() for ratings in datasets.values()]),
+        "unit": unit_of(every),
+        **(
+            {"id_columns": id_names(every[0].reading)}
+            if len(every[0].reading.key) == 2 and every[0].reading.by_id
+            else {}
+        ),
         "groups": counts or "none",
         **plan.settings,
         "subtasks": [_subtask(subtask, plan, code) for subtask in plan.subtasks],
@@ -96,6 +96,12 @@ def digest(items: Sequence[Item]) -> bytes:
     return hashlib.sha256("\n".join(map("\t".join, items)).encode()).digest()
 
 
+def list_order(items: Items) -> Array:
+    """By a hash of each item: the same items give the same list, and tell no more."""
+    hashes = [digest([item]) for item in items]
+    return np.array(sorted(range(len(items)), key=hashes.__getitem__))
+
+
 def _subtask(subtask: SubtaskPlan, plan: TaskPlan, code: dict[str, Code]) -> dict[str, Any]:
     if (subtask.best or 0) > len(subtask.codes):
         raise LexscoreError(f"--best {subtask.best} is more than the number of tables, {len(subtask.codes)}.")
@@ -114,7 +120,8 @@ def _subtask(subtask: SubtaskPlan, plan: TaskPlan, code: dict[str, Code]) -> dic
         [(low, high)] = scales
         stated["labels"] = [math.ceil(low), math.floor(high)]
     datasets = {name: _dataset(name, plan) for name in subtask.codes}
-    return {**stated, "best": subtask.best or len(datasets), "datasets": datasets}
+    best = len(datasets) if subtask.best is None or len(datasets) == 1 else subtask.best
+    return {**stated, "best": best or "none", "datasets": datasets}
 
 
 def _metric_name(typed: str, code: dict[str, Code]) -> str:
@@ -133,7 +140,7 @@ def _metric_name(typed: str, code: dict[str, Code]) -> str:
 
 
 def _dataset(code: str, plan: TaskPlan) -> dict[str, Any]:
-    lines = {split: len(datasets[code].items) for split, datasets in plan.splits.items()}
+    lines = {split: len(datasets[code].items) for split, datasets in plan.splits.items() if code in datasets}
     if min(lines.values()) < MIN_ITEMS:
         raise LexscoreError(f"{code}: expected at least {MIN_ITEMS} rows of words and ratings.")
     dataset: dict[str, Any] = {"languages": list(plan.languages[code])} if code in plan.languages else {}
@@ -145,7 +152,7 @@ def _dataset(code: str, plan: TaskPlan) -> dict[str, Any]:
 
 
 def _check_gold(code: str, ratings: Ratings, metric: Metric) -> None:
-    gold, kind = ratings.gold, metric.kind.gold
+    gold, kind = ratings.gold.values, metric.kind.gold
     if gold.min() == gold.max():
         raise LexscoreError(f"{code}: the gold is constant, so nothing can be scored.")
     if not kind.accepts(gold).all():
@@ -156,7 +163,7 @@ def _check_gold(code: str, ratings: Ratings, metric: Metric) -> None:
             else "A mean of ratings is no label."
         )
         refuse(code, f"but the metric needs one label, {kind.cell}, for each row", remedy, found=found)
-    if metric.needs_ratings and ratings.ratings.shape[1] < 2:
+    if metric.needs_ratings and _single_ratings(ratings.gold) is None:
         refuse(
             code,
             "the metric takes the single ratings, but this has only its gold",
@@ -173,18 +180,20 @@ def _group_numbers(datasets: Mapping[str, Ratings]) -> dict[str, int]:
     return {name: number for number, name in enumerate(names, 1)}
 
 
-def _listed(task: Task, split: str, plan: TaskPlan, group_numbers: Mapping[str, int]) -> Listed:
-    """Lists are sorted by a hash of each item: the same items give the same list, and tell no more."""
-    lists, golds, sources = {}, {}, {}
-    for code in task.datasets:
-        ratings = plan.splits[split][code]
-        items = [*ratings.items, *(plan.fillers.get(code, ()) if split == "test" else ())]
-        hashes = [digest([item]) for item in items]
-        order = np.array(sorted(range(len(items)), key=hashes.__getitem__))
+def _listed(task: Task, split: str, plan: TaskPlan, group_numbers: Mapping[str, int]) -> Reference:
+    lists, golds = {}, {}
+    for code, ratings in plan.splits[split].items():
+        fillers = plan.fillers.get(code, ()) if split == "test" else ()
+        items = Items.of_words([*ratings.items, *fillers]) if fillers else ratings.items
+        order = list_order(items)
         places = np.flatnonzero(order < len(ratings.items))
-        as_items = Items if task.unit == "item" else Items.of_words
-        lists[code], sources[code] = as_items([items[index] for index in order]), order[places]
-        groups = np.array([group_numbers[name] for name in ratings.groups]) if group_numbers else None
-        single = ratings.ratings if ratings.ratings.shape[1] > 1 else None
-        golds[code] = replace(Gold(ratings.gold, places, groups, single).take(sources[code]), places=places)
-    return Listed(Reference(Public(task, split, task.datasets, lists), golds), sources)
+        gold = ratings.gold.take(order[places])
+        groups = np.array([group_numbers[name] for name in gold.groups]) if gold.groups is not None else None
+        lists[code], golds[code] = items.take(order), Gold(gold.values, places, groups, _single_ratings(gold))
+    codes = [code for code in task.datasets if code in golds]
+    public = Public(task, split, {code: task.datasets[code] for code in codes}, lists)
+    return Reference(public, {code: golds[code] for code in codes})
+
+
+def _single_ratings(gold: Gold) -> Array | None:
+    return gold.ratings if gold.ratings is not None and gold.ratings.shape[1] > 1 else None

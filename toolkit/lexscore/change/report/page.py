@@ -9,8 +9,8 @@ from lexscore.change.report import sentences
 from lexscore.change.report.evaluations import MeanCurve
 from lexscore.change.report.panels import word_panels
 from lexscore.change.report.study import ModelReport, Report
-from lexscore.reports.marks import without_empty_columns
-from lexscore.reports.pages import as_figure, folded, report_page
+from lexscore.reports.formats import without_empty_columns
+from lexscore.reports.shown import as_figure, folded, report_page
 from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.reports import charts
 from lexscore_scorer.reports.html import Html, aside, bullets, join, section, tag

@@ -8,8 +8,8 @@ from typing import Sequence
 from lexscore.change.report.portraits import LEAST_TOGETHER, Example, Portrait, Portraits
 from lexscore.change.report.study import Report, WordStep
 from lexscore.change.words import LEAST_PER_BIN
-from lexscore.reports.marks import without_empty_columns
-from lexscore.reports.pages import as_figure, folded
+from lexscore.reports.formats import without_empty_columns
+from lexscore.reports.shown import as_figure, folded
 from lexscore_scorer.problems import clip, plural
 from lexscore_scorer.reports.html import Html, aside, tag
 from lexscore_scorer.reports.tables import Cell, Table

@@ -127,7 +127,7 @@ def _evaluate(method: Method, lists: WordLists, shows_words: bool) -> tuple[Mode
         evaluations.mean_curve(frequent),
         evaluations.known_shifts(method.periods.bins, lists.shifts, measured.similarities, can_judge),
         evaluations.attested(classified, np.array(list(lists.classes.values()))) if lists.classes else None,
-        evaluations.graded(rated, lists.ratings.gold, growth) if lists.ratings else None,
+        evaluations.graded(rated, lists.ratings.gold.values, growth) if lists.ratings else None,
     ), shown
 
 

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Iterator, Mapping
+from pathlib import Path
+from typing import Iterator, Mapping, NamedTuple, Sequence
 
+from lexscore.competition import journal
 from lexscore.competition.bundle import platforms
-from lexscore.competition.bundle.contents import Contents
-from lexscore.competition.bundle.downloads import downloads, platform_reference
+from lexscore.competition.bundle.contents import Contents, built_in_program, checker_files, read_contents
+from lexscore.competition.bundle.downloads import downloads
 from lexscore.competition.bundle.dry_run import Rehearsal
-from lexscore.competition.bundle.gold_checks import check_gold_stays_secret
-from lexscore.competition.opening import Refused
-from lexscore.competition.reference_files import reference_files
-from lexscore.competition.secrecy import Exposure
-from lexscore.kit.output import zip_bytes
+from lexscore.competition.leak_search import LeakSearch
+from lexscore.competition.leaks import telling_items
+from lexscore.competition.opening import Competition, Refused, open_competition
+from lexscore.competition.reference_files import list_files
+from lexscore.competition.secrecy import Exposure, Secrecy
+from lexscore.competition.stored import text_files
+from lexscore.kit.options import PathLike
+from lexscore.kit.output import Outputs, zip_bytes
 from lexscore.plumbing.progress import progress
 from lexscore_scorer.parallel import in_parallel
+from lexscore_scorer.problems import some
+from lexscore_scorer.reading.names import SAMPLE
 from lexscore_scorer.tasks import Subtask
 
 DOWNLOADABLE = (
@@ -24,16 +31,70 @@ _EXPOSURE_NOTES = {
     Exposure.LIVE_PART: "carries the gold of the live part alone",
     Exposure.HELD: "is built blind, since the evaluation on its gold has not ended",
 }
+
 PhaseFiles = Mapping[str, Mapping[str, bytes]]  # By the key of competition.yaml that names their zip.
 
 
-def build_bundles(contents: Contents) -> dict[str, bytes]:
+class Built(NamedTuple):
+    paths: list[Path]
+    notes: list[str]  # What the organiser must know about them.
+
+
+def bundle(
+    competition: PathLike = "competition.yaml",
+    *,
+    out: PathLike | None = None,
+    reveal: bool = False,
+    reveal_dev: bool = False,
+) -> Built:
+    """Build the Codabench and CodaLab bundles of a competition, and try them out.
+
+    Args:
+        competition: Its folder or YAML file. By default competition.yaml.
+        out: Where to write. By default `dist`, beside that file.
+        reveal: After the deadline: build the gold to upload and to publish.
+        reveal_dev: After the development phase: build its gold for participants.
+
+    Returns:
+        The `paths` of the zips, and `notes` on them.
+    """
+    opened = open_competition(Path(competition))
+    folder = Path(out or opened.file.parent / "dist")
+    with journal.locked(*(phase.source for phase in opened.phases)), Outputs() as outputs:
+        outputs.mention(*folder.glob("*.zip"))
+        contents = read_contents(opened)
+        secrecy, name = contents.secrecy, contents.competition.task.name
+        files: dict[str, bytes] = {}
+        if reveal or reveal_dev:
+            zips = {**secrecy.uploads(reveal=True), **secrecy.release()} if reveal else {}
+            zips.update(secrecy.development_release() if reveal_dev else {})
+            notes = list(_advice_on_revealing(secrecy, reveal, reveal_dev))
+        else:
+            files, unsearched = build_bundles(contents)
+            zips = secrecy.uploads(reveal=False)
+            notes = list(_advice(contents, unsearched, has_uploads=bool(zips)))
+        files.update(zip(zips, in_parallel(zip_bytes, zips.values())))
+        outputs.inputs += contents.sources
+        stale = []
+        if secrecy.is_secret(contents.competition.evaluation) and not reveal:
+            stale = built_earlier(outputs, folder, name, "subtask*-test-revealed", "released")
+        outputs.unnamed(*(folder / name for name in files), *stale)
+        for name, data in files.items():
+            outputs.write(folder / name, data)
+    removed = [f"Removed {path}, whose gold is secret until the deadline." for path in stale]
+    return Built([folder / name for name in files], [*removed, *notes])
+
+
+def built_earlier(outputs: Outputs, folder: Path, task: str, *endings: str) -> list[Path]:
+    return [path for ending in endings for path in outputs.recorded(folder, f"{task}-{ending}.zip")]
+
+
+def build_bundles(contents: Contents) -> tuple[dict[str, bytes], list[str]]:
+    """Also the names of the files that were not searched for gold."""
     competition = contents.competition
     task = competition.task
     files = {subtask.number: _phase_files(contents, subtask) for subtask in task.subtasks}
-    check_gold_stays_secret(contents, list(files.values()))
-    competition.require_no_problems()
-
+    unsearched = _check_for_leaks(contents, files)
     built = {"scoring_program.zip": zip_bytes(contents.programs[0])}
     faults: list[str] = []
     for subtask in progress("Building and rehearsing", "subtask", task.subtasks):
@@ -44,21 +105,94 @@ def build_bundles(contents: Contents) -> dict[str, bytes]:
             faults += [
                 f"{name}: {fault}" for fault in _rehearse(Rehearsal(built[name], platform), contents, subtask)
             ]
-        if task.code:
-            faults += _rehearse_revealed(Rehearsal(built[name], platform), contents, subtask)
     if faults:
         raise Refused(*faults)
-    return built
+    return built, unsearched
 
 
-def advice(contents: Contents) -> Iterator[str]:
-    """What the organiser must know about the bundles."""
+def _phase_files(contents: Contents, subtask: Subtask) -> list[PhaseFiles]:
+    return [
+        {
+            "scoring_program": contents.programs[phase.number],
+            "reference_data": contents.secrecy.for_platform(phase, subtask),
+            **downloads(contents, phase, subtask),
+        }
+        for phase in contents.competition.phases_of(subtask)
+    ]
+
+
+def _check_for_leaks(contents: Contents, files: Mapping[int, Sequence[PhaseFiles]]) -> list[str]:
+    competition, secrets = contents.competition, contents.secrecy.secrets()
+    clean = [*checker_files().values(), *built_in_program().values()]
+    for reference in secrets:
+        for fault, remedy in telling_items(reference):
+            competition.settings.complain("tasks", fault, remedy)
+        clean += [*list_files(reference).values(), *text_files(reference.public).values()]
+    search = LeakSearch(secrets, clean)
+    texts = {f"{page.name}.md": page.markdown.encode() for page in contents.pages}
+    for leak in search.find({**texts, competition.file.name: _prose(competition), **dict([contents.logo])}):
+        competition.settings.complain("pages", leak)
+    for subtask in competition.task.subtasks:
+        for phase, zips in zip(competition.phases_of(subtask), files[subtask.number]):
+            for key in (key for key in zips if key != "reference_data"):
+                section = phase.task_settings if key == "scoring_program" else phase.settings
+                for leak in search.find({name: data for name, data in zips[key].items() if name != SAMPLE}):
+                    section.complain(key, leak)
+    competition.require_no_problems()
+    return [name for name in search.unsearched if name != contents.logo[0]]
+
+
+def _prose(competition: Competition) -> bytes:
+    sections = [competition.settings, *(s for p in competition.phases for s in (p.settings, p.task_settings))]
+    return "\n".join(str(section.content.get("description")) for section in sections).encode(errors="replace")
+
+
+def _inner_zips(phases: list[PhaseFiles]) -> tuple[dict[str, bytes], platforms.InnerZips]:
+    """The zips by name, each content once, and for each phase the names of its zips."""
+    name_of: dict[tuple[tuple[str, bytes], ...], str] = {}
+    names = [
+        {key: name_of.setdefault(tuple(files.items()), f"{key}_{index}.zip") for key, files in zips.items()}
+        for index, zips in enumerate(phases)
+    ]
+    return dict(zip(name_of.values(), in_parallel(zip_bytes, map(dict, name_of)))), names
+
+
+def _rehearse(rehearsal: Rehearsal, contents: Contents, subtask: Subtask) -> Iterator[str]:
+    secrecy, phases = contents.secrecy, contents.competition.phases_of(subtask)
+    for phase, outcome in zip(phases, in_parallel(rehearsal.submit, range(len(phases)))):
+        run = f"in the dry run of {phase.settings.path}"
+        absent = [dataset for dataset in subtask.datasets if phase.split not in dataset.lines]
+        unused = [dataset.key(name) for dataset in absent for name in ("score", *dataset.metric.statistics)]
+        missing = [key for key in rehearsal.columns if key not in (*outcome.scores, *unused)]
+        if outcome.status or not outcome.scores or not outcome.page:
+            last_words = " ".join(outcome.stderr.splitlines()[-3:])
+            yield f"{run}, the scoring_program gave no readable scores or no page. {last_words}"
+        elif secrecy.is_blind(phase) and outcome.scores != {subtask.rank_key: subtask.metric.no_score}:
+            yield f"{run}, the scoring_program wrote scores although the phase is blind."
+        elif missing and not secrecy.is_blind(phase):
+            yield f"{run}, the scoring_program did not write the columns {', '.join(missing)}."
+    # No blind phase calls an own metric, so its first call would come after the deadline.
+    evaluation = contents.competition.evaluation
+    if evaluation.public.task.code and secrecy.hides_gold(evaluation):
+        outcome = rehearsal.submit(
+            phases.index(evaluation), reference=zip_bytes(secrecy.for_rehearsal(subtask))
+        )
+        if outcome.status:
+            yield (
+                "in the dry run on the final gold, the metric gave no score. "
+                f"{' '.join(outcome.stderr.split())}"
+            )
+
+
+def _advice(contents: Contents, unsearched: Sequence[str], has_uploads: bool) -> Iterator[str]:
     secrecy, phases = contents.secrecy, contents.competition.phases
-    has_blind = any(secrecy.for_platform(phase)[1] == "blind" for phase in phases)
-    shows_gold = any(phase.split == "test" and not secrecy.hides_gold(phase) for phase in phases)
-    yield "Every bundle passed its dry run." + (
-        " Blind phases carry no gold." if has_blind and not shows_gold else ""
-    )
+    shows_gold = any(phase.split == "test" and not secrecy.is_secret(phase) for phase in phases)
+    has_blind = any(map(secrecy.is_blind, phases)) and not shows_gold
+    yield "Every bundle passed its dry run." + (" Blind phases carry no gold." if has_blind else "")
+    if secrecy.secrets():
+        yield "Nothing in the lists, pages or downloads that was searched predicts the gold."
+    if unsearched:
+        yield f"Not searched for gold, so look at them yourself: {some(unsearched, 20)}."
     official = contents.competition.task.stands_in_for
     if official:
         yield f"Built from the demo data, whose gold is public. For the real data: lexscore data {official}"
@@ -67,6 +201,11 @@ def advice(contents: Contents) -> Iterator[str]:
     for phase in phases:
         if secrecy.of(phase) in _EXPOSURE_NOTES:
             yield f"{phase.name} {_EXPOSURE_NOTES[secrecy.of(phase)]}."
+    if has_uploads:
+        yield (
+            "A zip that ends in -live or -revealed is reference data, "
+            "for a competition that is online already."
+        )
     if any(map(secrecy.is_secret, phases)):
         yield (
             "After the deadline, run this again with --reveal, "
@@ -76,49 +215,15 @@ def advice(contents: Contents) -> Iterator[str]:
         yield DOWNLOADABLE
 
 
-def _phase_files(contents: Contents, subtask: Subtask) -> list[PhaseFiles]:
-    return [
-        {
-            "scoring_program": contents.programs[phase.number],
-            "reference_data": platform_reference(contents, phase, subtask),
-            **downloads(contents, phase, subtask),
-        }
-        for phase in contents.competition.phases
-    ]
-
-
-def _inner_zips(phases: list[PhaseFiles]) -> tuple[dict[str, bytes], platforms.InnerZips]:
-    """The zips by name, each content once, and for each phase the names of its own."""
-    name_of: dict[tuple[tuple[str, bytes], ...], str] = {}
-    names = [
-        {key: name_of.setdefault(tuple(files.items()), f"{key}_{index}.zip") for key, files in own.items()}
-        for index, own in enumerate(phases)
-    ]
-    return dict(zip(name_of.values(), in_parallel(zip_bytes, map(dict, name_of)))), names
-
-
-def _rehearse(rehearsal: Rehearsal, contents: Contents, subtask: Subtask) -> Iterator[str]:
-    phases = contents.competition.phases
-    for phase, outcome in zip(phases, in_parallel(rehearsal.submit, range(len(phases)))):
-        run = f"in the dry run of {phase.settings.path}"
-        if outcome.status or not outcome.scores or not outcome.page:
-            last_words = " ".join(outcome.stderr.splitlines()[-3:])
-            yield f"{run}, the scoring_program gave no readable scores or no page. {last_words}"
-        elif contents.secrecy.for_platform(phase)[1] == "blind":
-            if outcome.scores != {subtask.rank_key: subtask.metric.no_score}:
-                yield f"{run}, the scoring_program wrote scores although the phase is blind."
-        else:
-            missing = [key for key in rehearsal.columns if key not in outcome.scores]
-            if missing:
-                yield f"{run}, the scoring_program did not write the columns {', '.join(missing)}."
-
-
-def _rehearse_revealed(rehearsal: Rehearsal, contents: Contents, subtask: Subtask) -> Iterator[str]:
-    """No blind phase calls an own metric, so its first call would come after the deadline."""
-    for index, phase in enumerate(contents.competition.phases):
-        if phase is contents.competition.evaluation and contents.secrecy.hides_gold(phase):
-            revealed = reference_files(phase.gold.final.only(subtask.datasets), "scores")
-            outcome = rehearsal.submit(index, reference=zip_bytes(revealed))
-            if outcome.status:
-                said = " ".join(outcome.stderr.split())
-                yield f"In the dry run on the final gold, the metric gave no score. {said}"
+def _advice_on_revealing(secrecy: Secrecy, reveal: bool, reveal_dev: bool) -> Iterator[str]:
+    if reveal_dev:
+        yield "The dev-released zip is for participants: they can score against it with --ref."
+    if not reveal:
+        return
+    if secrecy.keepers:
+        yield "The evaluation has not ended. Do not upload these files before its deadline."
+    if Exposure.LIVE_PART in secrecy.exposures.values():
+        yield "A re-run leaves the live rows on the board beside the final ones: remove them from it."
+    if not secrecy.is_old_gold:
+        yield "The released zip is for publishing: anyone can score against it with --ref."
+    yield DOWNLOADABLE

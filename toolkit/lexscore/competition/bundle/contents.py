@@ -5,29 +5,27 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Callable, Mapping, NamedTuple
 
-from lexscore.competition.bundle import program
+import lexscore_scorer
 from lexscore.competition.bundle.platform_rules import check_settings
 from lexscore.competition.leaderboards import read_boards
 from lexscore.competition.opening import (
     Competition,
-    open_competition,
     path_in,
     problems_under,
     with_checked_gold,
 )
 from lexscore.competition.reference_files import code_files
-from lexscore.competition.secrecy import Secrecy, secrecy_now
+from lexscore.competition.secrecy import Files, Secrecy
 from lexscore_scorer.own_metric import PROGRAM_FOLDER
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.problems import LexscoreError, Problem
 from lexscore_scorer.reading.archive import read_file, walk
-from lexscore_scorer.reading.settings import Section
+from lexscore_scorer.reading.settings import Section, read_settings
 from lexscore_scorer.reading.sheet import decode
 from lexscore_scorer.tasks import Subtask
 
 DOWNLOADS = ("starting_kit", "public_data")
 _RASTER = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _LONGEST_TITLE = 100  # On CodaLab.
-Files = Mapping[str, bytes]
 
 
 class Page(NamedTuple):
@@ -69,16 +67,15 @@ class Contents(NamedTuple):
         return f"{demo}{self.competition.settings.content.get('title')}{part}"
 
 
-def read_contents(path: Path) -> Contents:
+def read_contents(opened: Competition) -> Contents:
     """Raises all problems at once, each under its key."""
-    opened = open_competition(path)
     check_settings(opened)
     competition, top, folder = with_checked_gold(opened), opened.settings, opened.file.parent
     task = competition.task if competition.phases else None
     code = code_files(task, f"{PROGRAM_FOLDER}/") if task else {}
     contents = Contents(
         competition,
-        secrecy_now(competition),
+        Secrecy(competition),
         _logo(top, folder),
         _pages(top, folder),
         read_boards(top, task),
@@ -130,8 +127,8 @@ def _page(section: Section, key: str, title: str, folder: Path) -> Page:
 
 def _program(section: Section, folder: Path) -> dict[str, bytes]:
     name = path_in(section, "scoring_program", "")
-    files = program.from_folder(folder / name) if name else program.built_in()
-    section.problems += problems_under(section, "scoring_program", LexscoreError(*program.faults(files)))
+    files = _program_in(folder / name) if name else built_in_program()
+    section.problems += problems_under(section, "scoring_program", LexscoreError(*program_faults(files)))
     return files
 
 
@@ -149,3 +146,51 @@ def _file(section: Section, key: str, folder: Path, read: Callable[[Path], bytes
     if name and not data.strip():
         section.complain(key, f"{name} is missing or empty")
     return data
+
+
+SCORER = Path(lexscore_scorer.__file__).parent
+TOOLKIT = Path(__file__).parents[2]
+ENTRY_FILES = ("metadata", "evaluate.py")
+COMMAND = "python3 $program/evaluate.py $input $output"
+_KIT_MAIN = b"from lexscore.kit.commands import main\n\nraise SystemExit(main())\n"
+
+
+def checker_files() -> dict[str, bytes]:
+    """What `python -m lexscore check` needs in an unpacked kit."""
+    commands = _source_files(TOOLKIT / "kit", TOOLKIT.parent)
+    return {"lexscore/__init__.py": b"", "lexscore/__main__.py": _KIT_MAIN, **commands, **_scorer_files()}
+
+
+def built_in_program() -> dict[str, bytes]:
+    # A wheel has the entry files inside the toolkit; a checkout has them beside the scorer.
+    home = TOOLKIT / "entry" if (TOOLKIT / "entry").is_dir() else SCORER.parent
+    return dict(sorted({**_entry_files(home), **_scorer_files()}.items()))
+
+
+def _program_in(folder: Path) -> dict[str, bytes]:
+    return dict(sorted({**_entry_files(folder), **_source_files(folder, folder)}.items()))
+
+
+def program_faults(files: dict[str, bytes]) -> list[Problem]:
+    missing = [name for name in ENTRY_FILES if name not in files]
+    if missing:
+        return [Problem("", f"expected a folder that holds {' and '.join(missing)}")]
+    try:
+        metadata = read_settings("metadata", files["metadata"])
+    except LexscoreError as error:
+        return error.details
+    metadata.allow("command", "description")  # CodaLab takes any other key for a URL to download.
+    metadata.choice("command", [COMMAND])
+    return metadata.problems
+
+
+def _scorer_files() -> dict[str, bytes]:
+    return _source_files(SCORER, SCORER.parent)
+
+
+def _entry_files(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in ENTRY_FILES if (folder / name).is_file()}
+
+
+def _source_files(folder: Path, root: Path) -> dict[str, bytes]:
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in walk(folder)}

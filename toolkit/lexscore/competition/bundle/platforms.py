@@ -7,7 +7,7 @@ from typing import Any, Mapping, Sequence
 from markdown import markdown
 
 from lexscore.competition.bundle.contents import Contents, Page
-from lexscore.competition.bundle.pages import filled
+from lexscore.competition.bundle.downloads import filled
 from lexscore.competition.opening import Phase
 from lexscore.competition.reference_files import dump_yaml
 from lexscore_scorer.tasks import Subtask
@@ -37,14 +37,14 @@ def codabench(contents: Contents, subtask: Subtask, zips: InnerZips) -> dict[str
         "phases": [],
         "leaderboards": [contents.boards[subtask.number].content],
     }
-    for index, (phase, names) in enumerate(zip(competition.phases, zips)):
+    for index, (phase, names) in enumerate(zip(competition.phases_of(subtask), zips)):
         about = _pick(phase.task_settings.content, "name", "description")
         content["tasks"].append(
             {"index": index, **about, **_pick(names, "scoring_program", "reference_data")}
         )
         downloads = _pick(names, "starting_kit", "public_data")
         settings = {key: value for key, value in phase.settings.content.items() if key != "runs_counted"}
-        content["phases"].append({**settings, "tasks": [index], **downloads})
+        content["phases"].append({**settings, "index": index, "tasks": [index], **downloads})
     return {
         "competition.yaml": dump_yaml(content),
         **{f"{p.name}.md": p.markdown.encode() for p in all_pages},
@@ -79,7 +79,9 @@ def codalab(contents: Contents, subtask: Subtask, zips: InnerZips) -> dict[str, 
         "force_submission_to_leaderboard": board["submission_rule"].startswith("Force"),
         "disallow_leaderboard_modifying": board["submission_rule"].startswith("Force"),
         "html": {page.name: f"{page.name}.html" for page in pages},
-        "phases": {n: _codalab_phase(n, *pair) for n, pair in enumerate(zip(competition.phases, zips), 1)},
+        "phases": {
+            n: _codalab_phase(n, *pair) for n, pair in enumerate(zip(competition.phases_of(subtask), zips), 1)
+        },
         "leaderboard": {"leaderboards": {board["key"]: group}, "columns": columns},
     }
     if competition.phases[-1].end:

@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+from itertools import chain
 from pathlib import Path
-from typing import Mapping, NamedTuple, Sequence
+from typing import TYPE_CHECKING, Any, Mapping, NamedTuple, Sequence
 
-from lexscore.competition import records
+from lexscore.competition.leaks import telling_items
 from lexscore.competition.new.datasets import Datasets, read_splits
-from lexscore.competition.new.fillers import fillers_for
 from lexscore.competition.new.folder import Rules, competition_files
-from lexscore.competition.new.live_split import choose_live_items
-from lexscore.competition.order import ids_follow_gold
-from lexscore.competition.parts import LIVE_FILE, live_file
-from lexscore.competition.reference_files import code_files, ratings_files
+from lexscore.competition.new.hiding import choose_live_part, fillers_for
+from lexscore.competition.stored import (
+    LIVE_FILE,
+    ORIGINS_FILE,
+    json_lines,
+    live_file,
+    origins_file,
+    texts_name,
+)
+from lexscore.kit.options import Count, PathLike, Repeated, Several, Share, Word, Words, takes
 from lexscore.kit.output import Outputs, write_files
+from lexscore.kit.packing import tab_separated
 from lexscore.tables import statistics
-from lexscore.tables.datasets import NamedPath, with_codes
-from lexscore.tables.options import OptionsAsTyped
+from lexscore.tables.datasets import TableSource, listed, named, table_sources, with_codes
+from lexscore.tables.options import OptionsAsTyped, TableOptions, for_target, options_from
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.resolve import slug
-from lexscore.tables.task import Listed, SubtaskPlan, TaskPlan, design, languages_in, unit_of
+from lexscore.tables.task import SubtaskPlan, TaskPlan, design, languages_in, unit_of
 from lexscore_scorer.kinds import LABEL
-from lexscore_scorer.problems import LexscoreError, plural, some
+from lexscore_scorer.metrics import METRICS
+from lexscore_scorer.problems import LexscoreError, plural, refuse, some
 from lexscore_scorer.reports.tables import Table
+from lexscore_scorer.tasks import Task
+
+if TYPE_CHECKING:
+    from typing import Literal
 
 _LONGEST_NAME = 40
 _ABOUT = {
@@ -32,138 +46,212 @@ _ABOUT = {
 }
 
 
-class NewOptions(NamedTuple):
-    """Those of the command, but for the ones that say how a table is read."""
-
-    tables: Sequence[NamedPath]
-    dev: Sequence[NamedPath]
-    trial: Sequence[NamedPath]
-    filler_list: Sequence[NamedPath]
-    fillers: int
-    title: str
-    metric: str
-    also: Sequence[str]
-    lower_is_better: bool
-    best: Sequence[int]
-    run_limit: int
-    live: float | None
-    cross_lingual: bool
-
-
 class Created(NamedTuple):
-    statistics: statistics.Statistics
+    statistics: statistics.Statistics  # Of the test data.
     raters: Table
-    notes: list[str]
+    notes: list[str]  # How the tables were read.
 
 
-def create(folder: Path, options: NewOptions, typed: OptionsAsTyped) -> Created:
+@takes(TableOptions)
+def new(
+    folder: PathLike,
+    tables: Several,
+    *,
+    trial: Several = (),
+    dev: Several = (),
+    train: Several = (),
+    title: str = "",
+    subtask: Repeated = (),
+    metric: Word = (),
+    also: Words = (),
+    lower_is_better: bool = False,
+    best: Several = (),
+    cross_lingual: bool = False,
+    overlap: Literal["drop", "keep"] = "drop",
+    run_limit: Count = 2,
+    live: Share | None = None,
+    fillers: int = 0,
+    filler_list: Several = (),
+    **reading: Any,
+) -> Created:
+    """Make a competition from your own ratings of pairs, words or items in context.
+
+    Args:
+        folder: The folder to create.
+        tables: The test data: CSV, TSV, .xlsx or JSON, each as FILE or CODE=FILE. In Python, one table, a
+            list or a mapping of codes to them, and any table may be a DataFrame.
+        trial: Rated items for a practice phase. Their gold is public.
+        dev: Rated items for a development phase, for all datasets or some.
+        train: Training data, which is public from the start with its gold.
+        title: The competition's title. By default the folder's name.
+        subtask: A subtask and its datasets, as NAME=CODE,CODE. Repeat it for each.
+        metric: A built-in one, or your own as FILE.py:NAME. Start it with NAME= for one subtask. By default
+            harmonic for pairs, accuracy for labels, and otherwise spearman.
+        also: Metrics to report beside the score. Start with NAME= for one subtask.
+        lower_is_better: For a metric of your own.
+        best: For each subtask, how many datasets make its global score, or none. By default all.
+        cross_lingual: Also derive a dataset for each two languages.
+        overlap: With keep, other splits may share a group with the test data.
+        run_limit: How many runs of a team are ranked. By default 2.
+        live: Show a live leaderboard on this share of the items, and rank by the rest.
+        fillers: Hide the rated pairs among this many new pairings of their words.
+        filler_list: Hide them among these unrated items.
+
+    Returns:
+        The test data's `statistics`, a table of the `raters`, and `notes` on how the tables were read.
+    """
+    folder, typed, sources = Path(folder), options_from(reading), table_sources(tables)
+    if cross_lingual and (fillers or listed(filler_list)):
+        raise LexscoreError("Fillers hide nothing with --cross-lingual: its lists pick out every rated pair.")
+    if overlap not in ("drop", "keep") or not 0 <= (live or 0) < 1 or run_limit < 1 or fillers < 0:
+        raise LexscoreError(
+            "overlap is drop or keep, live a share under 1, and run_limit and fillers are counts."
+        )
     with Outputs() as outputs:
-        draft = outputs.folder(folder)
-        paths = _paths(options)
-        datasets = read_splits(paths, typed, languages_in(dict(options.tables)), options.cross_lingual)
-        test = datasets.splits["test"]
-        plan = _plan(slug(folder.resolve().name, _LONGEST_NAME) or "task", datasets, paths["test"], options)
-        listed = design(plan)
-        _refuse_telling_ids(datasets)
-
-        rules = Rules(_ABOUT[unit_of(test.values())], options.run_limit, is_live=bool(options.live))
-        write_files(draft, competition_files([split.reference for split in listed.values()], rules))
+        draft, name = outputs.folder(folder), slug(folder.resolve().name, _LONGEST_NAME) or "task"
+        paths = {"test": with_codes(sources)}
+        paths["dev"] = _per_table("--dev", dev, paths["test"])
+        paths["trial"] = _per_table("--trial", trial, paths["test"])
+        paths["train"] = _per_table("--train", train, paths["test"], takes_others=True)
+        datasets = read_splits(paths, typed, languages_in(dict(sources)), cross_lingual, overlap == "keep")
+        training, test, origins = (
+            datasets.splits.pop("train", {}),
+            datasets.splits["test"],
+            datasets.origins["test"],
+        )
+        lists = _per_table("--filler-list", filler_list, paths["test"])
+        hidden = {
+            code: fillers_for(ratings, lists.get(origins[code].table), fillers)
+            for code, ratings in test.items()
+        }
+        subtasks = _subtasks(
+            title or name, datasets, named(subtask), options_from({"metric": metric, "also": also})
+        )
+        subtasks = _with_rules(subtasks, listed(best), lower_is_better, cross_lingual)
+        settings = {"needs": _needs(datasets, bool(live))}
+        references = design(
+            TaskPlan(name, title or name, subtasks, datasets.splits, datasets.languages, hidden, settings)
+        )
+        for split in (split for split in references if split != "trial"):
+            for fault, remedy in telling_items(references[split]):
+                refuse(str(folder), fault, remedy)
+        training_files = _training_files(training, references["test"].public.task)
+        rules = Rules(_ABOUT[unit_of(test.values())], run_limit, bool(live), "train" if training else "")
+        write_files(draft, {**competition_files(list(references.values()), rules), **training_files})
         described = {code: statistics.describe(ratings) for code, ratings in test.items()}
-        kept = {**_records(datasets, listed), **statistics.statistics_files(described)}
-        kept.update(statistics.raters_files(test))
-        if options.live:
-            chosen = choose_live_items(test, options.live, datasets.links)
-            kept[LIVE_FILE] = live_file(chosen)
-            shares = [f"{len(chosen[code]):,} of {len(test[code].items):,} in {code}" for code in test]
+        kept = {ORIGINS_FILE: origins_file(datasets.origins), **statistics.statistics_files(described)}
+        if live:
+            part = choose_live_part(references["test"], live, datasets.links)
+            kept[LIVE_FILE] = live_file(part)
+            shares = [
+                f"{len(part.gold[code].values):,} of {len(test[code].items):,} in {code}" for code in test
+            ]
             datasets.notes.append(f"Live items: {some(shares)}.")
-        write_files(draft / "reference_data", kept)
+        write_files(draft / "reference_data", {**kept, **statistics.raters_files(test)})
     return Created(described, statistics.raters_table(test), list(dict.fromkeys(datasets.notes)))
 
 
-def _paths(options: NewOptions) -> dict[str, dict[str, Path]]:
-    test = with_codes(options.tables)
-    others = {
-        "dev": _per_table("--dev", options.dev, test),
-        "trial": _per_table("--trial", options.trial, test),
-    }
-    return {"test": test, **{split: paths for split, paths in others.items() if paths}}
-
-
-def _per_table(option: str, files: Sequence[NamedPath], tables: Mapping[str, Path]) -> dict[str, Path]:
+def _per_table(
+    option: str, given: Any, tables: Mapping[str, TableSource], takes_others: bool = False
+) -> dict[str, TableSource]:
+    """By the test tables' codes: one file for each, in their order, or any of them as CODE=FILE."""
+    files = table_sources(given)
     if len(files) == len(set(tables.values())) == 1 and not files[0][0]:  # One export holds every language.
         return dict.fromkeys(tables, files[0][1])
-    named = {slug(code) or default: path for (code, path), default in zip(files, tables)}
-    if files and (len(files) != len(tables) or set(named) != set(tables)):
-        codes = some(list(tables), 20)
-        raise LexscoreError(f"{option} needs one file for each table, in order or as CODE=FILE: {codes}.")
-    return {code: named[code] for code in tables if files}
-
-
-def _plan(name: str, datasets: Datasets, tables: Mapping[str, Path], options: NewOptions) -> TaskPlan:
-    filler_lists, origins = _per_table("--filler-list", options.filler_list, tables), datasets.origins["test"]
-    if filler_lists and options.cross_lingual:
+    codes = [slug(code) or default for (code, _), default in zip(files, chain(tables, itertools.repeat("")))]
+    is_clear = len(files) == len(tables) or all(code for code, _ in files)
+    if not (is_clear and len(set(codes)) == len(codes) and (takes_others or set(codes) <= set(tables))):
         raise LexscoreError(
-            "The cross-lingual lists would tell the rated words from a --filler-list. Use --fillers."
+            f"{option} takes a file for each table in order, or some as CODE=FILE: {some(list(tables), 20)}."
         )
-    fillers = {
-        code: fillers_for(ratings, filler_lists.get(origins[code].table), options.fillers)
-        for code, ratings in datasets.splits["test"].items()
-    }
-    contexts = [
-        records.contexts_name(code, split)
-        for split, own in datasets.splits.items()
-        for code, ratings in own.items()
-        if ratings.contexts
-    ]
-    needs = [records.ORIGINS_FILE, *([LIVE_FILE] if options.live else []), *contexts]
-    title = options.title or name
-    subtasks = _subtasks(title, datasets, options)
-    return TaskPlan(name, title, subtasks, datasets.splits, datasets.languages, fillers, {"needs": needs})
+    by_code = {code: source for code, (_, source) in zip(codes, files)}
+    return {**{code: by_code[code] for code in tables if code in by_code}, **by_code}
 
 
-def _subtasks(title: str, datasets: Datasets, options: NewOptions) -> list[SubtaskPlan]:
-    """One for each metric, and one for the derived datasets."""
-    codes: dict[tuple[str, str], list[str]] = {}
-    for code, ratings in datasets.splits["test"].items():
-        metric = options.metric or _default_metric(ratings)
-        side = "Cross-lingual" if datasets.origins["test"][code].crossed_from else "Monolingual"
-        codes.setdefault((side if options.cross_lingual else f"By {metric}", metric), []).append(code)
-    if len(options.best) not in (0, 1, len(codes)) or (len(options.best) == 1 and options.cross_lingual):
+def _subtasks(
+    title: str, datasets: Datasets, stated: Sequence[tuple[str, Any]], typed: OptionsAsTyped
+) -> list[SubtaskPlan]:
+    """As stated, or else one for each default metric, and one for the derived datasets."""
+    test, origins = datasets.splits["test"], datasets.origins["test"]
+    members: dict[str, list[str]] = {}
+    for name, codes in stated:
+        names = [slug(code) for code in (codes.split(",") if isinstance(codes, str) else codes)]
+        # A table's code stands for all of its datasets.
+        members[name] = [code for wanted in names for code in test if wanted in (code, origins[code].table)]
+        if not name or not set(names) <= {*test, *(origin.table for origin in origins.values())}:
+            raise LexscoreError(f"--subtask takes NAME=CODE,CODE. The codes are: {some(list(test), 40)}.")
+    if stated and sorted(chain(*members.values())) != sorted(test):
         raise LexscoreError(
-            f"--best takes one number for each subtask, and this has {plural(len(codes), 'subtask')}."
+            f"Each dataset belongs in exactly one --subtask. They are: {some(list(test), 40)}."
         )
-    bests = [*options.best] * len(codes) or [0] * len(codes)
+    is_crossed = any(origin.crossed_from for origin in origins.values())
+    for code in () if stated else test:
+        by_metric = "All" if typed.get("metric") else f"By {_default_metric([test[code]])}"
+        side = "Cross-lingual" if origins[code].crossed_from else "Monolingual"
+        members.setdefault(side if is_crossed else by_metric, []).append(code)
+    plans = []
+    for name, codes in members.items():
+        chosen = {option: for_target(option, groups, name, list(members)) for option, groups in typed.items()}
+        [metric, *others] = chosen.get("metric") or [_default_metric([test[code] for code in codes])]
+        if others:
+            raise LexscoreError("A subtask has one metric. Give the others to --also.")
+        shown = name if stated or len(members) > 1 else title
+        plans.append(SubtaskPlan(shown, metric, codes, also=chosen.get("also", [])))
+    return plans
+
+
+def _default_metric(datasets: Sequence[Ratings]) -> str:
+    are_labels = {bool(LABEL.accepts(ratings.gold.values).all()) for ratings in datasets}
+    if len(are_labels) > 1:
+        raise LexscoreError(
+            "A subtask has both labels and graded gold. Give its --metric, or split it with --subtask."
+        )
+    return "accuracy" if are_labels.pop() else "harmonic" if unit_of(datasets) == "pair" else "spearman"
+
+
+def _with_rules(
+    plans: Sequence[SubtaskPlan], best: Sequence[Any], lower_is_better: bool, is_crossed: bool
+) -> list[SubtaskPlan]:
+    stated = [str(count).lower() for count in best]
+    if len(stated) == 1 and (stated == ["none"] or not is_crossed):
+        stated *= len(plans)
+    if len(stated) not in (0, len(plans)) or not all(
+        re.fullmatch(r"none|[1-9]\d*", count) for count in stated
+    ):
+        raise LexscoreError(
+            "--best takes one number for each subtask, or none, "
+            f"and this has {plural(len(plans), 'subtask')}."
+        )
+    counts = [0 if count == "none" else int(count) for count in stated] or [len(plan.codes) for plan in plans]
+    # Among several subtasks, the option is for those with a metric of the organiser's own.
+    has_own = any(plan.metric not in METRICS for plan in plans)
     return [
-        SubtaskPlan(
-            name if len(codes) > 1 else title, metric, own, best, options.also, options.lower_is_better
+        plan._replace(
+            best=count, lower_is_better=lower_is_better and not (has_own and plan.metric in METRICS)
         )
-        for ((name, metric), own), best in zip(codes.items(), bests)
+        for plan, count in zip(plans, counts)
     ]
 
 
-def _default_metric(ratings: Ratings) -> str:
-    if LABEL.accepts(ratings.gold).all():
-        return "accuracy"
-    return "harmonic" if ratings.items and len(ratings.items[0]) == 2 else "spearman"
+def _needs(datasets: Datasets, is_live: bool) -> list[str]:
+    needs = [ORIGINS_FILE, LIVE_FILE] if is_live else [ORIGINS_FILE]
+    for split, by_code in datasets.splits.items():
+        needs += [texts_name(code, split) for code, ratings in by_code.items() if ratings.reading.by_id]
+    return needs
 
 
-def _refuse_telling_ids(datasets: Datasets) -> None:
-    for split in set(datasets.splits) - {"trial"}:
-        for code, ratings in datasets.splits[split].items():
-            if ratings.reading.by_id and ids_follow_gold(ratings.items, ratings.gold):
-                raise LexscoreError(
-                    f"{code}: the IDs of the {split} data follow its gold, and so give it away. "
-                    "Shuffle the rows, then number them again."
-                )
-
-
-def _records(datasets: Datasets, listed: Mapping[str, Listed]) -> dict[str, bytes]:
-    files = {records.ORIGINS_FILE: records.origins_file(datasets.origins)}
-    for split, (reference, sources) in listed.items():
-        files.update({**ratings_files(reference), **code_files(reference.public.task)})
-        for code, ratings in datasets.splits[split].items():
-            if ratings.contexts:
-                contexts = [ratings.contexts[index] for index in sources[code]]
-                items = reference.public.lists[code]
-                files[records.contexts_name(code, split)] = records.contexts_file(items, contexts)
+def _training_files(training: Mapping[str, Ratings], task: Task) -> dict[str, bytes]:
+    """In the form of the test data's own files, with the gold beside each item."""
+    files = {}
+    for code, ratings in training.items():
+        rows = zip(ratings.items, ratings.items.texts(), ratings.gold.values.tolist())
+        if task.unit == "item":
+            names = [*task.id_columns, *ratings.items.fields, "gold"]
+            files[f"train/{code}.train.jsonl"] = json_lines(
+                dict(zip(names, (*item, *text, value))) for item, text, value in rows
+            )
+        else:
+            files[f"train/{code}.train.tsv"] = tab_separated(
+                [[*ratings.items.fields, "gold"], *([*item, value] for item, _, value in rows)]
+            )
     return files

@@ -7,10 +7,17 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple, Sequence
 
+from lexscore.change.planting.choice import Plant
+from lexscore.change.planting.plant import targets
 from lexscore.competition.leaderboards import default_board
 from lexscore.competition.opening import DATE_FORMAT, FILE
-from lexscore.competition.reference_files import data_files, dump_yaml
+from lexscore.competition.reference_files import code_files, data_files, dump_yaml, ratings_files
+from lexscore.competition.stored import text_files
+from lexscore.kit.output import write_files
+from lexscore.kit.packing import tab_separated
 from lexscore.reports.formats import markdown_text
+from lexscore.tables.ratings import plain_ratings
+from lexscore.tables.task import SubtaskPlan, TaskPlan, design
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.tasks import Task
 
@@ -49,25 +56,35 @@ def competition_files(references: Sequence[Reference], rules: Rules) -> dict[str
         "pages/logo.png": (_TEMPLATES / "logo.png").read_bytes(),
     }
     for reference in references:
-        files.update({f"reference_data/{name}": data for name, data in data_files(reference).items()})
+        kept = {
+            **data_files(reference),
+            **ratings_files(reference),
+            **text_files(reference.public),
+            **code_files(task),
+        }
+        files.update({f"reference_data/{name}": data for name, data in kept.items()})
     for page in (*_PAGES, "terms"):
         template = Template((_TEMPLATES / f"{page}.md").read_text(encoding="utf-8"))
         text = template.substitute(title=markdown_text(task.title), about=rules.about)
+        if page == "data" and rules.public_data:
+            text += f"\nThe public data of every phase also has the folder `{rules.public_data}`.\n"
         files[f"pages/{page}.md"] = text.encode()
     return files
 
 
 def _phase_plans(task: Task, rules: Rules) -> list[_PhasePlan]:
     """A competition's usual four phases, as far as there is data for them."""
+    # Where each dataset is ranked by itself, a team may upload each by itself.
+    needed = rules.runs_counted * max(
+        1 if subtask.best else len(subtask.datasets) for subtask in task.subtasks
+    )
     evaluation = _PhasePlan("Evaluation", "test", "live", DAYS_TO_EVALUATION)
     if not rules.is_live:
-        evaluation = evaluation._replace(
-            feedback="blind", uploads=rules.runs_counted, a_day=rules.runs_counted
-        )
+        evaluation = evaluation._replace(feedback="blind", uploads=needed, a_day=needed)
     plans = [
         _PhasePlan("Practice", "trial", "full", 0, a_day=MANY_UPLOADS),
         _PhasePlan("Development", "dev", "scores", DAYS_OF_PRACTICE if "trial" in task.splits else 0),
-        evaluation._replace(uploads=max(evaluation.uploads, rules.runs_counted)),
+        evaluation._replace(uploads=max(evaluation.uploads, needed)),
         _PhasePlan("Post-evaluation", "test", "scores", DAYS_TO_EVALUATION + DAYS_OF_EVALUATION),
     ]
     return [plan for plan in plans if plan.split in task.splits]
@@ -79,7 +96,7 @@ def _phase(index: int, plans: Sequence[_PhasePlan], rules: Rules) -> dict[str, A
     if index + 1 < len(plans):
         phase["end"] = (today + timedelta(plans[index + 1].first_day, seconds=-1)).strftime(DATE_FORMAT)
     phase.update(tasks=[index], max_submissions=plan.uploads, max_submissions_per_day=plan.a_day)
-    if plan.feedback == "live":
+    if plan.name == "Evaluation" and plan.uploads > rules.runs_counted:
         phase["runs_counted"] = rules.runs_counted
     return {**phase, "public_data": rules.public_data} if rules.public_data else phase
 
@@ -106,3 +123,22 @@ def _competition(task: Task, rules: Rules) -> dict[str, Any]:
         "phases": phases,
         "leaderboards": [default_board(subtask) for subtask in task.subtasks],
     }
+
+
+CORPUS_FOLDER = "corpus"
+_TITLE = "Synthetic semantic change"
+_ABOUT = (
+    "Some of the listed words take on a new sense over the seven time bins of the corpus, which is "
+    "in the public data. For each word, give its six distances between consecutive bins."
+)
+
+
+def write_competition(draft: Path, name: str, plants: Sequence[Plant], seed: int) -> None:
+    """All but the corpus."""
+    words, labels = targets(plants)
+    datasets = {"change": plain_ratings([(word,) for word in words], labels)}
+    plan = TaskPlan(name, _TITLE, [SubtaskPlan(_TITLE, "peak", ["change"])], {"test": datasets})
+    reference = design(plan)["test"]
+    write_files(draft, competition_files([reference], Rules(_ABOUT, public_data=CORPUS_FOLDER)))
+    planted = tab_separated([Plant._fields, *plants])
+    write_files(draft / "reference_data", {"seed.txt": f"{seed}\n", "planted.tsv": planted})

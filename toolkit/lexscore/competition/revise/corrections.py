@@ -1,61 +1,83 @@
-"""From corrected tables to a value for some lines of the public lists."""
+"""Reading corrected tables as `new` read the first ones, and finding their items in the public lists."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Mapping, NamedTuple, Sequence
+from typing import Any, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.competition.records import Origin
-from lexscore.competition.revise.stored_reading import resolve_as_stored
-from lexscore.tables.datasets import NamedPath, TableFile, read_tables, with_codes
-from lexscore.tables.grid import SEPARATORS
-from lexscore.tables.options import OptionsAsTyped, options_of
-from lexscore.tables.ratings import Ratings, plain_ratings
-from lexscore.tables.reading import Reading
-from lexscore.tables.resolve import read_scale
+from lexscore.competition.stored import Origin
+from lexscore.plumbing.questions import Choice, Form, Question
+from lexscore.tables.columns import REMARK, columns_question, gold_form
+from lexscore.tables.datasets import TableFile, TableSource, read_tables, table_sources, with_codes
+from lexscore.tables.grid import Grid, bytes_of
+from lexscore.tables.options import OptionsAsTyped, TableOptions, options_of
+from lexscore.tables.ratings import Ratings
+from lexscore.tables.reading import Reading, RowFilter
+from lexscore.tables.resolve import Layout, completed, from_options, read_scale, resolve
 from lexscore.tables.workbook import is_workbook
-from lexscore_scorer.items import Array
+from lexscore_scorer.items import Gold, Items
 from lexscore_scorer.metrics import spearman
-from lexscore_scorer.problems import LexscoreError, abridged, plural, refuse, some
-from lexscore_scorer.reading.archive import read_file
+from lexscore_scorer.problems import LexscoreError, Problem, abridged, plural, quote, refuse, some
+from lexscore_scorer.reading.cells import SEPARATORS
 from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, read_sheet
+from lexscore_scorer.reading.json_table import is_json
+from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, decode, normalised, read_sheet
 from lexscore_scorer.reading.values import PANDAS_NAMES, LineFormat, Values, match_rows, read_values
 
 _LEAST_LIKENESS = 0.5  # Corrected values that agree less with the old ones are probably in another order.
+NO_FILTER = "none"
 
 
 class Correction(NamedTuple):
-    ratings: Ratings
-    rows: Array  # For each line of the public list, its row in the ratings, or -1.
-    notes: Sequence[str] = ()
+    """One dataset's. The places of its gold are lines of the public list."""
 
-    @property
-    def places(self) -> Array:
-        return np.flatnonzero(self.rows >= 0)
+    ratings: Ratings
+    states_raters: bool = False  # Whether the user said anew which columns count.
 
 
 def read_corrections(
-    tables: Sequence[NamedPath], old: Reference, origins: Mapping[str, Origin], typed: OptionsAsTyped
+    tables: Any, old: Reference, origins: Mapping[str, Origin], typed: OptionsAsTyped
 ) -> dict[str, Correction]:
     """Each file is a table of ratings, or has one value for each line of the list."""
-    paths, corrections = _by_code(tables, old, origins), {}
+    paths, split, corrections = _by_code(table_sources(tables), old, origins), old.public.split, {}
+    stated = {code: options_of(code, split, list(paths), typed) for code in paths}
     for code in (code for code in paths if code in old.gold):
-        values = _bare_values(paths[code], code, old)
-        if values is not None:
-            stated = options_of(code, old.public.split, list(paths), typed).scale
-            corrections[code] = _by_line(values, code, old, read_scale(code, stated) or origins[code].scale)
-    files = [_table_file(code, path, old, origins) for code, path in paths.items() if code not in corrections]
-    for file, datasets in zip(files, read_tables(files, typed)):
+        bare = _bare_values(
+            paths[code], code, old, read_scale(code, stated[code].scale) or origins[code].scale
+        )
+        if bare:
+            corrections[code] = Correction(bare)
+    files = []
+    for code in (code for code in paths if code not in corrections):
+        # A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE.
+        stored = {
+            name[len(code) :]: o.reading
+            for name, o in origins.items()
+            if o.reading and code in (name, o.table)
+        }
+        sheet = next(iter(stored.values())).sheet if stored and is_workbook(bytes_of(paths[code])) else ""
+        waived = [NO_FILTER] in ([words[0].rpartition(f"{code}=")[2]] for words in typed.get("drop", ()))
+        resolver = partial(_resolve_as_stored, stored, waived) if stored else resolve
+        files.append(TableFile(code, split, paths[code], resolver, sheet))
+    filters = [
+        words
+        for words in typed.get("drop", ())
+        if words[0] not in (NO_FILTER, *(f"{c}={NO_FILTER}" for c in paths))
+    ]
+    for file, datasets in zip(files, read_tables(files, {**typed, "drop": filters})):
         for code, ratings in _wanted(file.code, datasets, old).items():
-            corrections[code] = _matched(code, ratings, old, origins[code])
+            corrections[code] = Correction(
+                _matched(code, ratings, old, origins[code]), bool(stated[file.code].columns)
+            )
     return corrections
 
 
-def _by_code(tables: Sequence[NamedPath], old: Reference, origins: Mapping[str, Origin]) -> dict[str, Path]:
+def _by_code(
+    tables: Sequence[tuple[str, TableSource]], old: Reference, origins: Mapping[str, Origin]
+) -> dict[str, TableSource]:
     public, table_codes = old.public, {origin.table or code for code, origin in origins.items()}
     by_file = {dataset.gold_file(public.split): code for code, dataset in public.datasets.items()}
     only = next(iter(table_codes)) if len(table_codes) == len(tables) == 1 else ""
@@ -67,18 +89,115 @@ def _by_code(tables: Sequence[NamedPath], old: Reference, origins: Mapping[str, 
     return paths
 
 
-def _table_file(code: str, path: Path, old: Reference, origins: Mapping[str, Origin]) -> TableFile:
-    """A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE."""
-    stored = {
-        name[len(code) :]: origin.reading
-        for name, origin in origins.items()
-        if origin.reading and code in (name, origin.table)
+def _resolve_as_stored(
+    stored: Mapping[str, Reading],
+    filters_waived: bool,
+    grid: Grid,
+    options: TableOptions,
+    layout: Layout | None,
+) -> dict[str, Reading]:
+    """`stored` has a reading for each dataset of the table. Options outrank it, and filters add to it."""
+    first = next(iter(stored.values()))
+    moved = _moved_columns(first.header, grid)
+    filled = [c for c in grid.columns if not (grid.is_empty(c) or REMARK.fullmatch(grid.header[c]))]
+    has_text = bool(first.context) and set(first.context) <= set(moved)
+    # Nothing but each item and one value.
+    is_plain = len(filled) == max(len(first.key), 1) + 1 and (bool(first.key) or not has_text)
+    lost = [
+        f"{first.header[column] or column + 1}={value}"
+        for column, value in (*first.keep, *first.drop)
+        if column not in moved
+    ]
+    if lost and not (is_plain or filters_waived or options.keep or options.drop):
+        found = Problem(
+            grid.name, f"the first table was filtered by {some(lost)}, and this has no such column"
+        )
+        choices = [Choice("all of these rows count", ["--drop", NO_FILTER])]
+        raise Question([found], choices, Form(["--drop", "COLUMN=VALUE"]))
+    options = _with_stored_options(options, first, moved, grid)
+    if first.by_id and not options.id and (first.key or not has_text):
+        if not is_plain:
+            raise columns_question(grid, "the IDs of the first table are not here", ["--id", "COLUMN"])
+        options = options._replace(id=[str(column + 1) for column in filled[:-1]])
+    if first.rater is not None and not options.rater and (not is_plain or first.ratings[0] in moved):
+        found = Problem(
+            grid.name,
+            f"the first table named its raters in {quote(first.header[first.rater])}, "
+            "and this has no such column",
+        )
+        raise Question(
+            [found],
+            [Choice("each value is its item's new gold", ["--rater", "none"])],
+            Form(["--rater", "COLUMN"]),
+        )
+    if options.columns or options.separate or is_plain:
+        return {
+            end: _with_stored_reversal(reading, first)
+            for end, reading in resolve(grid, options, layout).items()
+        }
+    stated, readings = from_options(grid, options), {}
+    for end, reading in stored.items():
+        needed = {*(() if first.by_id else reading.key), reading.gold} - {None}
+        if needed <= set(moved) and set(reading.ratings) & set(moved):
+            readings[end] = stated._replace(
+                key=stated.key if first.by_id else [moved[column] for column in reading.key],
+                ratings=[moved[column] for column in reading.ratings if column in moved],
+                gold=None if reading.gold is None else moved[reading.gold],
+                skip_untranslated=reading.skip_untranslated,
+                layout=reading.layout,
+            )
+    # A new column may be a further rater, or the context under another name.
+    added = set(filled) - set(moved.values()) - set(stated.used)
+    if not readings or any(
+        len(grid.numbers(column)) or not (has_text or not first.by_id) for column in added
+    ):
+        doubt = (
+            "its columns differ from those of the first table: "
+            f"{some([name or '(no name)' for name in first.header], 20)}"
+        )
+        raise columns_question(grid, doubt, gold_form(first))
+    return {
+        end: _with_stored_reversal(completed(grid, reading, options.reverse), first)
+        for end, reading in readings.items()
     }
-    file = TableFile(code, old.public.split, path)
-    if not stored:
-        return file
-    sheet = next(iter(stored.values())).sheet if is_workbook(read_file(path)) else ""
-    return file._replace(resolve=partial(resolve_as_stored, stored), sheet=sheet)
+
+
+def _moved_columns(header: Sequence[str], grid: Grid) -> dict[int, int]:
+    """Where each of the first table's columns stands now, whatever the case of its name."""
+    before, now = ([name.casefold() for name in names] for names in (header, grid.header))
+    if before == now:
+        return {column: column for column in grid.columns}
+    return {
+        before.index(name): now.index(name)
+        for name in before
+        if name and before.count(name) == now.count(name) == 1
+    }
+
+
+def _with_stored_options(
+    options: TableOptions, first: Reading, moved: Mapping[int, int], grid: Grid
+) -> TableOptions:
+    def filters(stored: Sequence[RowFilter]) -> list[str]:
+        return [f"{moved[column] + 1}={value}" for column, value in stored if column in moved]
+
+    def positions(*columns: int | None) -> list[str]:
+        return [str(moved[column] + 1) for column in columns if column is not None and column in moved]
+
+    has_ids = first.by_id and len(positions(*first.key)) == len(first.key)
+    return options._replace(
+        missing=options.missing or first.missing,
+        scale=options.scale or list(map(str, first.scale)),
+        swapped=options.swapped or ([first.swapped] if first.swapped else []),
+        keep=[*filters(first.keep), *options.keep],
+        drop=[*filters(first.drop), *options.drop],
+        rater=options.rater or positions(first.rater) or (["none"] if first.rater is None else []),
+        id=options.id or (positions(*first.key) if has_ids else []),
+        context=positions(*first.context),
+    )
+
+
+def _with_stored_reversal(reading: Reading, first: Reading) -> Reading:
+    return reading if reading.reverse is not None else reading._replace(reverse=first.reverse)
 
 
 def _wanted(code: str, datasets: Mapping[str, Ratings], old: Reference) -> dict[str, Ratings]:
@@ -96,12 +215,19 @@ def _wanted(code: str, datasets: Mapping[str, Ratings], old: Reference) -> dict[
     return wanted
 
 
-def _bare_values(path: Path, code: str, old: Reference) -> Array | None:
-    public, data = old.public, read_file(path)
-    if is_workbook(data):
+def _bare_values(source: TableSource, code: str, old: Reference, scale: Sequence[float]) -> Ratings | None:
+    """Such a file must have a value on every line, so those for unscored lines say nothing."""
+    public, gold, name, data = old.public, old.gold[code], source.name, bytes_of(source)
+    if is_workbook(data) or is_json(decode(name, data)):
         return None
     sheet = read_sheet(
-        path.name, data, PANDAS_NAMES, True, SEPARATORS, MAX_LINE_LENGTH, public.task.unit == "item"
+        name,
+        data,
+        PANDAS_NAMES,
+        True,
+        "".join(SEPARATORS.values()),
+        MAX_LINE_LENGTH,
+        public.task.unit == "item",
     )
     if sheet.width != 1:
         return None
@@ -110,42 +236,74 @@ def _bare_values(path: Path, code: str, old: Reference) -> Array | None:
         raise LexscoreError(*given.problems)
     lines = len(public.lists.get(code, ()))
     if len(given.values) != lines:
-        refuse(path.name, f"expected a value for each of the {lines:,} lines of the public list")
-    if not spearman(old.gold[code].values, given.values[old.gold[code].places]) >= _LEAST_LIKENESS:
+        refuse(name, f"expected a value for each of the {lines:,} lines of the public list")
+    values = given.values[gold.places]
+    if not spearman(gold.values, values) >= _LEAST_LIKENESS:
         message = "these values are so unlike the gold that they may not be in the order of the public list"
-        refuse(path.name, message, "Give each beside its words.")
-    return given.values
-
-
-def _by_line(values: Array, code: str, old: Reference, scale: Sequence[float]) -> Correction:
-    """Such a file must have a value on every line, so those for unscored lines say nothing."""
-    places, rows = old.gold[code].places, np.full(len(values), -1)
-    rows[places] = places
-    for place in places[values[places] != values[places].clip(*scale)] if scale else []:
+        refuse(name, message, "Give each beside its words.")
+    for place in gold.places[values != values.clip(*scale)] if scale else []:
         refuse(
-            code, f"outside the scale of {scale[0]:g} to {scale[1]:g}", "", place + 1, f"{values[place]:g}"
+            code,
+            f"outside the scale of {scale[0]:g} to {scale[1]:g}",
+            "",
+            place + 1,
+            f"{given.values[place]:g}",
         )
-    unscored = len(values) - len(places)
-    notes = [f"{code}: the values for {plural(unscored, 'unscored line')} were not used."] if unscored else []
-    ratings = plain_ratings(old.public.lists[code].ids, values)._replace(reading=Reading([], scale=scale))
-    return Correction(ratings, rows, notes)
+    unused = (
+        [f"{code}: the values for {plural(lines - len(values), 'unscored line')} were not used."]
+        if lines > len(values)
+        else []
+    )
+    return Ratings(
+        public.lists[code].take(gold.places),
+        Gold(values, gold.places),
+        reading=Reading([], scale=scale),
+        notes=unused,
+    )
 
 
-def _matched(code: str, ratings: Ratings, old: Reference, origin: Origin) -> Correction:
-    public, notes = old.public, list(ratings.notes)
-    if public.split != "test":  # `new` left out those that are tested.
-        listed = set(public.lists[code])
-        is_listed = np.array([item in listed for item in ratings.items])
-        ratings, unlisted = ratings.only(is_listed), int((~is_listed).sum())
-        notes += (
-            [f"{code}: {plural(unlisted, 'item')} not in the public list were not used."] if unlisted else []
+def _matched(code: str, ratings: Ratings, old: Reference, origin: Origin) -> Ratings:
+    listed, notes = old.public.lists[code], list(ratings.notes)
+    known = set(listed)
+    if ratings.reading.swapped == "same":  # The table's first row for a pair may now be the other way round.
+        ratings = ratings._replace(
+            items=replace(
+                ratings.items, ids=[item if item in known else item[::-1] for item in ratings.items]
+            )
         )
-    given = Values(code, [0] * len(ratings.items), ratings.items, ratings.gold, [], [])
-    rows, problems = match_rows(given, public.line_format(code), whole=False)
+    if old.public.split != "test":  # `new` left out those that are tested.
+        is_listed = np.array([item in known for item in ratings.items])
+        ratings = ratings.take(is_listed)
+        if not is_listed.all():
+            notes.append(
+                f"{code}: {plural(int((~is_listed).sum()), 'item')} not in the public list were not used."
+            )
+    given = Values(code, [0] * len(ratings.items), ratings.items.ids, ratings.gold.values, [], [])
+    rows, problems = match_rows(given, old.public.line_format(code), whole=False)
     if problems:
-        remedy = "No item can be added or respelled, since runs answer the list as it is."
-        raise LexscoreError(*abridged(problems), remedy)
-    is_filler = ~np.isin(np.arange(len(rows)), [*old.gold[code].places, *origin.withdrawn])
-    fillers = int((rows[is_filler] >= 0).sum())
-    notes += [f"{code}: {plural(fillers, 'filler')} in the table stay unscored."] if fillers else []
-    return Correction(ratings, np.where(is_filler, -1, rows), notes)
+        raise LexscoreError(
+            *abridged(problems), "No item can be added or respelled, since runs answer the list as it is."
+        )
+    places = np.flatnonzero(rows >= 0)
+    is_filler = ~np.isin(places, [*old.gold[code].places, *origin.withdrawn])
+    if is_filler.any():
+        notes.append(f"{code}: {plural(int(is_filler.sum()), 'filler')} in the table stay unscored.")
+    ratings = ratings.take(rows[places[~is_filler]])
+    if ratings.reading.by_id:
+        _require_same_text(code, ratings.items, listed.take(places[~is_filler]))
+    return ratings._replace(gold=replace(ratings.gold, places=places[~is_filler]), notes=notes)
+
+
+def _require_same_text(code: str, given: Items, listed: Items) -> None:
+    stored = {name.casefold(): cells for name, cells in listed.fields.items()}
+    changed = {
+        quote(*item)
+        for name, cells in given.fields.items()
+        for item, text, earlier in zip(given, cells, stored.get(name.casefold(), cells))
+        if text != earlier and normalised(text).split() != normalised(earlier).split()
+    }
+    if changed:
+        remedy = (
+            "Runs answer the text as it was published. Give the IDs their old text, or leave the text out."
+        )
+        refuse(code, f"{len(changed):,} of these IDs now have other text: {some(sorted(changed))}", remedy)

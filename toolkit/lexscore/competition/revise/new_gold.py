@@ -1,120 +1,169 @@
-"""The gold after corrections. Whatever might be a mistake rather than a correction is a question."""
+"""The gold after corrections. Whatever might be a mistake rather than a correction is a question.
+
+Here a Gold has an entry for every line of its list, with NaN where nothing is scored.
+"""
 
 from __future__ import annotations
 
-from typing import Iterator, Mapping
+from dataclasses import replace
+from typing import Iterator, Sequence
 
 import numpy as np
 
 from lexscore.competition.cross_lingual import cross
-from lexscore.competition.records import Origin
 from lexscore.competition.revise.corrections import Correction
-from lexscore.plumbing.questions import Choice, Question, together
-from lexscore.tables.ratings import Ratings, plain_ratings
-from lexscore_scorer.items import MIN_ITEMS, Array, Gold
+from lexscore.plumbing.questions import Choice, Question
+from lexscore.stats import row_means
+from lexscore.tables.ratings import Ratings
+from lexscore.tables.reading import as_name
+from lexscore_scorer.items import Array, Gold, Items
 from lexscore_scorer.problems import plural, quote, refuse, some
-from lexscore_scorer.reading.gold import Reference
 
 USUAL_CHANGES = 0.1  # A table that changes a larger share of the values was probably read in another way.
+CHANGES_SHOWN = 20
 
 
-def corrected_gold(
-    old: Reference, corrections: Mapping[str, Correction], absent: str | None, changes: int
-) -> dict[str, Gold]:
-    """`absent` says what becomes of items that a table lacks, and `changes` how many values may change."""
-    questions = [q for code, own in corrections.items() for q in _doubts(code, old, own, absent, changes)]
-    if questions:
-        raise together(questions)
-    gold = dict(old.gold)
-    for code, correction in corrections.items():
-        values = by_line(old, code) if absent == "keep" else np.full(len(correction.rows), np.nan)
-        values[correction.places] = correction.ratings.gold[correction.rows[correction.places]]
-        gold[code] = _checked(code, values, old)
-    return gold
+def on_every_line(gold: Gold, lines: int) -> Gold:
+    values, ratings = (
+        np.full(lines, np.nan),
+        np.full((lines, 0 if gold.ratings is None else gold.ratings.shape[1]), np.nan),
+    )
+    values[gold.places] = gold.values
+    if gold.ratings is not None:
+        ratings[gold.places] = gold.ratings
+    return Gold(values, np.arange(lines), ratings=None if gold.ratings is None else ratings)
 
 
-def with_derived(
-    old: Reference, gold: Mapping[str, Gold], origins: Mapping[str, Origin], groups: Mapping[str, Array]
-) -> tuple[dict[str, Gold], list[str]]:
-    """Cross-lingual datasets follow their languages, as far as their lists allow. Also returns notes."""
-    followed, notes = dict(gold), []
-    for code, origin in origins.items():
-        if any(gold[language] is not old.gold[language] for language in origin.crossed_from):
-            first, second = (
-                _grouped(old, gold[language], language, groups[language]) for language in origin.crossed_from
-            )
-            crossed = cross(first, second, origins[origin.crossed_from[0]].scale).ratings
-            value_of, items = dict(zip(crossed.items, crossed.gold)), old.public.lists[code]
-            values = np.full(len(items), np.nan)
-            for place in (*old.gold[code].places, *origin.withdrawn):
-                values[place] = value_of.pop(items[place], np.nan)
-            followed[code] = _checked(code, values, old)
-            if value_of:
-                notes.append(
-                    f"{code}: {plural(len(value_of), 'pair')} would now arise, but no list can grow."
-                )
-    return followed, notes
+def corrected(
+    code: str, items: Items, old: Gold, raters: Sequence[str], correction: Correction, absent: str | None
+) -> tuple[Gold, Sequence[str]]:
+    """Also the names of its raters. `absent` says what becomes of whatever the table lacks."""
+    table = correction.ratings
+    new = on_every_line(table.gold, len(items))
+    if table.gold.ratings is None and set(map(as_name, table.raters)) & set(map(as_name, raters)):
+        new = replace(new, ratings=new.values[:, None])  # One rater's column of a wider table.
+    is_given = np.isfinite(new.values)
+    if new.ratings is not None and table.raters and table.reading.gold is None:
+        return _with_single_ratings(code, items, old, raters, new, correction, absent)
+    _ask_what_is_absent(code, items, old, np.isfinite(old.values) & ~is_given, "", absent)
+    values = np.where(is_given | (absent != "keep"), new.values, old.values)
+    # An item keeps its single ratings for as long as they give its gold.
+    tables = [np.empty((len(items), 0)) if gold.ratings is None else gold.ratings for gold in (old, new)]
+    before, given = (_widened(ratings, max(ratings.shape[1] for ratings in tables)) for ratings in tables)
+    keeps = (values == old.values) & (~is_given | (new.ratings is None))
+    ratings = np.where(keeps[:, None], before, given)
+    return replace(
+        old, values=values, ratings=ratings if ratings.size else None
+    ), raters if new.ratings is None else table.raters
 
 
-def by_line(reference: Reference, code: str) -> Array:
-    """The gold of each line of the list, or NaN."""
-    values = np.full(reference.public.datasets[code].lines[reference.public.split], np.nan)
-    values[reference.gold[code].places] = reference.gold[code].values
-    return values
+def _with_single_ratings(
+    code: str,
+    items: Items,
+    old: Gold,
+    raters: Sequence[str],
+    new: Gold,
+    correction: Correction,
+    absent: str | None,
+) -> tuple[Gold, Sequence[str]]:
+    """Each rating replaces its rater's, and the mean is taken anew."""
+    table, given = correction.ratings, np.asarray(new.ratings)
+    is_known = bool(raters) and old.ratings is not None
+    names = {as_name(name): name for name in (*(raters if is_known else ()), *table.raters)}
+    column_of = {name: column for column, name in enumerate(names)}
+    after = np.full((len(items), len(names)), np.nan)
+    if len(set(map(as_name, table.raters))) < len(table.raters):
+        refuse(code, "two raters' names differ only in case", "Spell each rater's name in one way.")
+    after[:, [column_of[as_name(name)] for name in table.raters]] = given
+    before = _widened(np.asarray(old.ratings), len(names)) if is_known else np.full_like(after, np.nan)
+    line_of = {item: line for line, item in enumerate(items)}
+    is_dropped = np.zeros(len(items), bool)
+    for item, rater in table.dropped:  # A filter withdraws the ratings that it drops.
+        line = line_of.get(item, line_of.get(item[::-1]) if table.reading.swapped == "same" else None)
+        if line is not None and as_name(rater) in column_of:
+            before[line, column_of[as_name(rater)]], is_dropped[line] = np.nan, True
+    is_given, had_ratings = np.isfinite(new.values), np.isfinite(before).any(axis=1)
+    lacks_ratings = (np.isfinite(before) & np.isnan(after)).any(axis=1)
+    _ask_what_is_absent(code, items, old, np.isfinite(old.values) & ~is_given, "", absent)
+    if not correction.states_raters:
+        _ask_what_is_absent(code, items, old, lacks_ratings, "some ratings of ", absent)
+    if absent != "keep":
+        return replace(new, values=row_means(after), ratings=after), list(names.values())
+    is_complete = table.reading.rater is None and len(table.raters) > 1 and np.isfinite(given[is_given]).all()
+    unknown = np.flatnonzero(is_given & np.isfinite(old.values) & ~had_ratings & ~is_dropped).tolist()
+    if unknown and not is_complete:
+        message = (
+            f"the other raters' ratings of {some([quote(*items[line]) for line in unknown], 3)} are not "
+            "stored by name"
+        )
+        refuse(code, message, "Give the whole table without --absent keep, or each item's new gold.")
+    after = np.where(np.isnan(after), before, after)
+    return replace(
+        new, values=np.where(is_given | is_dropped, row_means(after), old.values), ratings=after
+    ), list(names.values())
 
 
-def differences(old: Reference, new: Reference) -> Iterator[str]:
-    for code in new.gold:
-        before, after = by_line(old, code), by_line(new, code)
-        kinds = {
-            "changed": np.isfinite(before + after) & (before != after),
-            "withdrawn": np.isfinite(before) & np.isnan(after),
-            "scored again": np.isnan(before) & np.isfinite(after),
-        }
-        for kind, lines in kinds.items():
-            if lines.any():
-                items = some(
-                    [quote(*old.public.lists[code][place]) for place in np.flatnonzero(lines).tolist()]
-                )
-                yield f"{code}: {plural(int(lines.sum()), 'item')} {kind}: {items}."
+def _widened(ratings: Array, width: int) -> Array:
+    return np.hstack([ratings, np.full((len(ratings), width - ratings.shape[1]), np.nan)])
 
 
-def _doubts(
-    code: str, old: Reference, correction: Correction, absent: str | None, changes: int
-) -> Iterator[Question]:
-    values, places = old.gold[code].values, old.gold[code].places
-    rows = correction.rows[places]
-    lacking = [quote(*old.public.lists[code][place]) for place in places[rows < 0]]
-    if lacking and not absent:
+def _ask_what_is_absent(
+    code: str, items: Items, old: Gold, is_lacking: Array, what: str, absent: str | None
+) -> None:
+    if is_lacking.any() and not absent:
+        lacking, total = [quote(*item) for item in items.take(is_lacking)], np.isfinite(old.values).sum()
         found = (
-            f"{code}: the table lacks {len(lacking):,} of the {len(places):,} items with gold: "
+            f"{code}: the table lacks {what}{len(lacking):,} of the {total:,} items with gold: "
             f"{some(lacking, 3)}."
         )
         keep = Choice("it holds only the corrections", ["--absent", "keep"])
-        yield Question([found], [keep, Choice("those are withdrawn", ["--absent", "withdraw"])])
-    given = correction.ratings.gold[rows[rows >= 0]]
-    changed = int((given != values[rows >= 0]).sum())
-    if changed > max(USUAL_CHANGES * len(places), changes):
-        found = f"{code}: the table changes {changed:,} of the {len(places):,} values. Check how it was read:"
-        yield Question([found, *correction.notes], [Choice("that is meant", ["--changes", changed])])
-    far = given[np.abs(given - given.clip(values.min(), values.max())) > np.ptp(values)]
-    if len(far) and not correction.ratings.reading.scale:
+        raise Question([found], [keep, Choice("those are withdrawn", ["--absent", "withdraw"])])
+
+
+def ask_about_changes(code: str, old: Gold, new: Gold, table: Ratings, changes: int) -> None:
+    before, given = old.values[np.isfinite(old.values)], new.values[np.isfinite(new.values)]
+    changed = int((np.isfinite(old.values + new.values) & (old.values != new.values)).sum())
+    if changed > max(USUAL_CHANGES * len(before), changes):
+        found = f"{code}: the table changes {changed:,} of the {len(before):,} values. Check how it was read:"
+        raise Question([found, *table.notes], [Choice("that is meant", ["--changes", changed])])
+    if table.gold.ratings is not None and old.ratings is not None:  # A mean would hide a mistyped rating.
+        before, given = (
+            ratings[np.isfinite(ratings)] for ratings in (np.append(old.ratings, before), table.gold.ratings)
+        )
+    far = given[np.abs(given - given.clip(before.min(), before.max())) > np.ptp(before)]
+    if len(far) and not table.reading.scale:
         found = (
             f"{code}: {far[0]:g} lies far outside the gold, "
-            f"which runs from {values.min():g} to {values.max():g}."
+            f"which runs from {before.min():g} to {before.max():g}."
         )
-        ends = [f"{end:g}" for end in (min(far.min(), values.min()), max(far.max(), values.max()))]
-        yield Question([found], [Choice("it is a rating", ["--scale", *ends])])
+        ends = [f"{end:g}" for end in (min(far.min(), before.min()), max(far.max(), before.max()))]
+        raise Question([found], [Choice("it is a rating", ["--scale", *ends])])
 
 
-def _checked(code: str, values: Array, old: Reference) -> Gold:
-    places, kind = np.flatnonzero(np.isfinite(values)), old.public.datasets[code].metric.kind.gold
-    gold = Gold(values[places], places)
-    if not (gold.can_be_scored and kind.accepts(gold.values).all()):
-        refuse(code, f"expected at least {MIN_ITEMS} gold values that vary, each {kind.cell}")
-    return gold
+def derived(
+    items: Items, once_scored: Array, first: Ratings, second: Ratings, scale: Sequence[float]
+) -> tuple[Gold, int]:
+    """Cross-lingual gold follows its languages as far as its list allows. Also how many pairs that lacks."""
+    crossed = cross(first, second, scale).ratings
+    value_of, values = dict(zip(crossed.items, crossed.gold.values)), np.full(len(items), np.nan)
+    for place in once_scored.tolist():
+        values[place] = value_of.pop(items[place], np.nan)
+    return Gold(values, np.arange(len(items))), len(value_of)
 
 
-def _grouped(old: Reference, gold: Gold, code: str, groups: Array) -> Ratings:
-    items = [old.public.lists[code][place] for place in gold.places]
-    return plain_ratings(items, gold.values, list(map(str, groups[gold.places])))
+def differences(code: str, items: Items, before: Array, after: Array) -> Iterator[str]:
+    kinds = {
+        "changed": np.isfinite(before + after) & (before != after),
+        "withdrawn": np.isfinite(before) & np.isnan(after),
+        "scored again": np.isnan(before) & np.isfinite(after),
+    }
+    for kind, is_so in kinds.items():
+        lines = np.flatnonzero(is_so).tolist()
+        if lines:
+            yield (
+                f"{code}: {plural(len(lines), 'item')} {kind}: "
+                f"{some([quote(*items[line]) for line in lines])}."
+            )
+        for line in lines[:CHANGES_SHOWN]:
+            values = ("none" if np.isnan(value) else f"{value:.10g}" for value in (before[line], after[line]))
+            yield "  {}: from {} to {}".format(quote(*items[line]), *values)

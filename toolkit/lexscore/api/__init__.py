@@ -1,0 +1,1 @@
+"""The Python interface. `new`, `bundle` and `revise` stand in the package `competition`."""

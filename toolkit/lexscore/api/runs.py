@@ -1,0 +1,114 @@
+"""`score` and `rank`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Mapping
+
+from lexscore.competition.locating import open_folder, part_to_score, ranking_basis
+from lexscore.kit.commands import read_run_with_advice, require_gold
+from lexscore.kit.locating import Where, as_path
+from lexscore.kit.options import PathLike, Repeated, Several, takes
+from lexscore.reports.scores import Result
+from lexscore.tables.answers import load_run
+from lexscore.tables.datasets import listed
+from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.scoring import score_run
+
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from lexscore.ranking.rankings import Rankings
+
+
+@takes(Where)
+def score(
+    run: Any,
+    ref: PathLike | None = None,
+    *,
+    dataset: str | None = None,
+    part: Literal["final", "live", "all"] | None = None,
+    **where: Any,
+) -> Result:
+    """Score one run, with 95% intervals.
+
+    Args:
+        run: A zip, a folder or one answer file. In Python, also a mapping of dataset codes to answers: a list
+            or array in the order of the public list, or a mapping, Series or DataFrame by item.
+        dataset: The dataset that a file of any name answers.
+        part: Of a live competition's items. By default final.
+
+    Returns:
+        A result with `scores` as in scores.txt, `datasets` and `subtasks` with their intervals, a
+        `signature`, `rows()` for pandas, `to_latex()` and `to_markdown()`.
+
+    Raises:
+        Rejected: For a fault in the run. Its `problems` lists them.
+        BadReference: For a fault in the reference data.
+
+    Example:
+        >>> result = lexscore.score("tests/samples/full/run", "reference_data/demo")
+        >>> round(result.scores["subtask1_global"], 3)
+        0.833
+    """
+    reference, notes = part_to_score(require_gold(open_folder(Where(ref, **where))), part)
+    if isinstance(run, (str, os.PathLike)):
+        answers = read_run_with_advice(Path(run), reference.public, dataset)
+    else:
+        answers = load_run(run, reference.public, dataset)
+    result = score_run(reference, answers, "full")
+    return Result(**{**vars(result), "caveats": (*notes, *result.caveats)})
+
+
+@takes(Where)
+def rank(
+    runs: Several,
+    ref: PathLike | None = None,
+    *,
+    submissions: PathLike | None = None,
+    teams: PathLike | None = None,
+    phase: Repeated = (),
+    deadline: str | None = None,
+    before: PathLike | None = None,
+    dataset: str | None = None,
+    **where: Any,
+) -> Rankings:
+    """Rank runs, and tell which differences are real.
+
+    Args:
+        runs: Runs, folders of runs, or a platform's bulk download. In Python, also a mapping of names to
+            anything that `score` takes.
+        submissions: Codabench's CSV of submissions, which tells each upload's hour and status.
+        teams: A table with the columns account, team, status and run.
+        phase: The PhaseId to rank, where a Codabench download mixes several. Repeatable.
+        deadline: 'YYYY-MM-DD HH:MM:SS' in UTC, or none. By default the competition's.
+        before: The reference folder from before a correction, to show what changed.
+        dataset: The dataset that files of any name answer.
+
+    Returns:
+        A result with `rankings`, each of which has `standings` and the tests of all `pairs`; `left_out`;
+        `notes`; `reminders` for the organiser; `rows()` for pandas; `to_latex()`, `to_markdown()` and
+        `save(folder)`.
+
+    Example:
+        >>> runs = {"full": "tests/samples/full/run", "partial": "tests/samples/partial/run"}
+        >>> len(lexscore.rank(runs, "reference_data/demo").rankings["en"].pairs)
+        1
+    """
+    from lexscore.ranking.rank import rank_runs
+
+    expected = "runs is a path, a list of paths, or a mapping of names to runs"
+    given = runs if isinstance(runs, Mapping) else [as_path(run, expected) for run in listed(runs)]
+    if not all(str(number).isdecimal() for number in listed(phase)):
+        raise LexscoreError("--phase takes the number of a PhaseId.")
+    gold, rules = ranking_basis(open_folder(Where(ref, **where)), before, deadline and str(deadline))
+    rules = rules._replace(
+        teams=None if teams is None else as_path(teams, "teams is the path of a CSV file"),
+        submissions=None
+        if submissions is None
+        else as_path(submissions, "submissions is the path of a CSV file"),
+        phases=set(map(int, listed(phase))),
+        dataset=dataset,
+    )
+    return rank_runs(given, gold, rules)

@@ -1,0 +1,352 @@
+"""Clues to secret gold in what participants can download: beside the items, or as a run in their order."""
+
+from __future__ import annotations
+
+import io
+import itertools
+import json
+import math
+import re
+import tarfile
+import zipfile
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from itertools import chain
+from typing import IO, Any, Iterable, Iterator, Mapping, NamedTuple, Sequence
+
+import numpy as np
+
+from lexscore.competition.leaks import (
+    ENOUGH_ITEMS,
+    ITEMS_TRIED,
+    any_predicts,
+    follows_gold,
+    mark_clue,
+    number_clues,
+    order_of_ids,
+    predicts,
+)
+from lexscore.corpora.words import is_number
+from lexscore.tables.workbook import read_sheets
+from lexscore_scorer.items import Array, Gold
+from lexscore_scorer.kernel import ratio
+from lexscore_scorer.metrics import ranks
+from lexscore_scorer.problems import LexscoreError, refuse
+from lexscore_scorer.reading.archive import MAX_FILE_BYTES, other_archive
+from lexscore_scorer.reading.cells import Row
+from lexscore_scorer.reading.gold import Reference
+from lexscore_scorer.reading.numbers import COMMA_NUMBER, LABELS, numbers
+from lexscore_scorer.reading.sheet import MAX_COLUMNS, MAX_LINE_LENGTH, normalised, read_sheet
+
+_DEEPEST = 4  # Archives within archives.
+_PIECE = 1 << 20  # Characters. A longer line is searched in pieces.
+_ROWS_AT_ONCE = 50_000
+_ROWS_KEPT = 200  # For each item.
+_SHORTEST_RUN, _RUN_OF_NUMBERS, _RUN_OF_LABELS = 8, 20, 40  # Copies that long do not arise by chance.
+_TOKEN = re.compile(r"""[^\s,;:|="'<>{}\[\]()*`]*[^\s,;:|="'<>{}\[\]()*`.!?]""")
+_TAG, _END_OF_ROW = re.compile(r"<[^<>]*>"), re.compile(r"\}|</tr>")
+_DIGIT = re.compile(r"\d")
+_OTHER_TABLES = re.compile(
+    r"(?i).*\.(xls[bm]?|ods|numbers|parquet|feather|arrow|npy|pkl|pickle|sqlite3?|db|h5|rds|rdata|sav|dta|mat|zst|lz4)"
+)
+_PACKINGS = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
+
+
+class Mention(NamedTuple):
+    """A row that names an item."""
+
+    line: int
+    values: list[float]
+    words: list[str]  # Those that are not the item's.
+
+
+class Secret:
+    """One dataset's gold, and the ways in which a row may name each of its items."""
+
+    def __init__(self, reference: Reference, code: str) -> None:
+        public, self.gold = reference.public, reference.gold[code]
+        self.name, self.unit = f"{public.split} gold of {code}", public.task.unit
+        self.are_labels = bool(public.datasets[code].metric.kind.labels)
+        self.items = public.lists[code].take(self.gold.places)
+        by_line = np.full(len(public.lists[code]), np.nan)
+        by_line[self.gold.places] = self.gold.values
+        self.orders = [self.gold.values] if len(by_line) == len(self.items) else [self.gold.values, by_line]
+        if self.unit != "pair":
+            by_id = self.gold.values[order_of_ids(self.items)]
+            if not follows_gold(np.arange(len(by_id)), by_id):  # Or any rising numbers would be blamed.
+                self.orders.append(by_id)
+
+    def keys(self) -> Iterator[tuple[int, list[str]]]:
+        for names in [self.items.ids, self.items.texts()] if self.unit == "item" else [self.items.ids]:
+            yield from enumerate(_tokens("\t".join(name)) for name in names)
+
+    def beside_its_items(self, mentions: Mapping[int, list[Mention]]) -> str:
+        """Where the rows give the gold away, if they do."""
+        named = list(mentions)[:: len(mentions) // ITEMS_TRIED + 1]
+        gold, rows = self.gold.take(np.array(named)), [row for item in named for row in mentions[item]]
+        item_of = np.repeat(np.arange(len(named)), [len(mentions[item]) for item in named])
+        clues = [np.array([row.line for row in rows], float), *number_clues([row.values for row in rows])]
+        clues += [
+            mark_clue(row.words[place:][0] if row.words[place:] else "" for row in rows)
+            for place in (0, 1, -2, -1)
+        ]
+        # With a row for each rating, an item's clue is the mean over its rows.
+        means = [
+            ratio(np.bincount(item_of, np.nan_to_num(c)), np.bincount(item_of, np.isfinite(c))) for c in clues
+        ]
+        held = [Counter(value for row in mentions[item] for value in row.values) for item in named]
+        if any_predicts(means, gold.values) or _holds_ratings(held, gold):
+            return "beside its items"
+        # Too few items for a correlation, as in an example on a page, still give away their own gold.
+        is_few = len(named) < ENOUGH_ITEMS and not self.are_labels
+        is_bare = [
+            self.unit == "pair" or (self.unit == "word" and not mentions[item][0].words) for item in named
+        ]
+        telling = [
+            n for n, value in enumerate(gold.values) if held[n] and (value % 1 or (is_few and is_bare[n]))
+        ]
+        quoted = [n for n in telling if gold.values[n] in held[n]]
+        if quoted and 2 * len(quoted) >= len(telling):
+            return f"on line {mentions[named[quoted[0]]][0].line}"
+        is_whole = len(named) == len(self.items) and any(np.array_equal(clue, gold.values) for clue in means)
+        return "beside its items" if is_whole else ""
+
+    def is_in_run(self, series: Array) -> bool:
+        """All of it, rounded or rescaled, or a copy of a stretch."""
+        length = min(len(self.items), _RUN_OF_LABELS if self.are_labels else _RUN_OF_NUMBERS)
+        if length < _SHORTEST_RUN or len(series) < length or not np.ptp(series):
+            return False
+        for gold in self.orders:
+            if len(gold) <= len(series):
+                start, is_scored = _best_start(series, gold), np.isfinite(gold)
+                if predicts(
+                    series[start : start + len(gold)][is_scored], gold[is_scored], len(series) - len(gold) + 1
+                ):
+                    return True
+            changes = np.convolve(np.diff(gold) != 0, np.ones(length - 1), "valid")
+            if np.isin(_hashes(gold, length)[4 * changes >= length], _hashes(series, length)).any():
+                return True
+        return False
+
+
+class LeakSearch:
+    def __init__(self, references: Sequence[Reference], clean: Iterable[bytes]) -> None:
+        """`clean` are contents that need no search."""
+        self.secrets = [Secret(reference, code) for reference in references for code in reference.gold]
+        self.clean = set(clean)
+        self.unsearched: list[str] = []
+        keys = [(secret, item, key) for secret in self.secrets for item, key in secret.keys() if key]  # noqa: SIM118
+        uses = Counter(token for _, _, key in keys for token in key)
+        self.by_rarest_token: dict[str, list[tuple[Secret, int, list[str]]]] = {}
+        for entry in keys:
+            self.by_rarest_token.setdefault(min(entry[2], key=uses.__getitem__), []).append(entry)
+        self.longest_key = max((len(" ".join(key)) for _, _, key in keys), default=0)
+
+    def find(self, files: Mapping[str, bytes]) -> Iterator[str]:
+        for name, data in files.items():
+            if data not in self.clean and self.secrets:
+                found = list(self._in_file(name, io.BytesIO(data), 0))
+                if not found:
+                    self.clean.add(data)
+                yield from found
+
+    def _in_file(self, name: str, stream: IO[bytes], depth: int) -> Iterator[str]:
+        try:
+            start = stream.read(1 << 13)
+            stream.seek(0)
+            if depth > _DEEPEST or other_archive(start) in ("rar", "7z") or _OTHER_TABLES.fullmatch(name):
+                refuse(name, "", "lexscore does not read this kind of table or archive.")
+            if other_archive(start) or start.startswith(b"PK"):
+                for inner, member in _members(name, stream, other_archive(start)):
+                    if isinstance(member, list):
+                        yield from self._in_table(inner, member)
+                    else:
+                        yield from self._in_file(inner, member, depth + 1)
+            elif json.detect_encoding(start).startswith("utf-8") and (
+                b"\0" in start or start.startswith((b"%PDF", b"\xff\xd8"))
+            ):
+                self.unsearched.append(name)
+            else:
+                yield from self._in_text(name, stream, json.detect_encoding(start))
+        except (
+            Exception
+        ) as error:  # Each library has its own ways to fail, and a file that fails is not clean.
+            why = (
+                " ".join(error.problems).partition(": ")[2]
+                if isinstance(error, LexscoreError)
+                else "It is damaged or encrypted."
+            )
+            yield (
+                f"{name} cannot be opened, so it may hold gold ({why.rstrip('.')}). Give it as text, "
+                "or host it elsewhere"
+            )
+
+    def _in_text(self, name: str, stream: IO[bytes], encoding: str) -> Iterator[str]:
+        data, rows = stream.read(MAX_FILE_BYTES + 1), []
+        if len(data) <= MAX_FILE_BYTES and re.search(rb'["\d]', data):
+            with suppress(LexscoreError):  # It is then searched line by line.
+                has_ids = self.secrets[0].unit == "item"
+                sheet = read_sheet(name, data, "", False, "\t;,", MAX_LINE_LENGTH, has_ids)
+                rows = [*sheet.heading, *sheet.rows] if sheet.width > 1 else []
+        if rows:
+            yield from self._in_table(name, rows)
+            return
+        stream.seek(0)
+        lines = iter(partial(io.TextIOWrapper(stream, encoding, "replace").readline, _PIECE), "")
+        yield from self._in_rows(
+            name, ((n, row) for n, line in enumerate(lines, 1) for row in _END_OF_ROW.split(line))
+        )
+
+    def _in_table(self, name: str, rows: Sequence[Row]) -> Iterator[str]:
+        found = list(self._in_rows(name, ((line, "\t".join(cells)) for line, cells in rows)))
+        if (
+            not found
+            and min(len(cells) for _, cells in rows if cells) >= ENOUGH_ITEMS
+            and len(rows) <= ITEMS_TRIED
+        ):
+            columns = itertools.zip_longest(
+                *(cells for _, cells in rows), fillvalue=""
+            )  # A survey has an item in each.
+            found = list(self._in_rows(name, enumerate(map("\t".join, columns), 1)))
+        yield from found
+
+    def _in_rows(self, name: str, rows: Iterable[tuple[int, str]]) -> Iterator[str]:
+        mentions: dict[tuple[Secret, int], dict[int, list[Mention]]] = {}
+        block: list[list[float]] = []
+        found: dict[Secret, str] = {}
+        longest = max(len(order) for secret in self.secrets for order in secret.orders)
+        for line, text in rows:
+            # Running text without a digit holds no clue, and a corpus is mostly that.
+            if len(text) > self.longest_key + 40 and not _DIGIT.search(text):
+                continue
+            tokens = _tokens(text)
+            for secret, place, item, key in self._named(tokens):
+                earlier = mentions.setdefault((secret, place), {}).setdefault(item, [])
+                if len(earlier) < _ROWS_KEPT:
+                    earlier.append(Mention(line, *_values_and_words(tokens, key)))
+            block.append(_values_and_words(tokens, [])[0])
+            if len(block) >= _ROWS_AT_ONCE + longest:
+                found.update(self._runs(block))
+                del block[:-longest]
+        found.update(self._runs(block))
+        for (secret, _), named in mentions.items():
+            found[secret] = secret.beside_its_items(named) or found.get(secret, "")
+        yield from (f"{name} holds the secret {secret.name}, {how}" for secret, how in found.items() if how)
+
+    def _named(self, tokens: list[str]) -> Iterator[tuple[Secret, int, int, list[str]]]:
+        """The items whose tokens are all in the row, unless another's cover more of it.
+
+        An ID that is a number may be any of the row's numbers, so each of the first places is tried by
+        itself.
+        """
+        held = set(tokens)
+        candidates = (
+            entry for token in held & self.by_rarest_token.keys() for entry in self.by_rarest_token[token]
+        )
+        named = [(secret, item, key) for secret, item, key in candidates if held.issuperset(key)]
+        for secret, item, key in named:
+            if all(map(is_number, key)):
+                yield from ((secret, n, item, key) for n in range(3) if tokens[n : n + len(key)] == key)
+            elif not any(
+                other is secret and len(longer) > len(key) and set(key) < set(longer)
+                for other, _, longer in named
+            ):
+                yield secret, -1, item, key
+
+    def _runs(self, block: Sequence[list[float]]) -> dict[Secret, str]:
+        """In each column, counted from the right, and in all numbers one after the other."""
+        columns = itertools.zip_longest(
+            *(values[: -MAX_COLUMNS - 1 : -1] for values in block if values), fillvalue=np.nan
+        )
+        runs = [column[np.isfinite(column)] for column in map(np.array, columns)]
+        if len(runs) > 1 and (
+            len(block) <= ITEMS_TRIED or sum(map(len, block)) <= _PIECE
+        ):  # Not in a matrix.
+            runs.append(np.array(list(chain(*block))))
+        return {secret: "in its order" for secret in self.secrets if any(map(secret.is_in_run, runs))}
+
+
+def _members(name: str, stream: IO[bytes], kind: str) -> Iterator[tuple[str, Any]]:
+    """Each as a stream. A workbook gives the rows of its sheets, hidden ones too."""
+    if kind in _PACKINGS:
+        yield (
+            re.sub(r"\.(gz|bz2|xz)$", "", name) if _OTHER_TABLES.match(name) else name,
+            import_module(_PACKINGS[kind]).open(stream),
+        )
+    elif kind == "tar":
+        with tarfile.open(fileobj=stream, mode="r:") as tar:
+            yield from (
+                (f"{name}/{member.name}", tar.extractfile(member)) for member in tar if member.isfile()
+            )
+    else:
+        with zipfile.ZipFile(stream) as archive:
+            if "xl/workbook.xml" in archive.namelist():
+                stream.seek(0)
+                yield from (
+                    (name, sheet.rows)
+                    for sheet in read_sheets(name, stream.read(), with_hidden=True).values()
+                )
+            elif "word/document.xml" in archive.namelist():
+                yield name, io.BytesIO(re.sub(rb"</w:tr>", b"\n", archive.read("word/document.xml")))
+            else:
+                members = [member for member in archive.infolist() if not member.is_dir()]
+                yield from ((f"{name}/{member.filename}", archive.open(member)) for member in members)
+
+
+def _tokens(text: str) -> list[str]:
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if "," in text:
+        text = COMMA_NUMBER.sub(lambda number: number[0].replace(",", "."), text)
+    return _TOKEN.findall(normalised(text).casefold())
+
+
+def _values_and_words(tokens: list[str], key: list[str]) -> tuple[list[float], list[str]]:
+    """Without the key's own: the 4 in a pair such as `4, quarter` is no gold."""
+    rest = list(tokens)
+    for token in key:
+        with suppress(ValueError):
+            rest.remove(token)
+    values = numbers([LABELS.get(token, token) for token in rest]).tolist()
+    return list(filter(math.isfinite, values)), [
+        token for token, value in zip(rest, values) if math.isnan(value)
+    ]
+
+
+def _holds_ratings(held: Sequence[Counter[float]], gold: Gold) -> bool:
+    """Whether the items' rows hold their own single ratings, and not just as well another item's."""
+    if gold.ratings is None or len(held) < ENOUGH_ITEMS:
+        return False
+    ratings = [Counter(row[np.isfinite(row)].tolist()) for row in gold.ratings]
+    own, other = (
+        np.mean([bool(r) and not r - h for r, h in zip(order, held)]) for order in (ratings, ratings[::-1])
+    )
+    return bool(own >= 0.9 and other <= 0.6)
+
+
+def _best_start(series: Array, gold: Array) -> int:
+    """Of the stretch whose ranks correlate most with the gold's."""
+    x, is_scored = ranks(series) / len(series) - 0.5, np.isfinite(gold)
+    y = np.zeros(len(gold))
+    y[is_scored] = ranks(gold[is_scored]) - (is_scored.sum() + 1) / 2
+    size = 1 << len(x).bit_length()
+
+    def sums(values: Array, weights: Array) -> Array:
+        return np.fft.irfft(np.fft.rfft(values, size) * np.fft.rfft(weights, size).conj(), size)[
+            : len(x) - len(y) + 1
+        ]
+
+    spread = sums(x * x, is_scored) - sums(x, is_scored) ** 2 / is_scored.sum()
+    return int(np.argmax(sums(x, y) ** 2 / np.maximum(spread, 1e-9)))
+
+
+def _hashes(values: Array, length: int) -> Array:
+    """Of each stretch of that length."""
+    bits = (values + 0.0).view(np.uint64)
+    bits = bits ^ bits >> np.uint64(32)  # Whole numbers differ only in their highest bits.
+    hashes = np.zeros(len(values) - length + 1, np.uint64)
+    for offset in range(length):
+        hashes = hashes * np.uint64(0x9E3779B97F4A7C15) + bits[offset : offset + len(hashes)]
+    return hashes
