@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import atexit
-import os
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
-from typing import Any, Sequence
 
 from lexscore.competition import journal
 from lexscore.competition.opening import (
@@ -21,17 +19,12 @@ from lexscore.competition.opening import (
 from lexscore.competition.stored import Parts, read_parts
 from lexscore.kit.locating import Where, open_plain_folder
 from lexscore.kit.output import write_files
-from lexscore.models.benchmarks import Suite, table_suite
 from lexscore.ranking.rank import EntryRules, RankingGold
-from lexscore.tables.datasets import TableSource, in_memory
-from lexscore.tables.options import OptionsAsTyped
 from lexscore.tables.statistics import read_statistics
-from lexscore.tables.task import SubtaskPlan
 from lexscore_scorer.problems import LexscoreError, plural, quote, refuse
 from lexscore_scorer.reading.archive import unpack
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.tasks import BUILT_IN
 
 
 def locate(where: Where) -> Path | None:
@@ -129,38 +122,3 @@ def ranking_basis(
         ) from None
     statistics = read_statistics(folder) if public.split == "test" else {}
     return RankingGold(parts.final, parts.live, earlier, statistics), rules
-
-
-def open_suites(
-    on: Sequence[tuple[str, Any]], typed: OptionsAsTyped, scoring: SubtaskPlan, by: str | None
-) -> list[Suite]:
-    """The tables first, then each task."""
-    tables: list[tuple[str, TableSource]] = []
-    suites = []
-    for number, (name, given) in enumerate(on, 1):
-        if hasattr(given, "to_csv") and hasattr(given, "columns"):
-            tables.append((name, in_memory(given, name or f"table{number}")))
-        elif not isinstance(given, (str, os.PathLike)):
-            raise LexscoreError(
-                f"{type(given).__name__} is no benchmark. A benchmark is the path of a table of rated pairs, "
-                f"a DataFrame of such a table, a reference folder, or a task: {', '.join(BUILT_IN)}."
-            )
-        elif _is_task(Path(given).expanduser()):
-            reference, notes = part_to_score(_folder(Path(given).expanduser()), None)
-            suites.append(Suite(name or reference.public.task.name, reference, notes=notes))
-        else:
-            tables.append((name, Path(given).expanduser()))
-    if by and not tables:
-        raise LexscoreError("--by names a column of a table, and a task has none.")
-    if not tables and (scoring.metric != "spearman" or scoring.also):
-        raise LexscoreError("--metric and --also are for tables. A task is scored by its own metric.")
-    return [table_suite(tables, typed, scoring, by), *suites] if tables else suites
-
-
-def _is_task(path: Path) -> bool:
-    is_installed = str(path) in BUILT_IN and not path.exists()
-    return is_installed or path.is_dir() or path.suffix.lower() == ".zip" or names_a_competition(path)
-
-
-def _folder(path: Path) -> Folder:
-    return open_folder(Where(path) if path.exists() or str(path) not in BUILT_IN else Where(task=str(path)))
