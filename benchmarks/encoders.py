@@ -18,7 +18,7 @@ import lexscore
 from lexscore.change.catalogue import ModelOptions
 from lexscore.change.measuring.use_encoder import UseEncoder, window
 from lexscore.change.method import loaded
-from lexscore.corpora.corpus import Use
+from lexscore.corpora.uses import Use
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CONTEXTUAL = "hf:google-bert/bert-base-uncased"

@@ -18,7 +18,7 @@ from lexscore.change.measuring.svd import aligned_svd, referenced_svd
 from lexscore.change.measuring.use_encoder import UseEncoder
 from lexscore.change.periods import Periods
 from lexscore.corpora.corpus import Corpus
-from lexscore.corpora.uses import DEFAULT_USES
+from lexscore.corpora.samples import DEFAULT_USES
 from lexscore.vectors.hub import hub_model
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio

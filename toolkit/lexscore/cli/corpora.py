@@ -164,7 +164,7 @@ def uses(arguments: Arguments) -> None:
     """Export a sample of each word's uses, in the columns of DWUG."""
     from lexscore.change.lists import read_words
     from lexscore.corpora.dwug import uses_file
-    from lexscore.corpora.uses import DEFAULT_USES, sample_uses
+    from lexscore.corpora.samples import DEFAULT_USES, sample_uses
     from lexscore.tables.spelling import normalise
 
     with Outputs(*map(holder, arguments.corpus), arguments.words) as outputs:

@@ -9,6 +9,7 @@ import numpy as np
 
 from lexscore.corpora.dates import Bin
 from lexscore.corpora.storage import END, Tokens
+from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.items import Array
@@ -22,19 +23,6 @@ MAX_UNITS = 500  # Beyond this, neighbours are dealt together, which only errs o
 class Document(NamedTuple):
     source: str
     year: int | None
-
-
-class Use(NamedTuple):
-    """One occurrence of a word: `text[start:end]` is the word as it was written."""
-
-    text: str
-    start: int
-    end: int
-    word: str
-    bin: int  # From 0.
-    source: str
-    year: int | None
-    offset: int  # Of a token of its sentence, which tells its unit.
 
 
 class Texts(NamedTuple):

@@ -4,30 +4,31 @@ from __future__ import annotations
 
 import re
 import zlib
-from typing import Iterable, Iterator, Sequence
+from typing import Iterable, Sequence
 
 import numpy as np
 
-from lexscore.corpora import records
-from lexscore.corpora.corpus import Corpus, Document, Texts, Use
-from lexscore.corpora.dates import Bin, cut, within_bin_limit, year_of
+from lexscore.corpora.corpus import Corpus, Document, Texts
+from lexscore.corpora.dates import Bin, cut, within_bin_limit
 from lexscore.corpora.options import CorpusOptions
-from lexscore.corpora.resolve import USE_COLUMNS, CorpusPlan, TextFile
+from lexscore.corpora.resolve import CorpusPlan
 from lexscore.corpora.tokenise import Tokeniser
+from lexscore.corpora.uses import Use, read_uses
 from lexscore.plumbing.streams import natural
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.items import Array
-from lexscore_scorer.problems import LexscoreError, quote, refuse
+from lexscore_scorer.problems import LexscoreError
 
 COLUMNS = ("lemma", "pos", "date", "grouping", "identifier", "description", "context")
 COLUMNS_OF_OFFSETS = ("indexes_target_token", "indexes_target_sentence")
 
 
-def read_uses(plan: CorpusPlan) -> Corpus:
+def read_collection(plan: CorpusPlan) -> Corpus:
     """The bins are the groupings, unless the options cut by date."""
-    found = [entry for file in plan.files for entry in _uses_in(file)]
-    if not found:
-        raise LexscoreError("The table holds no use.")
+    read, _ = read_uses([file.path for file in plan.files], plan.options.separator, plan.options.quotes)
+    found = [
+        (use._replace(source=re.sub(r"-\d+-\d+$", "", use.identifier)), use.grouping) for use in read.values()
+    ]
     bins, bin_of = _bins(found, plan.options)
     by_document: dict[tuple[int, str], list[Use]] = {}
     for (use, _), number in zip(found, bin_of.tolist()):
@@ -63,24 +64,6 @@ def uses_file(uses: Iterable[Use], bins: Sequence[Bin]) -> str:
         about = (use.word, "", str(use.year or ""), str(use.bin + 1), f"{use.source}-{number}-{use.start}")
         rows.append((*about, bins[use.bin].label, use.text, f"{use.start}:{use.end}", f"0:{len(use.text)}"))
     return "".join("\t".join(row) + "\n" for row in rows)
-
-
-def _uses_in(file: TextFile) -> Iterator[tuple[Use, str]]:
-    """Each with its grouping."""
-    assert file.form
-    for number, record in records.records(file.path, file.form, [*USE_COLUMNS, "grouping", "identifier"]):
-        lemma, text, span = (
-            str(record.get(name) or "") for name in ("lemma", "context", COLUMNS_OF_OFFSETS[0])
-        )
-        offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", span.strip())
-        if not (lemma.strip() and offsets and text[int(offsets[1]) : int(offsets[2])].strip()):
-            message = f"expected a lemma, and its place in the context, in row {number:,}"
-            refuse(str(file.path), message, found=quote(lemma, span))
-        # An identifier is a document's name, and the numbers of a sentence and a token in it.
-        source = re.sub(r"-\d+-\d+$", "", str(record.get("identifier") or f"{lemma} {number}"))
-        year = year_of(str(record.get("date") or "").strip())
-        use = Use(text, int(offsets[1]), int(offsets[2]), lemma.strip(), 0, source, year, 0)
-        yield use, str(record.get("grouping") or "").strip()
 
 
 def _bins(found: Sequence[tuple[Use, str]], options: CorpusOptions) -> tuple[Sequence[Bin], Array]:

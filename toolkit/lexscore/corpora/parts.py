@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
 from lexscore.corpora.dates import Span, year_spans
+from lexscore.corpora.uses import USES_FILE
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.plumbing.streams import files_in, natural
 from lexscore.vectors.matrices import companions
 from lexscore_scorer.problems import LexscoreError, refuse, some
 
 LAYERS = ("lemma", "token")
-USES_FILE = "uses.csv"
 _NO_TEXT = re.compile(r"(readme|licen[cs]e)(\.\w+)*", re.I)
 Sizes = Mapping[Path, int]
 
@@ -38,7 +38,12 @@ def list_parts(paths: Sequence[Path], skip: Sequence[str]) -> list[Part]:
     """The paths themselves or, of a single folder or zip, what it holds."""
     held = {path: _files(path) for path in paths}
     _require_use_for(skip, held)
-    uses = {file: size for files in held.values() for file, size in files.items() if file.name == USES_FILE}
+    uses = {
+        file: size
+        for files in held.values()
+        for file, size in files.items()
+        if USES_FILE.fullmatch(file.name)
+    }
     roots = _semeval_roots([file for files in held.values() for file in files])
     if len(roots) > 1:
         raise LexscoreError(f"Name one of these corpora: {some(list(map(str, roots)))}.")

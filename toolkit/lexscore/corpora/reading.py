@@ -9,7 +9,7 @@ import numpy as np
 from lexscore.corpora import plain_text, records
 from lexscore.corpora.corpus import Corpus, Document, Texts
 from lexscore.corpora.dates import MOST_NAMED_BINS, Bin, cut
-from lexscore.corpora.dwug import read_uses
+from lexscore.corpora.dwug import read_collection
 from lexscore.corpora.options import CorpusOptions
 from lexscore.corpora.plain_text import Advance
 from lexscore.corpora.resolve import CorpusPlan, Dating, TextFile
@@ -24,7 +24,7 @@ def read_corpus(plan: CorpusPlan, keep_text: bool) -> Corpus:
     """`keep_text` also keeps each sentence as it was written."""
     reuse_memory()
     if plan.dating is Dating.USES:
-        return read_uses(plan)
+        return read_collection(plan)
     tokeniser, documents, periods = Tokeniser(plan.options.language, keep_text), [], []
     with progress("Reading", "B", total=sum(file.size for file in plan.files)) as bar:
         for file in plan.files:

@@ -11,9 +11,8 @@ from lexscore.corpora.dates import Bin
 from lexscore.corpora.options import CorpusOptions
 from lexscore.corpora.parts import Part
 from lexscore.corpora.records import RecordForm, record_form, with_fields
+from lexscore.corpora.uses import holds_uses
 from lexscore.plumbing.questions import Choice, Question
-
-USE_COLUMNS = {"lemma", "context", "indexes_target_token"}
 
 
 class Dating(Enum):
@@ -48,7 +47,7 @@ def resolve(
     forms = {file: record_form(file, options) for file in sizes}
     tables = [form for form in forms.values() if form]
     are_tables = len(tables) == len(forms)
-    if are_tables and all(set(form.names) >= USE_COLUMNS for form in tables):
+    if are_tables and all(holds_uses(form.names) for form in tables):
         return CorpusPlan(
             [TextFile(file, sizes[file], forms[file]) for file in sizes], Dating.USES, [], options
         )

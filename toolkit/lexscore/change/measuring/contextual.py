@@ -13,8 +13,9 @@ import numpy as np
 from lexscore.change.deals import Deals
 from lexscore.change.measuring.alignment import unit_rows
 from lexscore.change.measuring.measured import Measured, Pair, with_pairs
-from lexscore.corpora.corpus import Corpus, Use
-from lexscore.corpora.uses import sample_uses
+from lexscore.corpora.corpus import Corpus
+from lexscore.corpora.samples import sample_uses
+from lexscore.corpora.uses import Use
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.problems import LexscoreError

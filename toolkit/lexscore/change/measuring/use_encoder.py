@@ -6,7 +6,7 @@ from typing import Sequence
 
 import numpy as np
 
-from lexscore.corpora.corpus import Use
+from lexscore.corpora.uses import Use
 from lexscore.plumbing.extras import require
 from lexscore.plumbing.progress import progress
 from lexscore.vectors.hub import PREFIX, HubModel, batches_of_like_length, loading

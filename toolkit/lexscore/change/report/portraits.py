@@ -15,8 +15,9 @@ from lexscore.change.measuring.ppmi import count_matrices, smoothed_rarity, weig
 from lexscore.change.measuring.svd import main_axes
 from lexscore.change.periods import Periods
 from lexscore.change.words import LEAST_PER_BIN, VOCABULARY
-from lexscore.corpora.corpus import Corpus, Use
-from lexscore.corpora.uses import sample_uses
+from lexscore.corpora.corpus import Corpus
+from lexscore.corpora.samples import sample_uses
+from lexscore.corpora.uses import Use
 from lexscore.corpora.words import words_in
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.bootstrap import SEED

@@ -1,0 +1,150 @@
+"""Collections of uses, as they are published."""
+
+import csv
+import io
+import random
+import shutil
+
+import pytest
+
+from lexscore import LexscoreError
+from lexscore.corpora.uses import check_spans, read_uses
+from tests.support import CASES, lines, write
+
+HEADER = ["lemma", "date", "grouping", "identifier", "context", "indexes_target_token"]
+SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon"}
+AWKWARD = [
+    '"',
+    '""',
+    '"Look,"',
+    "a, b",
+    "a;b",
+    "a\tb",
+    "\\",
+    '\\"',
+    "it's",
+    "🙂",
+    "é",
+    "a\nb",
+    "a\r\nb",
+    " ",
+    "NA",
+]
+
+
+def targets(uses):
+    return [" ".join(use.text[start:end] for start, end in use.spans) for use in uses.values()]
+
+
+def table(rows):
+    return lines(map("\t".join, [HEADER, *rows]))
+
+
+def awkward_rows(chance):
+    pieces, rows = [*chance.sample(AWKWARD, 3), "some", "words"], []
+    for n in range(chance.randint(4, 12)):
+        before, after = (
+            "".join(f"{p} " for p in chance.choices(pieces, k=chance.randint(0, 3))) for _ in "ab"
+        )
+        text = f"{before}mouse {after}".rstrip(" ")
+        rows.append(["mouse", 1900 + n % 2, 1 + n % 2, f"u{n}", text, f"{len(before)}:{len(before) + 5}"])
+    return rows
+
+
+@pytest.mark.parametrize("writer", ["csv", "pandas"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC, csv.QUOTE_NONE])
+def test_saved_uses_give_their_targets_or_a_message(package, tmp_path, writer, quoting):
+    chance, asked = random.Random(f"{writer}{quoting}"), 0
+    for _ in range(60):
+        rows, separator, buffer = awkward_rows(chance), chance.choice("\t,;"), io.StringIO()
+        form = {"quoting": quoting, "escapechar": "\\" if quoting == csv.QUOTE_NONE else None}
+        if writer == "csv":
+            csv.writer(buffer, delimiter=separator, **form).writerows([HEADER, *rows])
+        else:
+            frame = package("pandas").DataFrame(rows, columns=HEADER)
+            frame.to_csv(buffer, sep=separator, lineterminator="\r\n", index=chance.random() < 0.5, **form)
+        try:
+            uses, notes = read_uses([write(tmp_path, {"uses.csv": buffer.getvalue()})])
+        except LexscoreError as error:
+            assert error.exit_status == 2
+            asked += 1
+            uses, notes = read_uses(
+                [tmp_path], SEPARATORS[separator], "backslash" if form["escapechar"] else "csv"
+            )
+        assert ([use.text for use in uses.values()], notes) == ([row[4] for row in rows], [])
+        assert set(targets(uses)) == {"mouse"}
+    assert asked <= (40 if form["escapechar"] else 6)
+
+
+def test_dwugs_unquoted_uses(data, tmp_path):
+    shutil.unpack_archive(data / "change" / "dwug-en-uses.tar.xz", tmp_path, filter="data")
+    expected = {}
+    for path in tmp_path.rglob("uses.csv"):
+        for line in path.read_text(encoding="utf-8").rstrip("\n").split("\n")[1:]:
+            lemma, _, _, _, identifier, _, text, span, *_ = line.split("\t")
+            expected[lemma, identifier] = text[slice(*map(int, span.split(":")))]
+    uses, _ = read_uses([tmp_path])
+    assert len(expected) == 9107
+    assert dict(zip(uses, targets(uses))) == expected
+
+
+@pytest.mark.parametrize("language", ["english", "norwegian", "chinese"])
+def test_comedis_quoted_uses(package, published, language):
+    path = published / "comedi" / "subtask1" / "test" / language / "uses.tsv"
+    rows = package("pandas").read_csv(path, sep="\t").itertuples(index=False)
+    expected = {(lemma, key): text[slice(*map(int, span.split(":")))] for key, lemma, text, span in rows}
+    if language == "norwegian":  # One published span marks another word.
+        assert expected.pop(("lyng", "1970-2015_lyng_190")) == "land"
+    uses, _ = read_uses([path])
+    assert dict(zip(uses, targets(uses))) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "found"),
+    [
+        ("quoted-uses/pandas", 20, {"mouse"}),
+        ("quoted-uses/plain", 20, {"mouse"}),
+        ("shifted-offsets/right", 20, {"mouse"}),
+        ("uses-counted-twice/wug", 300, {"mouse", "bread", "river", "stone", "table"}),
+        ("uses-tsv/wug", 300, {"mouse", "bread", "river", "stone", "table"}),
+        ("dwug-split-target/uses.csv", 2, {"fangen an", "anfangen"}),
+        ("chinese-uses/uses.csv", 24, {"苹果"}),
+    ],
+)
+def test_each_use_is_read_once_with_its_target(name, count, found):
+    uses, _ = read_uses([CASES / name])
+    assert (len(uses), set(targets(uses))) == (count, found)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("utf16", '"22:27" gives "was n"'), ("token-index", '"3:4" gives "t"')]
+)
+def test_shifted_offsets_are_refused(name, shown):
+    with pytest.raises(LexscoreError, match=shown):
+        read_uses([CASES / "shifted-offsets" / name])
+
+
+@pytest.mark.parametrize("cell", ["5:9", "0:3", "3:4", "4:99", "9:4", "4", "", "4:9;x"])
+def test_a_stray_bad_span_is_left_out_and_counted(cell):
+    spans, [note] = check_spans("t", ["the mouse ran"] * 11, [cell, *["4:9"] * 10], ["mouse_nn"] * 11)
+    assert spans == [(), *[((4, 9),)] * 10]
+    assert note.startswith("Left out 1 use ")
+
+
+def test_one_words_shifted_spans_are_refused_among_many_right_ones():
+    texts, cells = ["the mouse ran"] * 200 + ["我们看到苹果了"] * 11, ["4:9"] * 200 + ["2:4"] * 11
+    with pytest.raises(LexscoreError, match="11 of 211 spans"):
+        check_spans("t", texts, cells, ["mouse"] * 200 + ["苹果"] * 11)
+
+
+def test_an_irregular_form_and_a_part_of_a_compound_are_targets():
+    spans, notes = check_spans("t", ["she went home", "a mousetrap"], ["4-8", "2:7"], ["go", "mouse"])
+    assert (spans, notes) == ([((4, 8),), ((2, 7),)], [])
+
+
+def test_an_identifier_names_one_use_of_a_word(tmp_path):
+    rows = [["cat", "1900", "1", "u1", "a cat", "2:5"], ["dog", "1900", "1", "u1", "a dog", "2:5"]]
+    assert len(read_uses([write(tmp_path, {"uses.csv": table(rows)})])[0]) == 2
+    write(tmp_path, {"uses.csv": table([*rows, ["cat", "1900", "1", "u1", "my cat", "3:6"]])})
+    with pytest.raises(LexscoreError, match=r'"u1".* another use of cat'):
+        read_uses([tmp_path])
