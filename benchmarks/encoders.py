@@ -16,9 +16,9 @@ from sentence_transformers.sentence_transformer.evaluation import EmbeddingSimil
 
 import lexscore
 from lexscore.change.catalogue import ModelOptions
-from lexscore.change.measuring.use_encoder import UseEncoder, window
 from lexscore.change.method import loaded
 from lexscore.corpora.uses import Use
+from lexscore.vectors.hub import AROUND, TargetEncoder
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CONTEXTUAL = "hf:google-bert/bert-base-uncased"
@@ -46,19 +46,24 @@ def similarity() -> None:
     print(f"  evaluator / compare = {theirs / ours:.2f} (target: 4)")
 
 
-def plain_loop(encoder: UseEncoder, uses: Sequence[Use]) -> Any:
+def plain_loop(encoder: TargetEncoder, uses: Sequence[Use]) -> Any:
     vectors = []
     for batch in (uses[start : start + 32] for start in range(0, len(uses), 32)):
         texts = [use.text for use in batch]
-        pieces = encoder.tokenizer(
+        pieces = encoder.transformer.tokenizer(
             texts, padding=True, truncation=True, return_offsets_mapping=True, return_tensors="pt"
         )
         offsets = pieces.pop("offset_mapping")
         with torch.no_grad():
-            states = encoder.network(**pieces.to(encoder.device)).last_hidden_state.cpu()
+            states = encoder.transformer.model.transformers_model(**pieces).last_hidden_state.cpu()
         for use, own, spans in zip(batch, states, offsets):
             vectors.append(own[(spans[:, 0] < use.end) & (spans[:, 1] > use.start)].mean(dim=0).numpy())
     return np.array(vectors)
+
+
+def window(use: Use) -> Use:
+    cut = max(use.start - AROUND, 0)
+    return use._replace(text=use.text[cut : use.end + AROUND], start=use.start - cut, end=use.end - cut)
 
 
 def change(scratch: Path) -> None:

@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.vectors import loading as models
+from lexscore import vectors as models
 from tests.support import (
     DEMO,
     ROOT,

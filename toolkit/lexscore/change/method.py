@@ -15,11 +15,10 @@ from lexscore.change.measuring.measured import Measure, Measured, Pair, stacked
 from lexscore.change.measuring.ppmi import Ppmi
 from lexscore.change.measuring.skipgram import aligned_skipgram, referenced_skipgram
 from lexscore.change.measuring.svd import aligned_svd, referenced_svd
-from lexscore.change.measuring.use_encoder import UseEncoder
 from lexscore.change.periods import Periods
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.samples import DEFAULT_USES
-from lexscore.vectors.hub import hub_model
+from lexscore.vectors.hub import TargetEncoder, is_transformer
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.problems import LexscoreError, plural, quote
@@ -117,8 +116,7 @@ def require_use_for(options: Sequence[ModelOptions]) -> None:
 
 def loaded(options: ModelOptions) -> ModelOptions:
     """With a Hugging Face model in place of its name, so that several corpora share it."""
-    on_hub = hub_model(options.model)
-    return options._replace(model=UseEncoder(on_hub)) if on_hub else options
+    return options._replace(model=TargetEncoder(options.model)) if is_transformer(options.model) else options
 
 
 def method_for(periods: Periods, options: ModelOptions) -> Method:
@@ -163,6 +161,6 @@ def _description(periods: Periods, options: ModelOptions) -> str:
         return "the given vectors" + ("" if periods.vectors.aligned else ", aligned")
     if not options.is_contextual:
         return MODELS[options.model].description
-    name = options.model.signature if isinstance(options.model, UseEncoder) else "the given function"
+    name = options.model.signature if isinstance(options.model, TargetEncoder) else "the given function"
     distance = "prototypes" if options.distance == "prototype" else "APD"
     return f"{name}, {distance} of up to {options.uses or DEFAULT_USES} uses"

@@ -11,7 +11,7 @@ from lexscore.corpora.dates import Span, year_spans
 from lexscore.corpora.uses import USES_FILE
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.plumbing.streams import files_in, natural
-from lexscore.vectors.matrices import companions
+from lexscore.vectors.files import companions
 from lexscore_scorer.problems import LexscoreError, refuse, some
 
 LAYERS = ("lemma", "token")

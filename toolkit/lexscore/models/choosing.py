@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
+from lexscore import vectors as loading
 from lexscore.models import encoders, pair_scorers
 from lexscore.models.cosines import Cosines, Space
 from lexscore.models.interface import Model
 from lexscore.models.lookup import WordVectors
-from lexscore.vectors import loading
-from lexscore.vectors.hub import hub_model
+from lexscore.vectors.hub import hub_name, is_transformer
 from lexscore_scorer.problems import LexscoreError, printable
 
 _ENDINGS = r"(?<=.)(\.(vec|txt|bin|npy|npz|gz|bz2|xz|zip|csv|tsv|jsonl?))+$"
@@ -23,18 +23,16 @@ def as_model(given: Any, limit: int | None, prompt: str | None) -> Model:
     if is_by_name(given):
         spaces = {_same(space): _space(space, limit, prompt) for space in given.values()}
         return Cosines({language: spaces[_same(space)] for language, space in given.items()})
-    named = hub_model(given)
-    if named:
-        return encoders.HubSystem(named, prompt)
+    if is_transformer(given):
+        return encoders.HubSystem(given, prompt)
     if _is_score_table(given):
         return pair_scorers.score_table(path_of(given))
-    model = given if isinstance(given, Model) else encoders.as_encoder(given, prompt)
-    return model if isinstance(model, Model) else Cosines({"": model or _word_vectors(given, limit)})
+    return given if isinstance(given, Model) else Cosines({"": _word_vectors(given, limit)})
 
 
 def require_use_for_prompt(models: Sequence[Any], prompt: str | None) -> None:
     singles = [own for model in models for own in (model.values() if is_by_name(model) else [model])]
-    if prompt is not None and not any(hub_model(own) or encoders.is_encoder(own) for own in singles):
+    if prompt is not None and not any(is_transformer(own) for own in singles):
         raise LexscoreError("A prompt is for encoders and cross-encoders, and none of the models is one.")
 
 
@@ -50,9 +48,8 @@ def is_by_name(given: Any) -> bool:
 
 def path_of(given: str | Path) -> Path:
     """The file or folder that a model is read from; or, for one on the hub, its name."""
-    named = hub_model(given)
     return Path(
-        named.name if named else str(given)[len(pair_scorers.PREFIX) * _is_score_table(given) :]
+        hub_name(given)[0] or str(given)[len(pair_scorers.PREFIX) * _is_score_table(given) :]
     ).expanduser()
 
 
@@ -82,8 +79,7 @@ def _same(space: Any) -> object:
 
 
 def _space(given: Any, limit: int | None, prompt: str | None) -> Space:
-    named = hub_model(given)
-    encoder = encoders.load(named, prompt) if named else encoders.as_encoder(given, prompt)
+    encoder = encoders.load(given, prompt) if is_transformer(given) else None
     if isinstance(encoder, Model) or isinstance(given, Model) or _is_score_table(given):
         raise LexscoreError("A system that scores pairs serves all languages, so give it alone.")
     return encoder or _word_vectors(given, limit)

@@ -10,11 +10,11 @@ from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from lexscore import vectors as loading
 from lexscore.models.cosines import Found, Space, sharing_one_vector
 from lexscore.models.interface import Term
 from lexscore.tables.spelling import ZWNJ, fold, lower
-from lexscore.vectors import loading
-from lexscore.vectors.geometry import is_usable
+from lexscore.vectors import is_usable
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, quote, some
 

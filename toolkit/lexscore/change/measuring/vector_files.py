@@ -8,13 +8,13 @@ from typing import Collection, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
+from lexscore import vectors
 from lexscore.change.measuring.alignment import rotation
 from lexscore.change.measuring.measured import Measured, Pair, from_vectors, with_pairs
 from lexscore.corpora.words import is_number
 from lexscore.tables.spelling import normalise
-from lexscore.vectors import loading
+from lexscore.vectors import first_keys, is_usable, opened, unit
 from lexscore.vectors.files import read_vectors
-from lexscore.vectors.geometry import is_usable, unit
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError
 
@@ -27,7 +27,7 @@ class VectorFiles(NamedTuple):
 
     def first_words(self, count: int) -> list[str]:
         """In the usual files, the most frequent."""
-        keys = loading.first_keys(loading.opened(self.paths[0]), count)
+        keys = first_keys(opened(self.paths[0]), count)
         return list(filterfalse(is_number, dict.fromkeys(map(normalise, keys))))
 
     def measure(self, words: Sequence[str], pairs: Sequence[Pair], rounds: range) -> Measured:
@@ -69,7 +69,7 @@ def _read_space(path: Path, words: Collection[str]) -> tuple[dict[str, Array], d
     def wanted(tokens: str) -> Iterator[bool]:
         return (len(anchors) < MAX_ANCHORS or normalise(token) in plain for token in tokens.split("\n"))
 
-    for token, vector in loading.rows(loading.opened(path), wanted):
+    for token, vector in vectors.rows(opened(path), wanted):
         if is_usable(vector):
             word, vector = normalise(token), unit(vector).astype(np.float32)
             if len(anchors) < MAX_ANCHORS:
