@@ -39,6 +39,10 @@ def users_files(data, folder):
         **{f"{name}.vec": vectors for name in ("multilingual", "wiki.en", "wiki.de", 1900, 1950, 2000)},
         "semeval2017-task2.zip": zipped(read(data / "semeval2017" / "SemEval17-Task2")),
         "bulk_submissions.zip": zipped(uploads),
+        "submissions.csv": lines(
+            ["Submission ID,File Name,Owner,Created When,Status,Phase"]
+            + [f"10{n},run.zip,account{n},2017-01-20T09:10:00Z,Finished,Evaluation" for n in range(1, 5)]
+        ),
         "teams.csv": blocks(ROOT / "docs" / "ranking.md", "csv")[0],
         "answers/en.output.txt": lines(range(500)),
         "draft/en.output.txt": lines("OOV" if line == 17 else line for line in range(1, 501)),
@@ -90,7 +94,9 @@ def test_the_examples_with_real_models(page, reader, tmp_path):
     run_examples(page, tmp_path, reader(page), with_models=True)
 
 
-@pytest.mark.parametrize("name", ["score", "rank", "predict", "compare", "measure_change", "PairScorer"])
+@pytest.mark.parametrize(
+    "name", ["score", "rank", "new", "bundle", "revise", "predict", "compare", "measure_change", "PairScorer"]
+)
 def test_a_public_function_documents_each_parameter_and_has_a_true_example(name, monkeypatch):
     monkeypatch.chdir(ROOT)
     function = getattr(lexscore, name)
@@ -100,7 +106,7 @@ def test_a_public_function_documents_each_parameter_and_has_a_true_example(name,
     example = doctest.DocTestParser().get_doctest(
         function.__doc__, {"lexscore": lexscore, name: function}, name, None, 0
     )
-    assert example.examples
+    assert example.examples or name in ("new", "bundle", "revise")  # Those would write files.
     assert doctest.DocTestRunner().run(example).failed == 0
 
 

@@ -1,11 +1,13 @@
 """A corrected table is read as the first one was, and a revision is whole or absent."""
 
+import errno
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import lexscore
-from tests.support import commands, lines, listed, python, read, scored, write
+from tests.support import commands, end_evaluation, lines, listed, python, read, scored, unzipped, write
 
 ROWS = {(f"a{n}", f"b{n}"): (1 + n % 5, 1 + n * 7 % 5 // 2 + n % 5 // 2) for n in range(60)}
 
@@ -161,3 +163,124 @@ def test_a_kill_at_any_rename_leaves_all_old_or_all_new(cli, tmp_path):
         seen |= values
     assert seen == {0, 9}
     assert cli("bundle", f"t{call - 1}").status == 0
+
+
+def test_one_corrected_rating_is_averaged_with_the_others(cli, case, tmp_path):
+    case("revise-one-rating")
+    cli("new", "t", "en=en.csv")
+    before = scored(tmp_path / "t", "en")
+    assert '"laaa | raaa": from 4 to 3.5' in cli("revise", "t", "en=fix.csv", "--absent", "keep").out
+    assert scored(tmp_path / "t", "en") == {**before, ("laaa", "raaa"): 3.5}
+
+
+WIDE = "word1,word2,r1,r2,r3\n" + lines(f"a{n},b,{n % 5},{n % 5},{n % 4}" for n in range(30))
+LONG = "word1,word2,rater,rating,status\n" + lines(
+    f"a{n},b,r{r + 1},{n % (5, 5, 4)[r]},ok" for n in range(30) for r in range(3)
+)
+
+
+@pytest.mark.parametrize(
+    ("table", "fix", "gold"),
+    [
+        (WIDE, "word1,word2,r2\na4,b,1\n", 5 / 3),
+        (WIDE, "word1,word2,r1,r2,r3\na4,b,,1,\n", 5 / 3),
+        (WIDE, "Word2,Word1,R3,R2\nb,a4,3,2\n", 3),
+        (WIDE, "a4,b,1.5\n", 1.5),
+        (LONG, "word1,word2,rater,rating,status\na4,b,R2,1,ok\n", 5 / 3),
+        (LONG, "word1,word2,rater,rating,status\na4,b,r4,4,ok\n", 3),
+        (LONG, "word1,word2,rater,rating,status\na4,b,r3,0,rejected\na5,b,r1,0,ok\n", 4),
+        (LONG, "word1,word2,gold\na4,b,1.5\n", 1.5),
+    ],
+    ids=range(8),
+)
+def test_a_correction_changes_only_what_it_says(cli, tmp_path, table, fix, gold):
+    filters = ["--drop", "status=rejected"] if table is LONG else []
+    write(tmp_path, {"en.csv": table + ("a0,b,spam,4,rejected\n" if filters else ""), "fix.csv": fix})
+    cli("new", "t", "en.csv", *filters)
+    before = scored(tmp_path / "t", "en")
+    outcome = cli("revise", "t", "fix.csv", "--absent", "keep")
+    assert outcome.status == 0, outcome.err
+    assert scored(tmp_path / "t", "en") == pytest.approx({**before, ("a4", "b"): gold})
+
+
+@pytest.mark.parametrize(
+    ("fix", "phrase", "gold"),
+    [
+        ("word1,word2,rater,rating\na4,b,r2,1\n", "filtered by status=rejected", 5 / 3),
+        ("word1,word2,rating\na4,b,1\n", "had a column of raters", 1),
+    ],
+)
+def test_a_stored_filter_or_column_that_is_missing_is_a_question(cli, tmp_path, fix, phrase, gold):
+    write(tmp_path, {"en.csv": LONG + "a0,b,spam,4,rejected\n", "fix.csv": fix})
+    cli("new", "t", "en.csv", "--drop", "status=rejected")
+    asked = cli("revise", "t", "fix.csv", "--absent", "keep")
+    assert (phrase in asked.err, cli(*commands(asked)[0]).status) == (True, 0)
+    assert scored(tmp_path / "t", "en")["a4", "b"] == pytest.approx(gold)
+
+
+def test_one_raters_rows_for_every_item_are_not_the_whole_gold(cli, tmp_path):
+    write(
+        tmp_path,
+        {
+            "en.csv": LONG,
+            "fix.csv": lines(
+                row for row in LONG.splitlines() if ",r" not in row[3:] or ",r1," in row or "rater" in row
+            ),
+        },
+    )
+    cli("new", "t", "en.csv")
+    assert "lacks some ratings of 30 of the 30" in cli("revise", "t", "fix.csv").err
+
+
+def test_a_filter_holds_whatever_the_case_of_its_column(cli, case, tmp_path):
+    case("revise-loses-filter")
+    cli("new", "t", "en=en.csv", "--drop", "status=rejected")
+    assert cli("revise", "t", "en=fix.csv").status == 0
+    rows = [line.split(",") for line in read(tmp_path)["fix.csv"].decode().splitlines()[1:]]
+    for pair, gold in scored(tmp_path / "t", "en").items():
+        kept = [float(row[3]) for row in rows if tuple(row[:2]) == pair and row[4] != "rejected"]
+        assert gold == sum(kept) / len(kept)
+
+
+def test_gold_does_not_move_to_other_text(cli, case):
+    case("revise-ignores-context")
+    cli("new", "t", "en=items.csv", "--id", "id", "--context", "text")
+    assert 'IDs now have other text: "0", "1"' in cli("revise", "t", "en=fix.csv").err
+
+
+def test_overlapping_commands_lose_no_correction(cli, tmp_path):
+    write(tmp_path, {"en.csv": WIDE, **{f"{n}.csv": f"a{n},b,0.25\n" for n in range(3)}})
+    cli("new", "t", "en.csv")
+    end_evaluation(tmp_path / "t")
+    typed = [["bundle", "t"], *(["revise", "t", f"{n}.csv", "--absent", "keep"] for n in range(3))]
+    with ThreadPoolExecutor(4) as pool:
+        done = list(pool.map(lambda words: python("-m", "lexscore", *words, cwd=tmp_path), typed))
+    assert [outcome.returncode for outcome in done] == [0] * 4
+    assert list(scored(tmp_path / "t", "en").values()).count(0.25) == 3
+    assert (
+        unzipped(read(tmp_path / "t/dist")["t-subtask1-test-revealed.zip"])["en.test.gold.txt"]
+        .split()
+        .count(b"0.25")
+        == 3
+    )
+
+
+def test_after_a_full_disk_the_gold_stands_and_bundle_finishes(cli, tmp_path, monkeypatch):
+    write(tmp_path, {"en.csv": WIDE, "fix.csv": lines(f"a{n},b,{n / 8}" for n in range(30))})
+    cli("new", "t", "en.csv", "--live", 0.4)
+    cli("bundle", "t")
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device", "t/dist")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("lexscore.kit.output.Outputs.write", full)
+        outcome = cli("revise", "t", "fix.csv", "--changes", 30)
+    assert (outcome.status, "The gold has changed" in outcome.err, list(read(tmp_path / "t/dist"))) == (
+        2,
+        True,
+        ["scoring_program.zip"],
+    )
+    assert cli(*outcome.err.partition("then run: lexscore ")[2].split()).status == 0
+    uploaded = unzipped(read(tmp_path / "t/dist")["t-subtask1-test-live.zip"])["en.test.gold.txt"].decode()
+    assert all(float(value) == int(word[1:]) / 8 for word, _, value in map(str.split, uploaded.splitlines()))

@@ -6,9 +6,10 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
-from typing import Iterable, Iterator, List, NamedTuple, Sequence, Tuple
+from itertools import accumulate, islice
+from typing import Iterable, Iterator, List, Mapping, NamedTuple, Sequence, Tuple
 
+from ..items import MIN_ITEMS
 from ..problems import quote, refuse
 from .archive import MAX_FILE_BYTES
 from .numbers import COMMA_NUMBER, is_number
@@ -60,14 +61,14 @@ def lines_of(text: str) -> Iterator[str]:
 
 def settle(name: str, text: str, separators: str, stated: Dialect = UNSTATED) -> list[Dialect]:
     """The reading that gives the same number of cells on the most rows, then any that fit as well."""
-    marks = [stated.separator] if stated.separator else _marks(text, separators)
+    marks = [stated.separator] if stated.separator else _candidates(text, separators)
     if len(marks) > 1:
-        marks = _best_marks(text, marks)
+        marks = _best_separators(text, marks)
     first, *others = marks or [""]
     return [*_quotings(name, text, first, stated.quotes), *(Dialect(mark, "csv") for mark in others)]
 
 
-def _marks(text: str, separators: str) -> list[str]:
+def _candidates(text: str, separators: str) -> list[str]:
     """Those that split at least half of the lines, so that titles and broken lines do not decide."""
     filled = list(filter(None, map(str.strip, re.split("[\r\n]", _QUOTED_TEXT.sub("x", text)))))
     sample = [
@@ -78,7 +79,7 @@ def _marks(text: str, separators: str) -> list[str]:
     return [mark for mark in marks if mark in _USUAL_SEPARATORS] or marks[:1]
 
 
-def _best_marks(text: str, marks: list[str]) -> list[str]:
+def _best_separators(text: str, marks: list[str]) -> list[str]:
     """Of those that fit equally, one that gives a column of numbers. Most fall out in the first rows."""
 
     def faults(mark: str, limit: int | None) -> tuple[int, bool]:
@@ -102,41 +103,61 @@ def _misfits(rows: Iterable[Row]) -> int:
     return sum(widths.values()) - max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def _quotings(name: str, text: str, separator: str, stated: str) -> list[Dialect]:
+class _Marks(NamedTuple):
+    """Where a text's quotation marks stand."""
+
+    quoted: list[str]  # The cells that are quoted from end to end.
+    has_others: bool  # Whether any mark stands outside those.
+    unclosed_on: int | None  # The first line on which a mark opens a cell and does not end it.
+    fill_a_column: bool  # Whether there is a quoted cell for every row below the first.
+
+    @property
+    def are_a_writers(self) -> bool:
+        """A writer of CSV doubles the marks within a cell, or quotes whole columns."""
+        return self.fill_a_column or any('""' in cell.strip()[1:-1] or cell == '""' for cell in self.quoted)
+
+
+def _find_marks(text: str, separator: str) -> _Marks:
     ends = re.escape(separator) + r"\r\n"
-    escapes = "\\" in text and "\\" not in re.sub(rf'\\[{ends}"\\]', "", text)
-    if not ('"' in text or escapes):
-        return [Dialect(separator, stated)]
     # A pattern that starts with the mark itself is several times as fast.
-    has_padding = f'{separator} "' in text or f'" {separator}' in text or re.search(r'(?m)^ +"|" +\r?$', text)
-    opening = rf'(?<![^{ends}]) *"' if has_padding else rf'"(?<![^{ends}]")'
-    outside = re.split(rf"({opening}{_QUOTED} *)(?![^{ends}])", text)
-    quoted, rest = outside[1::2], "x".join(outside[::2])
-    is_padded = any(cell[0] != '"' or cell[-1] != '"' for cell in quoted)
-    dialects = {how: Dialect(separator, how, is_padded) for how in QUOTINGS if escapes or how != "backslash"}
-    unclosed = re.search(opening, rest)
-    if stated and not (stated == "csv" and unclosed):
-        return [Dialect(separator, stated, is_padded)]
-    misfits = {how: _misfits(records(lines_of(text), dialect)) for how, dialect in dialects.items()}
-    is_all_quoted = len(quoted) >= rest.rstrip().count("\n") + 1
+    has_padding = f'{separator} "' in text or re.search(r'(?m)^ +"', text)
+    opening = re.compile(rf'(?<![^{ends}]) *"' if has_padding else rf'"(?<![^{ends}]")')
+    pieces = re.split(rf"({opening.pattern}{_QUOTED} *)(?![^{ends}])", text)
+    quoted, rest = pieces[1::2], "x".join(pieces[::2])
+    unclosed, line = opening.search(rest), None
     if unclosed:
+        earlier = sum(end <= unclosed.start() for end in accumulate(len(piece) + 1 for piece in pieces[::2]))
+        line = 1 + rest.count("\n", 0, unclosed.start()) + "".join(quoted[:earlier]).count("\n")
+    return _Marks(quoted, '"' in rest, line, len(quoted) >= max(rest.rstrip().count("\n"), MIN_ITEMS))
+
+
+def _quotings(name: str, text: str, separator: str, stated: str) -> list[Dialect]:
+    has_escapes = "\\" in text and "\\" not in re.sub(rf'\\[{re.escape(separator)}\r\n"\\]', "", text)
+    if not ('"' in text or has_escapes):
+        return [Dialect(separator, stated)]
+    marks = _find_marks(text, separator)
+    is_padded = any(cell != cell.strip() for cell in marks.quoted)
+    dialects = {how: Dialect(separator, how, is_padded) for how in QUOTINGS}
+    if stated and not (stated == "csv" and marks.unclosed_on):
+        return [dialects[stated]]
+    if not has_escapes:
+        del dialects["backslash"]
+    misfits = {how: _misfits(records(lines_of(text), dialect)) for how, dialect in dialects.items()}
+    if marks.unclosed_on:
         # A writer of CSV leaves no such cell. If one wrote the rest, its marks must not become text.
-        as_csv = misfits.pop("csv")
-        if stated or (not escapes and (is_all_quoted or as_csv < misfits["none"])):
-            piece = next(
-                n for n in range(0, len(outside), 2) if re.search(opening, "x" * bool(n) + outside[n])
-            )
-            before = "".join(outside[:piece]) + re.split(opening, outside[piece])[0]
+        is_csv_otherwise = misfits.pop("csv") < misfits["none"] or marks.fill_a_column
+        if stated or (is_csv_otherwise and not has_escapes):
             remedy = "Close it, and double any quotation mark within the cell."
-            refuse(name, "a quotation mark opens a cell and does not end it", remedy, before.count("\n") + 1)
+            refuse(name, "a quotation mark opens a cell and does not end it", remedy, marks.unclosed_on)
+    return [dialects[how] for how in _best_quotings(misfits, marks)]
+
+
+def _best_quotings(misfits: Mapping[str, int], marks: _Marks) -> list[str]:
     fitting = [how for how in misfits if misfits[how] == min(misfits.values())]
-    # A writer doubles the marks within a cell, or quotes whole columns, and leaves no mark outside its own.
-    is_written = is_all_quoted or any('""' in cell.strip()[1:-1] or cell == '""' for cell in quoted)
-    if "csv" in fitting and "none" in fitting and is_written != ('"' in rest):
-        fitting = ["csv"] if is_written else fitting[1:]
-    if any("\n" in cell for cell in quoted):  # Where nobody can be asked, no row is to be swallowed.
-        fitting.reverse()
-    return [dialects[how] for how in fitting]
+    if fitting[:2] == ["csv", "none"] and marks.are_a_writers != marks.has_others:
+        return fitting[1:] if marks.has_others else ["csv"]
+    # Where nobody can be asked the first is taken, and it must swallow no row.
+    return fitting[::-1] if any("\n" in cell for cell in marks.quoted) else fitting
 
 
 def has_ids_before_commas(name: str, lines: Sequence[str]) -> bool:

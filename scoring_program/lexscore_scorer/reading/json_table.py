@@ -81,16 +81,12 @@ def _records(name: str, whole: Any) -> list[Any]:
             for row in whole
         ]
     if isinstance(whole.get("data"), list) and "schema" in whole:  # pandas' orient="table".
-        return whole["data"]
+        return [
+            {k: v for k, v in row.items() if k != "index"} if isinstance(row, dict) else row
+            for row in whole["data"]
+        ]
     if isinstance(whole.get("data"), list) and isinstance(whole.get("columns"), list):  # orient="split".
-        columns, rows = list(map(as_cell, whole["columns"])), whole["data"]
-        index = whole.get("index", range(len(rows)))
-        is_sound = (
-            isinstance(index, (list, range)) and len(index) == len(rows) and len(set(columns)) == len(columns)
-        )
-        if not (is_sound and all(isinstance(row, list) and len(row) == len(columns) for row in rows)):
-            refuse(name, _EXPECTED)
-        return _with_keys(name, [(as_cell(key), dict(zip(columns, row))) for key, row in zip(index, rows)])
+        return _with_keys(name, _split_records(name, whole))
     if _is_by_column(whole):
         keys = dict.fromkeys(key for column in whole.values() for key in column)
         return _with_keys(
@@ -99,6 +95,17 @@ def _records(name: str, whole: Any) -> list[Any]:
     return _with_keys(
         name, [(key, value if isinstance(value, dict) else {"value": value}) for key, value in whole.items()]
     )
+
+
+def _split_records(name: str, whole: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    columns, rows = list(map(as_cell, whole["columns"])), whole["data"]
+    index = whole.get("index", list(range(len(rows))))
+    are_rows = all(isinstance(row, list) and len(row) == len(columns) for row in rows)
+    if not (
+        are_rows and isinstance(index, list) and len(index) == len(rows) and len(set(columns)) == len(columns)
+    ):
+        refuse(name, _EXPECTED)
+    return [(as_cell(key), dict(zip(columns, row))) for key, row in zip(index, rows)]
 
 
 def _is_by_column(whole: dict[str, Any]) -> bool:

@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
+from itertools import zip_longest
 from typing import Iterable, Mapping, NamedTuple, Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from ..problems import refuse
 from .cells import SAMPLE_LINES, UNSTATED, Dialect, Row, has_ids_before_commas, lines_of, records, settle
 from .json_table import is_json, json_rows
-from .numbers import FAILED_VALUE, LABELS, as_digit, is_number, numbers
+from .numbers import FAILED_VALUE, LABELS, LIST, is_number, numbers
 
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 10_000
@@ -98,27 +99,40 @@ def with_heading(name: str, rows: list[Row], header: str, numeric: bool) -> Shee
     filled = [(index, cells) for index, (_, cells) in enumerate(rows[:SAMPLE_LINES]) if cells]
     widths = Counter(len(cells) for _, cells in filled)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
-    filled = _with_labels_as_digits(filled, width)
-    numbered = _columns_of_numbers([cells for _, cells in filled if len(cells) == width]) if numeric else []
+    filled = _with_values_as_digits(filled, width)
+    numbered = (
+        _columns_of_numbers([cells for _, cells in filled if min(width, 2) <= len(cells) <= width])
+        if numeric
+        else []
+    )
     start = _heading_end(filled, width, header, numbered)
     return Sheet(name, [row for row in rows[:start] if row[1]], rows[start:], width)
 
 
-def _with_labels_as_digits(filled: list[Row], width: int) -> list[Row]:
-    """Only in columns of labels, since `true` is also a word and `F` a rater."""
+def _with_values_as_digits(filled: list[Row], width: int) -> list[Row]:
+    """Labels and lists of ratings, but only in columns of those: `true` is also a word, and `F` a rater."""
+
+    def is_value(cell: str) -> bool:
+        return cell.lower() in LABELS or bool(LIST.fullmatch(cell))
+
     columns = enumerate(zip(*(cells for _, cells in filled if len(cells) == width)))
-    labelled = {place for place, cells in columns if 2 * sum(c.lower() in LABELS for c in cells) > len(cells)}
-    if not labelled:
+    places = {place for place, cells in columns if 2 * sum(map(is_value, cells)) > len(cells)}
+    if not places:
         return filled
     return [
-        (index, [as_digit(cell) if place in labelled else cell for place, cell in enumerate(cells)])
+        (index, ["1" if place in places and is_value(cell) else cell for place, cell in enumerate(cells)])
         for index, cells in filled
     ]
 
 
 def _columns_of_numbers(sample: list[list[str]]) -> list[int]:
-    columns = enumerate(zip(*sample))
-    return [place for place, cells in columns if 2 * np.isfinite(numbers(cells)).sum() >= len(cells)]
+    """Empty cells count for nothing, since most raters may skip most items."""
+    columns = (list(filter(None, cells)) for cells in zip_longest(*sample))
+    return [
+        place
+        for place, cells in enumerate(columns)
+        if 2 * np.isfinite(numbers(cells)).sum() >= len(cells) > 0
+    ]
 
 
 def _heading_end(filled: list[tuple[int, list[str]]], width: int, header: str, numbered: list[int]) -> int:

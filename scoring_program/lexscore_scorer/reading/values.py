@@ -91,12 +91,7 @@ def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
     if len(titles) != sheet.width:
         return sheet
     names = dict(enumerate(title.casefold() for title in titles))
-    counts_rows = [cells[:1] for _, cells in sheet.rows] == [[str(n)] for n in range(len(sheet.rows))]
-    if len(names) > form.key_width + 1 and (
-        (names[0] in _INDEX_NAMES and any(map(IDENTIFIER.fullmatch, titles[1:])))
-        or not names[0]
-        or (counts_rows and IDENTIFIER.fullmatch(names[1]))
-    ):
+    if len(names) > form.key_width + 1 and _starts_with_an_index(sheet.rows, list(names.values())):
         del names[0]
     ids = [column for wanted in form.id_columns for column in names if names[column] == wanted.casefold()]
     if not ids and form.key_width == 1:
@@ -124,6 +119,14 @@ def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
 
     rows = [(number, reordered(cells)) for number, cells in sheet.rows]
     return Sheet(sheet.name, [*sheet.heading[:-1], (line, reordered(titles))], rows, len(order))
+
+
+def _starts_with_an_index(rows: list[Row], names: list[str]) -> bool:
+    if names[0] in _INDEX_NAMES:
+        return not names[0] or any(map(IDENTIFIER.fullmatch, names[1:]))
+    return bool(IDENTIFIER.fullmatch(names[1])) and all(
+        cells[:1] == [str(n)] for n, (_, cells) in enumerate(rows)
+    )
 
 
 def _with_labels_as_digits(sheet: Sheet) -> Sheet:

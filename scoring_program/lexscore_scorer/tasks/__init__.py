@@ -11,7 +11,7 @@ from typing import Any, Callable, Mapping, NamedTuple, Sequence
 import yaml
 
 from ..items import MIN_ITEMS
-from ..kinds import EVERY_ITEM, LABEL, MAX_LABELS, label_kind
+from ..kinds import EVERY_ITEM, LABEL, MAX_LABELS, Kind, label_kind
 from ..metrics import METRICS, Metric
 from ..own_metric import OWN_METRIC, Code, own_metric
 from ..problems import BadReference, LexscoreError, quote
@@ -131,6 +131,9 @@ class Task(NamedTuple):
     def item_width(self) -> int:
         return len(self.id_columns) if self.unit == "item" else ITEM_WIDTHS[self.unit]
 
+    def code_files(self, folder: str = "") -> dict[str, bytes]:
+        return {f"{folder}{name}": code.source for name, code in self.code.items()}
+
 
 CODE = r"[a-z][a-z0-9_-]{0,26}"  # It starts a key of scores.txt.
 _FILE = r"(\w[\w-]*/)*[\w{][\w.{}-]*"
@@ -213,16 +216,9 @@ def _metric(section: Section, unit: str, metric_named: Callable[[Section, str, o
     ]
     if "lower_is_better" in section.content and not metric.digest:
         section.complain("lower_is_better", f"{metric.name} has its own direction")
-    names, kinds = [m.name for m in (metric, *also)], [m.kind for m in (metric, *also)]
-    if len(set(names)) < len(names) or "score" in names[1:] or any(kind.shape for kind in kinds[1:]):
+    names, kind = [metric.name, *(other.name for other in also)], _kind(section, [metric, *also])
+    if len(set(names)) < len(names) or "score" in names[1:] or any(other.kind.shape for other in also):
         section.complain("also", "expected other metrics of the same answers, with names of their own")
-    kind = metric.kind
-    if not kind.shape and ("labels" in section.content or any(other.labels for other in kinds)):
-        kind = label_kind(_labels(section))
-    elif kind.any_scale:
-        kind = next((other for other in kinds if not other.any_scale), kind)
-    if "f1" in (m.name for m in (metric, *also) if not m.digest) and kind.labels != LABEL.labels:
-        section.complain("metric", "f1 is for the labels 0 and 1", "Use macro_f1.")
     if unit == "item" and not kind.labels:
         # Items in context have a fixed scale, so errors mean something, and none is an unknown word.
         usual = ("pearson", "spearman", "mae", "mse", "r2")
@@ -230,6 +226,19 @@ def _metric(section: Section, unit: str, metric_named: Callable[[Section, str, o
         metric = metric._replace(reported=(*usual, *metric.statistics) if not metric.digest else usual)
     is_lower = metric.lower_is_better or section.flag("lower_is_better")
     return metric._replace(kind=kind, also=tuple(also), lower_is_better=is_lower)
+
+
+def _kind(section: Section, metrics: Sequence[Metric]) -> Kind:
+    """The narrowest that any of them takes."""
+    kinds = [metric.kind for metric in metrics]
+    if kinds[0].shape:
+        return kinds[0]
+    if "labels" not in section.content and not any(kind.labels for kind in kinds):
+        return next((kind for kind in kinds if not kind.any_scale), kinds[0])
+    labels = _labels(section)
+    if METRICS["f1"] in metrics and labels != LABEL.labels:
+        section.complain("metric", "f1 is for the labels 0 and 1", "Use macro_f1.")
+    return label_kind(labels)
 
 
 def _labels(section: Section) -> range:

@@ -28,6 +28,8 @@ from lexscore.competition.leaks import (
     order_of_ids,
     predicts,
 )
+from lexscore.competition.reference_files import list_files
+from lexscore.competition.stored import text_files
 from lexscore.corpora.words import is_number
 from lexscore.tables.workbook import read_sheets
 from lexscore_scorer.items import Array, Gold
@@ -85,33 +87,25 @@ class Secret:
     def beside_its_items(self, mentions: Mapping[int, list[Mention]]) -> str:
         """Where the rows give the gold away, if they do."""
         named = list(mentions)[:: len(mentions) // ITEMS_TRIED + 1]
-        gold, rows = self.gold.take(np.array(named)), [row for item in named for row in mentions[item]]
-        item_of = np.repeat(np.arange(len(named)), [len(mentions[item]) for item in named])
-        clues = [np.array([row.line for row in rows], float), *number_clues([row.values for row in rows])]
-        clues += [
-            mark_clue(row.words[place:][0] if row.words[place:] else "" for row in rows)
-            for place in (0, 1, -2, -1)
-        ]
-        # With a row for each rating, an item's clue is the mean over its rows.
-        means = [
-            ratio(np.bincount(item_of, np.nan_to_num(c)), np.bincount(item_of, np.isfinite(c))) for c in clues
-        ]
-        held = [Counter(value for row in mentions[item] for value in row.values) for item in named]
-        if any_predicts(means, gold.values) or _holds_ratings(held, gold):
+        gold, rows = self.gold.take(np.array(named)), [mentions[item] for item in named]
+        clues = _clues_in(rows)
+        held = [Counter(value for row in item_rows for value in row.values) for item_rows in rows]
+        is_whole = len(named) == len(self.items) and any(np.array_equal(clue, gold.values) for clue in clues)
+        if is_whole or any_predicts(clues, gold.values) or _holds_ratings(held, gold):
             return "beside its items"
         # Too few items for a correlation, as in an example on a page, still give away their own gold.
-        is_few = len(named) < ENOUGH_ITEMS and not self.are_labels
-        is_bare = [
-            self.unit == "pair" or (self.unit == "word" and not mentions[item][0].words) for item in named
-        ]
         telling = [
-            n for n, value in enumerate(gold.values) if held[n] and (value % 1 or (is_few and is_bare[n]))
+            n
+            for n, value in enumerate(gold.values)
+            if held[n] and self._is_no_chance(value, rows[n][0], len(rows))
         ]
         quoted = [n for n in telling if gold.values[n] in held[n]]
-        if quoted and 2 * len(quoted) >= len(telling):
-            return f"on line {mentions[named[quoted[0]]][0].line}"
-        is_whole = len(named) == len(self.items) and any(np.array_equal(clue, gold.values) for clue in means)
-        return "beside its items" if is_whole else ""
+        return f"on line {rows[quoted[0]][0].line}" if quoted and 2 * len(quoted) >= len(telling) else ""
+
+    def _is_no_chance(self, value: float, row: Mention, items_named: int) -> bool:
+        """Whether it would mean something to find this value there. Small whole numbers are everywhere."""
+        is_bare = self.unit == "pair" or (self.unit == "word" and not row.words)
+        return bool(value % 1) or (is_bare and items_named < ENOUGH_ITEMS and not self.are_labels)
 
     def is_in_run(self, series: Array) -> bool:
         """All of it, rounded or rescaled, or a copy of a stretch."""
@@ -136,6 +130,8 @@ class LeakSearch:
         """`clean` are contents that need no search."""
         self.secrets = [Secret(reference, code) for reference in references for code in reference.gold]
         self.clean = set(clean)
+        for reference in references:  # The lists themselves are tested by `telling_items`.
+            self.clean.update(list_files(reference).values(), text_files(reference.public).values())
         self.unsearched: list[str] = []
         keys = [(secret, item, key) for secret in self.secrets for item, key in secret.keys() if key]  # noqa: SIM118
         uses = Counter(token for _, _, key in keys for token in key)
@@ -315,6 +311,17 @@ def _values_and_words(tokens: list[str], key: list[str]) -> tuple[list[float], l
     ]
 
 
+def _clues_in(by_item: Sequence[list[Mention]]) -> list[Array]:
+    """The rows' order, their numbers and their outer words. An item with several rows gets their mean."""
+    rows, item_of = list(chain(*by_item)), np.repeat(np.arange(len(by_item)), list(map(len, by_item)))
+    clues = [np.array([row.line for row in rows], float), *number_clues([row.values for row in rows])]
+    clues += [mark_clue(tuple(row.words[place:][:1]) for row in rows) for place in (0, 1, -2, -1)]
+    return [
+        ratio(np.bincount(item_of, np.nan_to_num(clue)), np.bincount(item_of, np.isfinite(clue)))
+        for clue in clues
+    ]
+
+
 def _holds_ratings(held: Sequence[Counter[float]], gold: Gold) -> bool:
     """Whether the items' rows hold their own single ratings, and not just as well another item's."""
     if gold.ratings is None or len(held) < ENOUGH_ITEMS:
@@ -328,7 +335,8 @@ def _holds_ratings(held: Sequence[Counter[float]], gold: Gold) -> bool:
 
 def _best_start(series: Array, gold: Array) -> int:
     """Of the stretch whose ranks correlate most with the gold's."""
-    x, is_scored = ranks(series) / len(series) - 0.5, np.isfinite(gold)
+    levels, level_of = np.unique(series, return_inverse=True)  # However often a value stands elsewhere.
+    x, is_scored = level_of / len(levels) - 0.5, np.isfinite(gold)
     y = np.zeros(len(gold))
     y[is_scored] = ranks(gold[is_scored]) - (is_scored.sum() + 1) / 2
     size = 1 << len(x).bit_length()

@@ -101,7 +101,7 @@ def telling_items(reference: Reference) -> Iterator[tuple[str, str]]:
     public = reference.public
     for code, gold in reference.gold.items():
         items, whose = public.lists[code].take(gold.places), f"the {public.split} gold of {code}"
-        if follows_gold(gold.places, gold.values) or predicts(mark_clue(gold.places % 2), gold.values):
+        if follows_gold(gold.places, gold.values) or any_predicts(_cycles(gold.places), gold.values):
             yield f"the public list follows the order of {whose}", "Shuffle both, as `lexscore new` does."
         if public.task.unit != "item":
             continue
@@ -141,6 +141,7 @@ def _ids_predict(items: Items, gold: Gold) -> bool:
         mark_clue(map(part, ids)) for part in (itemgetter(0), itemgetter(-1), partial(re.sub, r"\d+", ""))
     ]
     clues += number_clues([numbers(re.findall(r"\d+(?:\.\d+)?", name)).tolist() for name in ids])
+    clues += _cycles(np.arange(len(ids)))
     stated = [] if gold.groups is None else [gold.groups.tolist()]
     for kinds in (*stated, *items.fields.values()):
         ordered = [kinds[place] for place in order.tolist()]
@@ -150,3 +151,8 @@ def _ids_predict(items: Items, gold: Gold) -> bool:
             places = np.array([next(seen[kind]) for kind in ordered], float)
             clues += [places, places / [sizes[kind] for kind in ordered]]
     return any_predicts(clues, values)
+
+
+def _cycles(positions: Array) -> list[Array]:
+    """Each item's place in its group, for groups of any one size."""
+    return [positions % size * 1.0 for size in range(2, MOST_MARKS + 1)]

@@ -7,13 +7,12 @@ import math
 from typing import Any, Mapping
 
 import numpy as np
-import yaml
 
 from lexscore.kit.packing import tab_separated, value_lines
 from lexscore_scorer.items import Gold
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.settings import Section
-from lexscore_scorer.tasks import Task, task_from
+from lexscore_scorer.tasks import task_from
 
 
 def data_files(reference: Reference) -> dict[str, bytes]:
@@ -64,10 +63,6 @@ def ratings_files(reference: Reference) -> dict[str, bytes]:
     return files
 
 
-def code_files(task: Task, folder: str = "") -> dict[str, bytes]:
-    return {f"{folder}{name}": code.source for name, code in task.code.items()}
-
-
 def with_gold(reference: Reference, gold: Mapping[str, Gold], **changes: object) -> Reference:
     """The same lists with other gold, and a task.yaml that counts it. A change to None removes a key."""
     public = reference.public
@@ -81,8 +76,3 @@ def with_gold(reference: Reference, gold: Mapping[str, Gold], **changes: object)
     task = task_from(Section(definition, "task.yaml", "", []), public.task.code.__getitem__)
     datasets = {code: dataset for code, dataset in task.datasets.items() if code in public.datasets}
     return reference._replace(public=public._replace(task=task, datasets=datasets), gold=dict(gold))
-
-
-def dump_yaml(content: Mapping[str, Any]) -> bytes:
-    text: str = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=110)
-    return text.encode()

@@ -13,9 +13,9 @@ from typing import Any, Dict, Sequence
 import numpy as np
 
 from lexscore.competition.opening import Competition, Phase
-from lexscore.competition.reference_files import code_files, data_files, dump_yaml, ratings_files
+from lexscore.competition.reference_files import data_files, ratings_files
 from lexscore.competition.stored import LIVE_FILE, Parts, live_file, text_files
-from lexscore.kit.packing import tab_separated
+from lexscore.kit.packing import dump_yaml, tab_separated
 from lexscore.reports.formats import markdown_text
 from lexscore.tables import statistics
 from lexscore.tables.spelling import identities
@@ -92,7 +92,7 @@ class Secrecy:
         if self.of(phase) is Exposure.PUBLIC:
             reference = phase.gold.final.only(subtask.datasets)._replace(public=public)
         feedback = "blind" if self.hides_gold(phase) else phase.feedback
-        return {**_reference_files(reference, feedback), **text_files(public), **code_files(public.task)}
+        return {**_reference_files(reference, feedback), **text_files(public), **public.task.code_files()}
 
     def for_rehearsal(self, subtask: Subtask) -> Files:
         """The final gold, for a dry run in a temporary folder."""
@@ -287,7 +287,7 @@ def _release_files(splits: Sequence[Parts], files: Files) -> Files:
     readme = Template(Path(__file__).with_name("release_readme.md").read_text(encoding="utf-8"))
     revision = _REVISED.format(task.revision) if task.revision else ""
     files["README.md"] = readme.substitute(title=markdown_text(task.title), revision=revision).encode()
-    files = dict(sorted({**files, **code_files(task)}.items()))
+    files = dict(sorted({**files, **task.code_files()}.items()))
     sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
     return {**files, "SHA256SUMS": sums.encode()}
 

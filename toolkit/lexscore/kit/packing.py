@@ -1,10 +1,12 @@
-"""Answers in the plain official form, as `check --pack` writes them."""
+"""Answers, tables and settings in the plain form in which lexscore writes them."""
 
 from __future__ import annotations
 
 import csv
 import io
-from typing import Iterable, Mapping, Sequence
+from typing import Any, Iterable, Mapping, Sequence
+
+import yaml
 
 from lexscore.kit.output import zip_bytes
 from lexscore_scorer.items import Array, Item
@@ -32,3 +34,8 @@ def tab_separated(rows: Iterable[Sequence[object]]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter="\t", lineterminator="\n").writerows(rows)
     return buffer.getvalue().encode()
+
+
+def dump_yaml(content: Mapping[str, Any]) -> bytes:
+    text: str = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=110)
+    return text.encode()

@@ -8,7 +8,7 @@ from collections import Counter
 from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Collection, Iterator, NamedTuple, Sequence
+from typing import Any, Callable, Collection, Iterator, Mapping, NamedTuple, Sequence
 
 from lexscore.plumbing.streams import children
 from lexscore.tables.grid import open_sheet, padded
@@ -89,17 +89,14 @@ def _as_the_platform_lists_them(
     """
     listed = _read_submissions(path)
     uploads = {entry.number: entry for entry in entries if entry.number is not None}
-    ranked = [number for number, entry in uploads.items() if not phases or entry.phase in phases]
-    unlisted = [uploads[number].name for number in ranked if number not in listed]
-    if unlisted or not ranked:
-        found = f"it lacks {some(unlisted)}" if unlisted else "no run is from a Codabench download"
-        refuse(path.name, found, "Give the list of all submissions, and the download as it came.")
+    ranked_phases = _listed_phases(
+        path.name, listed, [e for e in uploads.values() if not phases or e.phase in phases]
+    )
     # A re-run has a later hour of its own, but the name of its original's file.
     first_times: dict[str, datetime] = {}
     for number in sorted(set(uploads) & set(listed)):
         first_times.setdefault(uploads[number].upload, listed[number].time)
     known, reminders = [entry for entry in entries if entry.number not in listed], []
-    ranked_phases = {listed[number].phase for number in ranked}
     for number, (owner, time, status, phase) in listed.items():
         entry = uploads.get(number)
         if entry:
@@ -123,6 +120,15 @@ def _as_the_platform_lists_them(
             )
         )
     return known, reminders
+
+
+def _listed_phases(name: str, listed: Mapping[int, Submission], uploads: Sequence[Entry]) -> set[str]:
+    """The names of these uploads' phases."""
+    unlisted = [entry.name for entry in uploads if entry.number not in listed]
+    if unlisted or not uploads:
+        found = f"it lacks {some(unlisted)}" if unlisted else "no run is from a Codabench download"
+        refuse(name, found, "Give the list of all submissions, and the download as it came.")
+    return {listed[entry.number or 0].phase for entry in uploads}
 
 
 class Submission(NamedTuple):

@@ -13,7 +13,7 @@ import numpy as np
 
 from lexscore.plumbing.questions import Form, Question
 from lexscore.stats import row_means
-from lexscore.tables.grid import Grid
+from lexscore.tables.grid import MISSING, Grid
 from lexscore.tables.reading import Reading, rating_values
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import Problem, refuse
@@ -103,26 +103,31 @@ def with_stated_columns(grid: Grid, reading: Reading) -> Reading:
     texts = [column for column in texts if column not in reading.ratings]
     if not (reading.key or reading.by_id):
         reading = reading._replace(key=_words(grid, texts, reading.ratings))
-    if is_inferred and len(reading.ratings) == 1 and not _names_gold(grid.header[reading.ratings[0]]):
-        unexplained = [
-            c for c in _without_a_role(grid, reading) if not (_counts_rows(grid, c) or _holds_tags(grid, c))
-        ]
-        if unexplained:
-            doubt = (
-                f"nothing says that {grid.titles(reading.ratings)} is the gold, "
-                f"and not {grid.titles(unexplained)}"
-            )
-            raise columns_question(grid, doubt, gold_form(reading))
+    if is_inferred and len(reading.ratings) == 1:
+        _ask_unless_plainly_gold(grid, reading)
     return reading
+
+
+def _ask_unless_plainly_gold(grid: Grid, reading: Reading) -> None:
+    """The only column of numbers may be the seconds spent, while the ratings are in one that is not read."""
+    words = [
+        word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", grid.header[reading.ratings[0]])
+    ]
+    if any(map(_GOLD_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words)):
+        return
+    unexplained = [
+        c for c in _without_a_role(grid, reading) if not (_counts_rows(grid, c) or _holds_tags(grid, c))
+    ]
+    if unexplained:
+        doubt = (
+            f"nothing says that {grid.titles(reading.ratings)} is the gold, "
+            f"and not {grid.titles(unexplained)}"
+        )
+        raise columns_question(grid, doubt, gold_form(reading))
 
 
 def gold_form(reading: Reading) -> list[str]:
     return ["--columns", "GOLD"] if reading.by_id else ["--columns", "WORDS", "GOLD"]
-
-
-def _names_gold(title: str) -> bool:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", title)]
-    return any(map(_GOLD_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words))
 
 
 def holds_words(grid: Grid, column: int, missing: Sequence[str]) -> bool:
@@ -153,7 +158,10 @@ def columns_question(
 
 
 def _without_a_role(grid: Grid, reading: Reading) -> list[int]:
-    taken = set(reading.used)
+    # To drop the rows that lack a value says nothing of what the column is.
+    taken = set(
+        reading._replace(drop=[entry for entry in reading.drop if not MISSING.fullmatch(entry[1])]).used
+    )
     taken.update(columns_named(grid.header, IDENTIFIER), columns_named(grid.header, REMARK))
     return [column for column in grid.columns if column not in taken and not grid.is_empty(column)]
 

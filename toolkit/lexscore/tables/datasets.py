@@ -119,10 +119,8 @@ def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[
     idle = [quote(text) for text, has_matched in matched.items() if not has_matched]
     if idle and opened == len(files):
         raise LexscoreError(f"No row of any table has {some(idle)}. Correct the filter, or leave it out.")
-    if len(questions) == len(files) and _have_one_answer([own for own, _ in questions], headers, typed):
-        raise questions[0][0]
     if questions:
-        raise together([_addressed(question, file, files, typed) for question, file in questions])
+        raise _one_question(questions, files, headers, typed)
     found = [(code, file.split) for file, table in zip(files, tables) for code in table]
     if len(set(found)) < len(found):
         raise LexscoreError(
@@ -144,15 +142,18 @@ def _with_notes_under_its_code(
     }
 
 
-def _have_one_answer(
-    questions: Sequence[Question], headers: Collection[tuple[str, ...]], typed: OptionsAsTyped
-) -> bool:
-    """Whether tables with one header all ask for the same option, which the user has not given yet."""
-    forms = {tuple(question.form.options) for question in questions}
-    if len(forms) > 1 or len(headers) != 1 or not any(next(iter(headers))):
-        return False
-    [form] = forms
-    return bool(form) and not typed.get(form[0][2:])
+def _one_question(
+    questions: Sequence[tuple[Question, TableFile]],
+    files: Sequence[TableFile],
+    headers: Collection[tuple[str, ...]],
+    typed: OptionsAsTyped,
+) -> Question:
+    """If all tables have one header and ask for the same new option, one answer serves them all."""
+    [form, *others] = {tuple(question.form.options) for question, _ in questions}
+    have_one_header = len(headers) == 1 and any(next(iter(headers)))
+    if len(questions) == len(files) and have_one_header and form and not (others or typed.get(form[0][2:])):
+        return questions[0][0]
+    return together([_addressed(question, file, files, typed) for question, file in questions])
 
 
 def _open(source: TableSource, options: TableOptions) -> tuple[Grid, Layout | None]:

@@ -14,11 +14,10 @@ from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, clip, quote, refuse, some
 from lexscore_scorer.reading.archive import File, read_file
 from lexscore_scorer.reading.cells import QUOTINGS, SEPARATORS, UNSTATED, Dialect, Row
-from lexscore_scorer.reading.numbers import LABELS, as_digit, is_number, numbers
+from lexscore_scorer.reading.numbers import LABELS, LIST, as_digit, is_number, numbers
 from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, read_sheet, tidied, with_heading
 
 MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
-LIST = re.compile(r"""[\[(](?:[-+\d.,;\s'"]|nan|None|null)*[\])]""", re.I)
 TRANSPOSE = (
     "Turn it round (in a spreadsheet: Paste Special, Transpose), so that each row has the words of one item "
     "and then its ratings."

@@ -13,7 +13,7 @@ import numpy as np
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.stats import row_means
 from lexscore.tables.columns import is_mean
-from lexscore.tables.grid import MISSING, Grid, dialect_question
+from lexscore.tables.grid import MISSING, Grid, dialect_question, spans
 from lexscore.tables.reading import (
     MAX_RATINGS,
     Reading,
@@ -65,7 +65,8 @@ def plain_ratings(words: Sequence[Item], values: Array) -> Ratings:
 def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     table = filtered(whole, reading)
     grid, columns = with_ratings_as_numbers(table.only(_rows_with_an_item(table, reading)), reading)
-    _check_cells(whole, grid, reading)
+    _ask_where_rivals_differ(whole, reading)
+    _refuse_flawed_cells(grid, reading)
     items = _items(grid, reading)
     values = _checked_values(grid, columns, reading)
     _check_rows(grid, reading, items.ids, values)
@@ -128,16 +129,19 @@ def _gaps(grid: Grid) -> tuple[int, ...]:
     return tuple(sorted(set((np.searchsorted(grid.lines, empty) - 1).tolist()) - {-1}))
 
 
-def _check_cells(whole: Grid, grid: Grid, reading: Reading) -> None:
-    """That each cell which is read has one reading, and is what its user sees."""
+def _ask_where_rivals_differ(whole: Grid, reading: Reading) -> None:
     for rival in whole.sheet.rivals.values():
         for ours, theirs in zip(whole.as_written(reading.used), whole.as_written(reading.used, rival)):
             for line, cell, other in zip(whole.lines, ours, theirs):
                 if cell != other:
                     raise dialect_question(
-                        grid.name, [whole.sheet.dialect, *whole.sheet.rivals], line, quote(other)
+                        whole.name, [whole.sheet.dialect, *whole.sheet.rivals], line, quote(other)
                     )
-    row_of, problems = {line: row for row, line in enumerate(grid.lines)} if grid.flaws else {}, []
+
+
+def _refuse_flawed_cells(grid: Grid, reading: Reading) -> None:
+    """Of a workbook, in the rows and columns that are read."""
+    row_of, problems = {line: row for row, line in enumerate(grid.lines)}, []
     filters = {column for column, _ in (*reading.keep, *reading.drop)}
     numeric, used = {*reading.ratings, reading.gold}, set(reading.used)
     for (line, column), flaw in sorted(grid.flaws.items()):
@@ -217,21 +221,26 @@ def _check_rows(grid: Grid, reading: Reading, items: Sequence[Item], values: Arr
             Problem(grid.name, "which has no rating", grid.lines[row], quote(*items[row]))
             for row in np.flatnonzero(unrated).tolist()
         )
-        filters = _filters_for(grid, [*reading.ratings, *reading.key, *range(len(reading.header))], unrated)
+        filters = _filters_for(grid, reading, unrated)
         if not filters:
             raise LexscoreError(*found, "Rate them, or remove their rows.")
         raise Question(found, [Choice("those rows are to be left out", filters)])
 
 
-def _filters_for(grid: Grid, columns: Sequence[int], rows: Array) -> list[str]:
+def _filters_for(grid: Grid, reading: Reading, rows: Array) -> list[str]:
     """Options that drop exactly these rows, by a few values of the first column that can."""
-    for column in columns:
+    for column in [*reading.ratings, *reading.key, *range(len(reading.header))]:
         values = list(dict.fromkeys(itertools.compress(grid.cells[column], rows)))
         if (
             len(values) <= CELLS_SHOWN
             and (np.any([matching(grid, (column, v)) for v in values], axis=0) == rows).all()
         ):
-            return [word for value in values for word in ("--drop", f"{grid.option_name(column)}={value}")]
+            filters = [word for value in values for word in ("--drop", f"{grid.option_name(column)}={value}")]
+            if (
+                column in reading.key and not reading.by_id
+            ):  # A filter's column is no longer taken for the words.
+                return [*filters, "--columns", *spans(reading.key), *spans(reading.ratings)]
+            return filters
     return []
 
 

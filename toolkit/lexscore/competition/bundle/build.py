@@ -13,9 +13,7 @@ from lexscore.competition.bundle.dry_run import Rehearsal
 from lexscore.competition.leak_search import LeakSearch
 from lexscore.competition.leaks import telling_items
 from lexscore.competition.opening import Competition, Refused, open_competition
-from lexscore.competition.reference_files import list_files
 from lexscore.competition.secrecy import Exposure, Secrecy
-from lexscore.competition.stored import text_files
 from lexscore.kit.options import PathLike
 from lexscore.kit.output import Outputs, zip_bytes
 from lexscore.plumbing.progress import progress
@@ -123,12 +121,10 @@ def _phase_files(contents: Contents, subtask: Subtask) -> list[PhaseFiles]:
 
 def _check_for_leaks(contents: Contents, files: Mapping[int, Sequence[PhaseFiles]]) -> list[str]:
     competition, secrets = contents.competition, contents.secrecy.secrets()
-    clean = [*checker_files().values(), *built_in_program().values()]
     for reference in secrets:
         for fault, remedy in telling_items(reference):
             competition.settings.complain("tasks", fault, remedy)
-        clean += [*list_files(reference).values(), *text_files(reference.public).values()]
-    search = LeakSearch(secrets, clean)
+    search = LeakSearch(secrets, [*checker_files().values(), *built_in_program().values()])
     texts = {f"{page.name}.md": page.markdown.encode() for page in contents.pages}
     for leak in search.find({**texts, competition.file.name: _prose(competition), **dict([contents.logo])}):
         competition.settings.complain("pages", leak)

@@ -14,7 +14,6 @@ from lexscore.competition.opening import (
     problems_under,
     with_checked_gold,
 )
-from lexscore.competition.reference_files import code_files
 from lexscore.competition.secrecy import Files, Secrecy
 from lexscore_scorer.own_metric import PROGRAM_FOLDER
 from lexscore_scorer.problems import LexscoreError, Problem
@@ -72,7 +71,7 @@ def read_contents(opened: Competition) -> Contents:
     check_settings(opened)
     competition, top, folder = with_checked_gold(opened), opened.settings, opened.file.parent
     task = competition.task if competition.phases else None
-    code = code_files(task, f"{PROGRAM_FOLDER}/") if task else {}
+    code = task.code_files(f"{PROGRAM_FOLDER}/") if task else {}
     contents = Contents(
         competition,
         Secrecy(competition),

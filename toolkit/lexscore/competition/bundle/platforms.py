@@ -9,7 +9,7 @@ from markdown import markdown
 from lexscore.competition.bundle.contents import Contents, Page
 from lexscore.competition.bundle.downloads import filled
 from lexscore.competition.opening import Phase
-from lexscore.competition.reference_files import dump_yaml
+from lexscore.kit.packing import dump_yaml
 from lexscore_scorer.tasks import Subtask
 
 DEMO_NOTICE = (

@@ -15,6 +15,7 @@ from lexscore.competition.new.hiding import choose_live_part, fillers_for
 from lexscore.competition.stored import (
     LIVE_FILE,
     ORIGINS_FILE,
+    Origin,
     json_lines,
     live_file,
     origins_file,
@@ -31,7 +32,8 @@ from lexscore.tables.resolve import slug
 from lexscore.tables.task import SubtaskPlan, TaskPlan, design, languages_in, unit_of
 from lexscore_scorer.kinds import LABEL
 from lexscore_scorer.metrics import METRICS
-from lexscore_scorer.problems import LexscoreError, plural, refuse, some
+from lexscore_scorer.problems import LexscoreError, Problem, plural, some
+from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reports.tables import Table
 from lexscore_scorer.tasks import Task
 
@@ -132,9 +134,7 @@ def new(
         references = design(
             TaskPlan(name, title or name, subtasks, datasets.splits, datasets.languages, hidden, settings)
         )
-        for split in (split for split in references if split != "trial"):
-            for fault, remedy in telling_items(references[split]):
-                refuse(str(folder), fault, remedy)
+        _refuse_telling_items(folder, references)
         training_files = _training_files(training, references["test"].public.task)
         rules = Rules(_ABOUT[unit_of(test.values())], run_limit, bool(live), "train" if training else "")
         write_files(draft, {**competition_files(list(references.values()), rules), **training_files})
@@ -149,6 +149,15 @@ def new(
             datasets.notes.append(f"Live items: {some(shares)}.")
         write_files(draft / "reference_data", {**kept, **statistics.raters_files(test)})
     return Created(described, statistics.raters_table(test), list(dict.fromkeys(datasets.notes)))
+
+
+def _refuse_telling_items(folder: Path, references: Mapping[str, Reference]) -> None:
+    secret = (reference for split, reference in references.items() if split != "trial")
+    problems = [
+        Problem(str(folder), fault, remedy=remedy) for fault, remedy in chain(*map(telling_items, secret))
+    ]
+    if problems:
+        raise LexscoreError(*problems)
 
 
 def _per_table(
@@ -173,31 +182,42 @@ def _subtasks(
 ) -> list[SubtaskPlan]:
     """As stated, or else one for each default metric, and one for the derived datasets."""
     test, origins = datasets.splits["test"], datasets.origins["test"]
-    members: dict[str, list[str]] = {}
-    for name, codes in stated:
-        names = [slug(code) for code in (codes.split(",") if isinstance(codes, str) else codes)]
-        # A table's code stands for all of its datasets.
-        members[name] = [code for wanted in names for code in test if wanted in (code, origins[code].table)]
-        if not name or not set(names) <= {*test, *(origin.table for origin in origins.values())}:
-            raise LexscoreError(f"--subtask takes NAME=CODE,CODE. The codes are: {some(list(test), 40)}.")
-    if stated and sorted(chain(*members.values())) != sorted(test):
-        raise LexscoreError(
-            f"Each dataset belongs in exactly one --subtask. They are: {some(list(test), 40)}."
-        )
-    is_crossed = any(origin.crossed_from for origin in origins.values())
-    for code in () if stated else test:
-        by_metric = "All" if typed.get("metric") else f"By {_default_metric([test[code]])}"
-        side = "Cross-lingual" if origins[code].crossed_from else "Monolingual"
-        members.setdefault(side if is_crossed else by_metric, []).append(code)
+    members = _stated_members(stated, origins)
+    if not stated:
+        is_crossed = any(origin.crossed_from for origin in origins.values())
+        for code, ratings in test.items():
+            by_metric = title if typed.get("metric") else f"By {_default_metric([ratings])}"
+            side = "Cross-lingual" if origins[code].crossed_from else "Monolingual"
+            members.setdefault(side if is_crossed else by_metric, []).append(code)
     plans = []
     for name, codes in members.items():
         chosen = {option: for_target(option, groups, name, list(members)) for option, groups in typed.items()}
         [metric, *others] = chosen.get("metric") or [_default_metric([test[code] for code in codes])]
         if others:
             raise LexscoreError("A subtask has one metric. Give the others to --also.")
-        shown = name if stated or len(members) > 1 else title
-        plans.append(SubtaskPlan(shown, metric, codes, also=chosen.get("also", [])))
+        plans.append(
+            SubtaskPlan(
+                name if stated or len(members) > 1 else title, metric, codes, also=chosen.get("also", [])
+            )
+        )
     return plans
+
+
+def _stated_members(stated: Sequence[tuple[str, Any]], origins: Mapping[str, Origin]) -> dict[str, list[str]]:
+    """A table's code stands for all of its datasets."""
+    members, known = {}, {*origins, *(origin.table for origin in origins.values())}
+    for name, listing in stated:
+        codes = list(map(slug, listing.split(",") if isinstance(listing, str) else listing))
+        if not name or not set(codes) <= known - {""}:
+            raise LexscoreError(f"--subtask takes NAME=CODE,CODE. The codes are: {some(list(origins), 40)}.")
+        members[name] = [
+            code for wanted in codes for code in origins if wanted in (code, origins[code].table)
+        ]
+    if stated and sorted(chain(*members.values())) != sorted(origins):
+        raise LexscoreError(
+            f"Each dataset belongs in exactly one --subtask. They are: {some(list(origins), 40)}."
+        )
+    return members
 
 
 def _default_metric(datasets: Sequence[Ratings]) -> str:

@@ -18,7 +18,7 @@ from lexscore.tables.ratings import Ratings
 from lexscore.tables.reading import as_name
 from lexscore.tables.spelling import identities
 from lexscore.tables.task import unit_of
-from lexscore_scorer.items import MIN_ITEMS, Item
+from lexscore_scorer.items import MIN_ITEMS, Array, Item, Items
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, plural, quote, some
 
@@ -177,17 +177,7 @@ def _how_they_meet(datasets: Mapping[str, Ratings]) -> Iterator[str]:
     """Notes on the groups that each dataset lacks, and on gold that does not follow the first one's."""
     names = {code: set(ratings.groups) for code, ratings in datasets.items()}
     every: set[str] = set().union(*names.values())
-    alike: dict[str, list[str]] = {}
-    for name in sorted(every):
-        if "\0" not in name:
-            alike.setdefault(_loosely(name), []).append(name)
-    for spellings in alike.values():
-        # Two that one table has are two groups, as 1.1 and 1.10 may be.
-        if len(spellings) > 1 and not any(known >= set(spellings) for known in names.values()):
-            shown = " and ".join(
-                f"{quote(name)} in {next(c for c in names if name in names[c])}" for name in spellings
-            )
-            raise LexscoreError(f"The groups {shown} may be one. Spell each group alike in all tables.")
+    _refuse_near_misses(names)
     first = next(iter(datasets), "")
     for code, ratings in datasets.items():
         if (
@@ -206,13 +196,24 @@ def _how_they_meet(datasets: Mapping[str, Ratings]) -> Iterator[str]:
             yield f"The gold of {code} is unrelated to that of {first}. Are the groups right?"
 
 
-def _loosely(name: str) -> str:
-    """Without punctuation and spaces, and without the zeros that a spreadsheet takes off a decimal number."""
-    return (
-        re.sub(r"[\W_]+", "", name.rstrip("0") if re.fullmatch(r"\d+[.,]\d+", name) else name)
-        if not name.isdigit()
-        else f"#{name}"
-    )
+def _refuse_near_misses(names: Mapping[str, set[str]]) -> None:
+    """Groups that differ only in punctuation, or in the zeros that end a decimal number."""
+    alike: dict[str, dict[str, str]] = {}
+    for code, name in sorted(
+        (table, group) for table in names for group in names[table] if "\0" not in group
+    ):
+        is_decimal = re.fullmatch(r"\d+[.,]\d+", name)
+        loosely = (
+            name.rstrip("0").replace(",", ".")
+            if is_decimal
+            else re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", name)
+        )
+        alike.setdefault(loosely, {}).setdefault(name, code)
+    for spellings in alike.values():
+        # Two that one table has are two groups, as 1.1 and 1.10 may be.
+        if not any(known >= set(spellings) for known in names.values()):
+            shown = " and ".join(f"{quote(name)} in {code}" for name, code in spellings.items())
+            raise LexscoreError(f"The groups {shown} may be one. Spell each group alike in all tables.")
 
 
 def _names(ratings: Ratings, stated: str, code: str, split: str) -> list[str]:
@@ -255,9 +256,8 @@ def _without_shared(
     split: str, datasets: Mapping[str, Ratings], found: Datasets, may_share_groups: bool
 ) -> dict[str, Ratings]:
     """Without any item of a more secret split nor, unless groups may be shared, any item of such a group."""
-    secret = [
-        ratings for name, by_code in found.splits.items() if name != "trial" for ratings in by_code.values()
-    ]
+    secret_splits = [name for name in found.splits if name != "trial"]
+    secret = [ratings for name in secret_splits for ratings in found.splits[name].values()]
     secret_items = {key for ratings in secret for key in identities(ratings.items)}
     is_shared = {
         code: np.array([key in secret_items for key in identities(r.items)]) for code, r in datasets.items()
@@ -265,26 +265,32 @@ def _without_shared(
     taken = {group for ratings in secret for group in ratings.groups}
     for code, ratings in datasets.items():
         taken.update(itertools.compress(ratings.groups, is_shared[code]))
-    kept, where = {}, f"the {' or '.join(name for name in found.splits if name != 'trial')} data"
+    kept = {}
     for code, ratings in datasets.items():
         by_group = bool(ratings.groups) and not may_share_groups
         left_out = np.array([group in taken for group in ratings.groups]) if by_group else is_shared[code]
-        kept[code], named = (
-            ratings.take(~left_out),
-            some([" ".join(item) for item in ratings.items.take(left_out)]),
-        )
-        remedy = ""
-        if (left_out & ~is_shared[code]).any():
-            remedy = " To keep those that only share a group, add --overlap keep."
-        if left_out.any() and len(kept[code].items) < MIN_ITEMS:
-            raise LexscoreError(
-                f"{code}: the {split} gold is not secret, but these, or items of their groups, "
-                f"are test items too: {named}.{remedy}"
-            )
+        kept[code] = ratings.take(~left_out)
         if left_out.any():
-            how = f"for being in {where}" + (", or in a group that is" if by_group else "")
-            count = plural(int(left_out.sum()), "item")
             found.notes.append(
-                f"{code}: left out of the {_SPLIT_NAMES[split]} set {how}, {count}: {named}.{remedy}"
+                _note_on_shared(split, secret_splits, code, ratings.items, left_out, is_shared[code])
             )
     return kept
+
+
+def _note_on_shared(
+    split: str, secret_splits: Sequence[str], code: str, items: Items, left_out: Array, is_shared: Array
+) -> str:
+    named, remedy = some([" ".join(item) for item in items.take(left_out)]), ""
+    how = f"for being in the {' or '.join(secret_splits)} data"
+    if (left_out & ~is_shared).any():
+        how, remedy = (
+            f"{how}, or in a group that is",
+            " To keep those that only share a group, add --overlap keep.",
+        )
+    if (~left_out).sum() < MIN_ITEMS:
+        fault = f"the {split} gold is not secret, but these, or items of their groups, are test items too"
+        raise LexscoreError(f"{code}: {fault}: {named}.{remedy}")
+    return (
+        f"{code}: left out of the {_SPLIT_NAMES[split]} set {how}, "
+        f"{plural(int(left_out.sum()), 'item')}: {named}.{remedy}"
+    )

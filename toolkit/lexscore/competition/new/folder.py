@@ -11,10 +11,10 @@ from lexscore.change.planting.choice import Plant
 from lexscore.change.planting.plant import targets
 from lexscore.competition.leaderboards import default_board
 from lexscore.competition.opening import DATE_FORMAT, FILE
-from lexscore.competition.reference_files import code_files, data_files, dump_yaml, ratings_files
+from lexscore.competition.reference_files import data_files, ratings_files
 from lexscore.competition.stored import text_files
 from lexscore.kit.output import write_files
-from lexscore.kit.packing import tab_separated
+from lexscore.kit.packing import dump_yaml, tab_separated
 from lexscore.reports.formats import markdown_text
 from lexscore.tables.ratings import plain_ratings
 from lexscore.tables.task import SubtaskPlan, TaskPlan, design
@@ -60,7 +60,7 @@ def competition_files(references: Sequence[Reference], rules: Rules) -> dict[str
             **data_files(reference),
             **ratings_files(reference),
             **text_files(reference.public),
-            **code_files(task),
+            **task.code_files(),
         }
         files.update({f"reference_data/{name}": data for name, data in kept.items()})
     for page in (*_PAGES, "terms"):

@@ -50,22 +50,12 @@ def read_corrections(
         )
         if bare:
             corrections[code] = Correction(bare)
-    files = []
-    for code in (code for code in paths if code not in corrections):
-        # A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE.
-        stored = {
-            name[len(code) :]: o.reading
-            for name, o in origins.items()
-            if o.reading and code in (name, o.table)
-        }
-        sheet = next(iter(stored.values())).sheet if stored and is_workbook(bytes_of(paths[code])) else ""
-        waived = [NO_FILTER] in ([words[0].rpartition(f"{code}=")[2]] for words in typed.get("drop", ()))
-        resolver = partial(_resolve_as_stored, stored, waived) if stored else resolve
-        files.append(TableFile(code, split, paths[code], resolver, sheet))
-    filters = [
-        words
-        for words in typed.get("drop", ())
-        if words[0] not in (NO_FILTER, *(f"{c}={NO_FILTER}" for c in paths))
+    # `--drop none` says that a table needs none of the first one's filters.
+    waivers = [NO_FILTER, *(f"{code}={NO_FILTER}" for code in paths)]
+    filters = [words for words in typed.get("drop", ()) if words[0] not in waivers]
+    is_waived = len(filters) < len(typed.get("drop", ()))
+    files = [
+        _table_file(code, split, paths[code], origins, is_waived) for code in paths if code not in corrections
     ]
     for file, datasets in zip(files, read_tables(files, {**typed, "drop": filters})):
         for code, ratings in _wanted(file.code, datasets, old).items():
@@ -89,6 +79,19 @@ def _by_code(
     return paths
 
 
+def _table_file(
+    code: str, split: str, source: TableSource, origins: Mapping[str, Origin], filters_waived: bool
+) -> TableFile:
+    """A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE."""
+    stored = {
+        name[len(code) :]: o.reading for name, o in origins.items() if o.reading and code in (name, o.table)
+    }
+    if not stored:
+        return TableFile(code, split, source)
+    sheet = next(iter(stored.values())).sheet if is_workbook(bytes_of(source)) else ""
+    return TableFile(code, split, source, partial(_resolve_as_stored, stored, filters_waived), sheet)
+
+
 def _resolve_as_stored(
     stored: Mapping[str, Reading],
     filters_waived: bool,
@@ -101,65 +104,75 @@ def _resolve_as_stored(
     moved = _moved_columns(first.header, grid)
     filled = [c for c in grid.columns if not (grid.is_empty(c) or REMARK.fullmatch(grid.header[c]))]
     has_text = bool(first.context) and set(first.context) <= set(moved)
-    # Nothing but each item and one value.
-    is_plain = len(filled) == max(len(first.key), 1) + 1 and (bool(first.key) or not has_text)
+    is_plain = not has_text and len(filled) == max(len(first.key), 1) + 1  # Each item, and one value.
+    if not (is_plain or filters_waived):
+        _require_filters(grid, first, moved, options)
+    options = _with_stored_options(options, first, moved)
+    if first.by_id and not options.id and (first.key or not has_text):
+        options = options._replace(id=_ids_of_plain_table(grid, filled, is_plain))
+    if not options.rater and (not is_plain or first.ratings[0] in moved):
+        found = Problem(grid.name, "the first table had a column of raters, and this has none of that name")
+        choices = [Choice("each value is its item's new gold", ["--rater", "none"])]
+        raise Question([found], choices, Form(["--rater", "COLUMN"]))
+    if options.columns or options.separate or is_plain:
+        readings = resolve(grid, options, layout)
+    else:
+        readings = _moved_readings(stored, moved, grid, options, filled)
+    return {end: r if options.reverse else r._replace(reverse=first.reverse) for end, r in readings.items()}
+
+
+def _ids_of_plain_table(grid: Grid, filled: Sequence[int], is_plain: bool) -> list[str]:
+    if not is_plain:
+        raise columns_question(grid, "the IDs of the first table are not here", ["--id", "COLUMN"])
+    return [str(column + 1) for column in filled[:-1]]
+
+
+def _require_filters(grid: Grid, first: Reading, moved: Mapping[int, int], options: TableOptions) -> None:
     lost = [
-        f"{first.header[column] or column + 1}={value}"
-        for column, value in (*first.keep, *first.drop)
-        if column not in moved
+        f"{first.header[c] or c + 1}={value}" for c, value in (*first.keep, *first.drop) if c not in moved
     ]
-    if lost and not (is_plain or filters_waived or options.keep or options.drop):
+    if lost and not (options.keep or options.drop):
         found = Problem(
             grid.name, f"the first table was filtered by {some(lost)}, and this has no such column"
         )
-        choices = [Choice("all of these rows count", ["--drop", NO_FILTER])]
-        raise Question([found], choices, Form(["--drop", "COLUMN=VALUE"]))
-    options = _with_stored_options(options, first, moved, grid)
-    if first.by_id and not options.id and (first.key or not has_text):
-        if not is_plain:
-            raise columns_question(grid, "the IDs of the first table are not here", ["--id", "COLUMN"])
-        options = options._replace(id=[str(column + 1) for column in filled[:-1]])
-    if first.rater is not None and not options.rater and (not is_plain or first.ratings[0] in moved):
-        found = Problem(
-            grid.name,
-            f"the first table named its raters in {quote(first.header[first.rater])}, "
-            "and this has no such column",
-        )
         raise Question(
             [found],
-            [Choice("each value is its item's new gold", ["--rater", "none"])],
-            Form(["--rater", "COLUMN"]),
+            [Choice("all of these rows count", ["--drop", NO_FILTER])],
+            Form(["--drop", "COLUMN=VALUE"]),
         )
-    if options.columns or options.separate or is_plain:
-        return {
-            end: _with_stored_reversal(reading, first)
-            for end, reading in resolve(grid, options, layout).items()
-        }
-    stated, readings = from_options(grid, options), {}
+
+
+def _moved_readings(
+    stored: Mapping[str, Reading],
+    moved: Mapping[int, int],
+    grid: Grid,
+    options: TableOptions,
+    filled: Sequence[int],
+) -> dict[str, Reading]:
+    """Those whose columns are here, in their new places."""
+    stated, first, readings = from_options(grid, options), next(iter(stored.values())), {}
     for end, reading in stored.items():
-        needed = {*(() if first.by_id else reading.key), reading.gold} - {None}
-        if needed <= set(moved) and set(reading.ratings) & set(moved):
-            readings[end] = stated._replace(
-                key=stated.key if first.by_id else [moved[column] for column in reading.key],
+        words = [] if first.by_id else reading.key
+        if {*words, reading.gold} <= {*moved, None} and set(reading.ratings) & set(moved):
+            anew = stated._replace(
+                key=stated.key or [moved[column] for column in words],
                 ratings=[moved[column] for column in reading.ratings if column in moved],
                 gold=None if reading.gold is None else moved[reading.gold],
                 skip_untranslated=reading.skip_untranslated,
                 layout=reading.layout,
             )
+            readings[end] = completed(grid, anew, options.reverse)
     # A new column may be a further rater, or the context under another name.
-    added = set(filled) - set(moved.values()) - set(stated.used)
-    if not readings or any(
-        len(grid.numbers(column)) or not (has_text or not first.by_id) for column in added
-    ):
-        doubt = (
-            "its columns differ from those of the first table: "
-            f"{some([name or '(no name)' for name in first.header], 20)}"
+    added, lacks_text = (
+        set(filled) - {*moved.values(), *stated.used},
+        len(stated.context) < len(first.context),
+    )
+    if not readings or any(lacks_text or len(grid.numbers(column)) for column in added):
+        names = some([name or "(no name)" for name in first.header], 20)
+        raise columns_question(
+            grid, f"its columns differ from those of the first table: {names}", gold_form(first)
         )
-        raise columns_question(grid, doubt, gold_form(first))
-    return {
-        end: _with_stored_reversal(completed(grid, reading, options.reverse), first)
-        for end, reading in readings.items()
-    }
+    return readings
 
 
 def _moved_columns(header: Sequence[str], grid: Grid) -> dict[int, int]:
@@ -174,9 +187,7 @@ def _moved_columns(header: Sequence[str], grid: Grid) -> dict[int, int]:
     }
 
 
-def _with_stored_options(
-    options: TableOptions, first: Reading, moved: Mapping[int, int], grid: Grid
-) -> TableOptions:
+def _with_stored_options(options: TableOptions, first: Reading, moved: Mapping[int, int]) -> TableOptions:
     def filters(stored: Sequence[RowFilter]) -> list[str]:
         return [f"{moved[column] + 1}={value}" for column, value in stored if column in moved]
 
@@ -194,10 +205,6 @@ def _with_stored_options(
         id=options.id or (positions(*first.key) if has_ids else []),
         context=positions(*first.context),
     )
-
-
-def _with_stored_reversal(reading: Reading, first: Reading) -> Reading:
-    return reading if reading.reverse is not None else reading._replace(reverse=first.reverse)
 
 
 def _wanted(code: str, datasets: Mapping[str, Ratings], old: Reference) -> dict[str, Ratings]:

@@ -13,7 +13,7 @@ from lexscore.competition import journal
 from lexscore.competition.bundle.build import built_earlier, bundle
 from lexscore.competition.locating import names_a_competition
 from lexscore.competition.opening import Competition, competition_of, open_competition, with_checked_gold
-from lexscore.competition.reference_files import dump_yaml, gold_files, list_files, ratings_files, with_gold
+from lexscore.competition.reference_files import gold_files, list_files, ratings_files, with_gold
 from lexscore.competition.revise.corrections import read_corrections
 from lexscore.competition.revise.new_gold import (
     ask_about_changes,
@@ -34,6 +34,7 @@ from lexscore.competition.stored import (
 )
 from lexscore.kit.options import PathLike, Several, takes
 from lexscore.kit.output import Outputs, write_files
+from lexscore.kit.packing import dump_yaml
 from lexscore.kit.terminal import command_line
 from lexscore.tables import statistics
 from lexscore.tables.options import OptionsAsTyped, TableOptions, options_from

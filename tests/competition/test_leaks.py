@@ -1,0 +1,219 @@
+"""Whatever would let a participant predict the gold is refused, and honest files pass."""
+
+import bz2
+import gzip
+import io
+import json
+import tarfile
+
+import numpy as np
+import pytest
+
+import lexscore
+from lexscore.competition.leak_search import LeakSearch
+from lexscore.competition.stored import read_parts
+from lexscore_scorer.reading.folder import Folder
+from tests.support import lines, read, spelled, write, zipped
+
+RANDOM = np.random.RandomState(0)
+RATINGS = (RANDOM.uniform(0, 4, (120, 1)) + RANDOM.normal(0, 0.8, (120, 5))).round().clip(0, 4).astype(int)
+GOLD = RATINGS.mean(axis=1)
+PAIRS = [(f"l{spelled(n)}", f"r{spelled(n)}") for n in range(120)]
+
+
+def rows(values, form="{},{},{}", pairs=PAIRS):
+    return lines(form.format(*pair, value) for pair, value in zip(pairs, values))
+
+
+def tarred(name, text):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        member = tarfile.TarInfo(name)
+        member.size = len(text)
+        archive.addfile(member, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+@pytest.fixture(scope="module")
+def secret(tmp_path_factory):
+    """The search of a competition, and its gold in the order of its list."""
+    folder = write(
+        tmp_path_factory.mktemp("leaks"),
+        {"en.csv": "word1,word2,r1,r2,r3,r4,r5\n" + rows(",".join(map(str, r)) for r in RATINGS)},
+    )
+    lexscore.new(folder / "t", folder / "en.csv")
+    reference = read_parts(Folder(folder / "t/reference_data"), with_ratings=True).whole
+    return reference, reference.gold["en"].values
+
+
+def found_in(secret, name, content):
+    content = content(secret[1]) if callable(content) else content
+    return list(
+        LeakSearch([secret[0]], []).find({name: content.encode() if isinstance(content, str) else content})
+    )
+
+
+LEAKS = {
+    "divided.txt": lambda gold: lines(gold / 5),
+    "rounded.txt": lambda gold: "answers: " + " ".join(map(str, gold.round().astype(int))),
+    "inverted.csv": lambda gold: lines(
+        ["n,distance", *(f"{n},{4 - value:.1f}" for n, value in enumerate(gold))]
+    ),
+    "late.gz": lambda gold: gzip.compress(("x 1\n" * 60_000 + lines(gold * 25)).encode()),
+    "stretch.txt": lambda gold: lines(gold[40:62]),
+    "keyed.csv": rows(GOLD * 25 + 1),
+    "swapped.tsv": rows(GOLD.round(), "{1}\t{0}\t{2}"),
+    "some.md": rows(GOLD[:20], "| {} | {} | {:.1f} |"),
+    "words.csv": rows(np.array(["low", "some", "high", "same", "same"])[GOLD.round().astype(int)]),
+    "sorted.txt": lines("\t".join(PAIRS[n]) for n in np.argsort(GOLD)),
+    "raters.csv": rows(f"77,{','.join(map(str, r))},{n}" for n, r in enumerate(RATINGS)),
+    "coded.csv": rows(",".join(f"{v},{RANDOM.randint(99)}" for v in r) for r in RATINGS),
+    "lists.jsonl": lines(
+        json.dumps({"a": a, "b": b, "all": r.tolist()}) for (a, b), r in zip(PAIRS, RATINGS)
+    ),
+    "pretty.json": json.dumps([{"a": a, "b": b, "y": y} for (a, b), y in zip(PAIRS, GOLD / 4)], indent=2),
+    "survey.csv": lines([",".join(map(" ".join, PAIRS)), *(",".join(map(str, r)) for r in RATINGS.T)]),
+    "prose.md": f"For example, *{PAIRS[3][0]}* and *{PAIRS[3][1]}* were rated {GOLD[3]}.",
+    "packed.bz2": bz2.compress(rows(GOLD / 5).encode()),
+    "packed.tar.gz": tarred("a/b.csv", rows(GOLD / 5)),
+    "latin.csv": (rows(GOLD / 5) + "é").encode("latin-1"),
+}
+HONEST = {
+    "baseline.csv": rows((GOLD + RANDOM.normal(0, 0.7, 120)).round(1)),
+    "whole.csv": rows((GOLD + RANDOM.normal(0, 0.8, 120)).round().clip(0, 4)),
+    "baseline.txt": lambda gold: lines(gold + RANDOM.normal(0, 0.7, 120)),
+    "frequencies.tsv": rows(RANDOM.zipf(1.5, 120), "{}\t{}\t{}"),
+    "features.csv": rows(",".join(map(str, RANDOM.randint(0, 5, 30))) for _ in PAIRS),
+    "vectors.txt": lines(
+        " ".join([word, *map(str, RANDOM.normal(size=50).round(1))]) for pair in PAIRS for word in pair
+    ),
+    "numbers.txt": lines(RANDOM.randint(0, 21, 100_000) / 5),
+}
+
+
+@pytest.mark.parametrize("name", LEAKS)
+def test_a_file_that_predicts_the_gold(secret, name):
+    [leak] = found_in(secret, name, LEAKS[name])
+    assert leak.startswith(name)
+    assert "holds the secret test gold of en" in leak
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_file(secret, name):
+    assert found_in(secret, name, HONEST[name]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.zip", b"PK\3\4cut"),
+        ("a.gz", gzip.compress(b"1" * 999)[:-9]),
+        ("a.rar", b"Rar!x"),
+        ("a.xls", b"\xd0\xcf\x11\xe0"),
+        ("a.zip", zipped({"b.parquet": b"PAR1\0"})),
+        ("a.parquet.gz", gzip.compress(b"PAR1\0")),
+    ],
+    ids=range(6),
+)
+def test_what_cannot_be_opened_is_not_clean(secret, name, content):
+    [fault] = found_in(secret, name, content)
+    assert (fault.startswith(name[:9]), "cannot be opened" in fault) == (True, True)
+
+
+def offer(tmp_path, name):
+    text = read(tmp_path)["t/competition.yaml"].decode()
+    write(
+        tmp_path / "t",
+        {
+            "competition.yaml": text.replace(
+                "  max_submissions:", f"  public_data: {name}\n  max_submissions:", 1
+            )
+        },
+    )
+
+
+@pytest.mark.parametrize("name", ["plain.xlsx", "formula.xlsx", "strict.xlsx"])
+def test_the_raters_workbook_is_not_published(cli, case, tmp_path, name):
+    case("workbook-leak")
+    cli("new", "t", "en=ratings.csv")
+    offer(tmp_path, f"../{name}")
+    outcome = cli("bundle", "t")
+    assert (outcome.status, f"public_data: {name}" in outcome.err) == (2, True)
+
+
+def test_bundle_names_what_it_did_not_search(cli, case, tmp_path):
+    case("workbook-leak")
+    cli("new", "t", "en=ratings.csv")
+    write(
+        tmp_path / "t/more",
+        {"figure.png": read(tmp_path)["t/pages/logo.png"] + b"\0", "paper.pdf": b"%PDF-1.5"},
+    )
+    offer(tmp_path, "more")
+    assert (
+        "Not searched for gold, so look at them yourself: more/figure.png, more/paper.pdf."
+        in cli("bundle", "t").err
+    )
+
+
+@pytest.mark.parametrize(
+    ("folder", "options", "phrase"),
+    [
+        ("rounded-mean-in-context", "en=en.csv --id id --context 2-3", 'the context in "mean"'),
+        (
+            "ratings-in-context",
+            "en=t.jsonl --id id --context text choices --columns average",
+            'the context in "choices"',
+        ),
+        (
+            "rounded-mean-in-context",
+            "en=en.csv --id id --context sent r1 r2 r3 --columns mean",
+            "the context in",
+        ),
+        ("alternating-ids", "en=en.csv --id id --context sent", "Leave out --id"),
+        ("alternating-ids", "en=sorted-in-word.csv --id id --context sent", "Leave out --id"),
+        ("alternating-ids", "en=sorted-in-word.csv --id id --context sent --group-by word", "Leave out --id"),
+        (
+            "fillers-cross-lingual",
+            "en.csv de.csv --group-by row --scale 0 4 --cross-lingual --fillers 200",
+            "Fillers hide nothing",
+        ),
+    ],
+)
+def test_new_refuses_items_that_tell_their_gold(cli, case, folder, options, phrase):
+    case(folder)
+    outcome = cli("new", "t", *options.split())
+    assert (outcome.status, phrase in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("make_id", "make_text", "is_telling"),
+    [
+        (lambda n, v: f"{'abcde'[round(v)]}{n * 37 % 120}x", lambda n, v: "a", True),
+        (lambda n, v: f"x{n * 37 % 120}_{v}_x", lambda n, v: "a", True),
+        (lambda n, v: f"x{n}", lambda n, v: f"It was rated {v:.1f} of 4.", True),
+        (lambda n, v: f"x{n}", lambda n, v: ["none", "low", "some", "high", "full"][round(v)], True),
+        (lambda n, v: f"x{n}", lambda n, v: RANDOM.zipf(1.5), False),
+    ],
+)
+def test_ids_and_fields_of_other_forms(cli, tmp_path, make_id, make_text, is_telling):
+    table = (f"{make_id(n, v)},{spelled(n)},{make_text(n, v)},{v}" for n, v in enumerate(GOLD))
+    write(tmp_path, {"en.csv": lines(["id,text,more,score", *table])})
+    outcome = cli("new", "t", "en.csv", "--id", "id", "--context", "text", "more", "--columns", "score")
+    assert ("away the test gold" in outcome.err) == is_telling
+
+
+def test_bundle_refuses_a_stored_competition_whose_text_was_edited_to_tell(cli, case, tmp_path):
+    case("alternating-ids")
+    assert cli("new", "t", "en=en.csv", "--context", "sent").status == cli("bundle", "t").status == 0
+    gold = [
+        line.split("\t") for line in read(tmp_path)["t/reference_data/en.test.gold.txt"].decode().splitlines()
+    ]
+    write(
+        tmp_path,
+        {
+            "t/reference_data/en.test.items.jsonl": lines(
+                json.dumps({"id": key, "sent": key, "hint": v}) for key, v in gold
+            )
+        },
+    )
+    assert 'the context in "hint" gives away' in cli("bundle", "t").err
