@@ -10,8 +10,8 @@ import pytest
 from scipy.spatial import distance
 
 import lexscore
+from lexscore.models.benchmarks import word_pairs
 from lexscore.models.lookup import Lexicon
-from lexscore.models.terms import term_pairs
 from tests.support import DEMO, binary_vectors, demo_pairs, lines, text_vectors, write, zipped
 
 RANDOM = np.random.RandomState(0)
@@ -275,12 +275,12 @@ def test_a_fasttext_model_composes_unknown_words(package, tmp_path):
 )
 def test_the_nearest_form_wins(language, term, tokens):
     model = {token: [1, n] for n, token in reversed(list(enumerate(tokens)))}
-    [(term, _)] = term_pairs([(term, "other-n")], [language])
+    [(_, (term, _))] = word_pairs([(term, "other-n")], [language])
     assert Lexicon(model, [term], None).find(term).vector.tolist() == [1, 0]
 
 
 def test_a_tag_is_no_word():
-    [(term, _)] = term_pairs([("foo-n", "bar-v")], ["en"])
+    [(_, (term, _))] = word_pairs([("foo-n", "bar-v")], ["en"])
     assert Lexicon({"n": [1, 2]}, [term], None).find(term) == ("unknown", None)
 
 

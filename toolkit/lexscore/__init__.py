@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from lexscore.competition.bundle.build import bundle as bundle
     from lexscore.competition.new.create import new as new
     from lexscore.competition.revise.revision import revise as revise
-    from lexscore.models.pair_scorers import PairScorer as PairScorer
+    from lexscore.models.systems import PairScorer as PairScorer
+    from lexscore.models.systems import UseEncoder as UseEncoder
     from lexscore.reports.scores import Result as Result
     from lexscore_scorer.bootstrap import Estimate as Estimate
 
@@ -29,7 +30,8 @@ _HOMES = {
     "revise": "competition.revise.revision",
     "compare": "api.models",
     "predict": "api.models",
-    "PairScorer": "models.pair_scorers",
+    "PairScorer": "models.systems",
+    "UseEncoder": "models.systems",
     "measure_change": "api.change",
 }
 __all__ = ["BadReference", "LexscoreError", "Rejected", "__version__", *_HOMES]

@@ -4,41 +4,67 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, NamedTuple
 
 from lexscore.competition.locating import names_a_competition, open_folder, part_to_score
+from lexscore.competition.stored import read_parts, with_texts
 from lexscore.kit.locating import Where
-from lexscore.kit.options import Count, PathLike, Several, takes
-from lexscore.models.benchmarks import Suite, table_suite
-from lexscore.models.choosing import as_model, is_by_name, require_use_for_prompt, with_names
-from lexscore.models.compare import compare_models
-from lexscore.models.comparison import ModelComparison
+from lexscore.kit.options import Count, PathLike, Repeated, Several, Words, split_off, takes
+from lexscore.models import System, needs_scale
+from lexscore.models.benchmarks import Lists, Suite, TextColumns, judgment_files, table_suites, task_lists
+from lexscore.models.compare import ModelComparison, compare_models
 from lexscore.models.predict import Prediction, predict_run
-from lexscore.tables.datasets import TableSource, in_memory, listed, named
-from lexscore.tables.options import OptionsAsTyped, TableOptions, options_from
+from lexscore.models.systems import is_by_name, systems_from
+from lexscore.tables.datasets import TableSource, in_memory, listed, named, with_codes
+from lexscore.tables.options import TableOptions, options_from
 from lexscore.tables.task import SubtaskPlan
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.reading.public import read_public
+from lexscore_scorer.reading.public import Public, read_public
 from lexscore_scorer.tasks import BUILT_IN
 
 
-@takes(Where)
-def predict(
-    vectors: Several,
-    ref: PathLike | None = None,
-    *,
-    limit: Count | None = None,
-    prompt: str | None = None,
-    **where: Any,
-) -> Prediction:
-    """Make a run for a task from a model. It needs the task's pairs, but no gold.
+class Running(NamedTuple):
+    """How models are run, and on what.
+
+    Args:
+        texts: For items in context: the two columns or fields that hold an item's texts. CODE= before them
+            names one dataset.
+        spans: Those that hold the target word's place in each text, as start:end. Or four: start, end, start,
+            end.
+        layer: A transformer's layer, where 0 is the embeddings and -1 the last. NAME=N is for one model.
+            Repeat it for a row for each layer. In Python, a number, a list, or a mapping of names to those.
+        prompt: What a transformer reads before each text, such as 'query: '. NAME=TEXT is for one model. By
+            default the model's own. In Python, also a mapping of names to texts.
+        limit: Read only this many vectors of each file.
+    """
+
+    texts: Words = ()
+    spans: Words = ()
+    layer: Repeated = ()
+    prompt: Repeated = ()
+    limit: Count | None = None
+
+    def systems(self, given: list[tuple[str, Any]]) -> dict[str, System]:
+        return systems_from(given, self.limit, self.layer, self.prompt)
+
+    def columns(self, codes: list[str]) -> TextColumns:
+        return TextColumns(options_from({"texts": self.texts, "spans": self.spans}), codes)
+
+    def require_use_for_columns(self, lists: list[Lists]) -> None:
+        if (self.texts or self.spans) and not any("texts" in made.settings for made in lists):
+            raise LexscoreError(
+                "--texts and --spans are for items in context, and no dataset here has such columns."
+            )
+
+
+@takes(Running, Where)
+def predict(vectors: Several, ref: PathLike | None = None, **options: Any) -> Prediction:
+    """Make a run for a task from a model. It needs the task's items, but not their gold.
 
     Args:
         vectors: A model of any kind that compare takes, or LANGUAGE=FILE for each of several aligned spaces.
             In Python, the latter is a mapping.
-        limit: Read only this many vectors of each file.
-        prompt: What an encoder reads before each term, such as 'query: '.
 
     Returns:
         A result whose `run` is ready for `score` and `rank`. Its `coverage` counts each dataset's pairs by
@@ -49,11 +75,36 @@ def predict(
         >>> len(prediction.run["en"])
         40
     """
-    require_use_for_prompt([vectors], prompt)
-    return predict_run(as_model(vectors, limit, prompt), read_public(open_folder(Where(ref, **where))))
+    running, where = split_off(Running, options), Where(ref, **options)
+    system, *other_layers = running.systems([("", vectors)]).values()
+    if other_layers:
+        raise LexscoreError("A run is made from one layer. lexscore compare takes several.")
+    folder = open_folder(where)
+    public = with_texts(read_public(folder), folder)
+    columns = running.columns(list(public.task.datasets))
+    lists, tuning = task_lists(public, columns), None
+    running.require_use_for_columns([lists])
+    if not system.chooses_scale and any(needs_scale(d.metric.kind) for d in public.datasets.values()):
+        tuning = _tuning(where, public, columns)
+    return predict_run(system, public, lists, tuning)
 
 
-@takes(TableOptions, without=["group_by", "id", "context"])
+def _tuning(where: Where, public: Public, columns: TextColumns) -> Suite:
+    """The development data, or else the trial data, if its gold is there and it is not what is predicted."""
+    for split in public.task.splits:
+        if split in ("test", public.split):
+            continue
+        folder = open_folder(where._replace(split=split))
+        if any(folder.gold_files(dataset, split) for dataset in folder.datasets(split).values()):
+            reference = read_parts(folder, texts=True).whole
+            return Suite(split, reference, task_lists(reference.public, columns))
+    raise LexscoreError(
+        f"{public.task.name} needs labels or ratings, but this model gives similarities, and there is no "
+        "development or trial gold to learn the scale from. lexscore compare correlates them with the gold."
+    )
+
+
+@takes(Running, TableOptions, without=["context"])
 def compare(
     models: Several,
     on: Several,
@@ -63,9 +114,7 @@ def compare(
     lower_is_better: bool = False,
     by: str | None = None,
     covered: bool = False,
-    limit: Count | None = None,
-    prompt: str | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> ModelComparison:
     """Compare models on benchmarks, in one table with intervals and significance.
 
@@ -73,22 +122,22 @@ def compare(
         models: Each a vector file, hf:NAME for a Hugging Face model, or scores:FILE for a table of scores.
             NAME= names it. In Python, a model, a list or a mapping of names to them. A model may also be a
             SentenceTransformer, a CrossEncoder, a spaCy pipeline, gensim vectors, a mapping or DataFrame of
-            words to vectors, `(words, matrix)`, a function from a list of terms to their vectors, or a
-            `PairScorer`.
-        on: Each a table of rated pairs, a reference folder or an installed task. CODE= names it. In Python,
-            one, a list or a mapping of names to them, and a table may be a DataFrame.
+            words to vectors, `(words, matrix)`, a function from a list of terms to their vectors, a
+            `UseEncoder` or a `PairScorer`.
+        on: Each a table of rated pairs, a folder of DWUG's judgments and uses, a reference folder or an
+            installed task. CODE= names it. In Python, one, a list or a mapping of names to them, and a table
+            may be a DataFrame.
         metric: For tables: a built-in one, or your own as FILE.py:NAME. By default spearman. A task has its
             own.
         also: Metrics to report beside the score.
         lower_is_better: For a metric of your own.
         by: A column of the tables, such as POS. Each of its values is also scored by itself.
         covered: Score only the pairs that all models cover.
-        limit: Read only this many vectors of each file.
-        prompt: What an encoder reads before each term, such as 'query: '.
 
     Returns:
         A result with `rows()` for pandas, `to_latex()`, `to_markdown()` and `save(folder)`. Its `rankings`
-        hold each benchmark's `standings` and the tests of all `pairs`.
+        hold each benchmark's `standings` and the tests of all `pairs`. Its `failures` say why a model could
+        not be run.
 
     Example:
         >>> result = lexscore.compare({"toy": "examples/vectors.txt"}, "examples/ratings.csv")
@@ -101,44 +150,46 @@ def compare(
     given, benchmarks = named(models if is_list or is_by_name(models) else [models]), named(on)
     if not given or not benchmarks:
         raise LexscoreError("Give at least one model and one benchmark.")
-    require_use_for_prompt([model for _, model in given], prompt)
-    scoring = SubtaskPlan("Comparison", metric, [], None, listed(also), lower_is_better)
-    suites = open_suites(benchmarks, options_from(reading), scoring, by and str(by))
-    return compare_models(
-        {name: as_model(m, limit, prompt) for name, m in with_names(given).items()}, suites, covered
+    running = split_off(Running, options)
+    systems = running.systems(given)
+    tables, tasks = _tables_and_tasks(benchmarks)
+    if not tables and (by or metric != "spearman" or also or any(options.values())):
+        raise LexscoreError("--metric, --also, --by and the options that read a table are not for a task.")
+    columns = running.columns(
+        [*with_codes(tables), *(code for _, folder in tasks for code in folder.task.datasets)]
     )
+    scoring = SubtaskPlan("Comparison", metric, [], None, listed(also), lower_is_better)
+    suites = table_suites(tables, options_from(options), columns, scoring, by and str(by)) if tables else []
+    for name, folder in tasks:
+        reference, notes = part_to_score(folder, None)
+        lists = task_lists(with_texts(reference.public, folder), columns)
+        lists.notes.extend(notes)
+        suites.append(Suite(name or folder.task.name, reference, lists))
+    running.require_use_for_columns([suite.lists for suite in suites])
+    return compare_models(systems, suites, covered)
 
 
-def open_suites(
-    on: Sequence[tuple[str, Any]], typed: OptionsAsTyped, scoring: SubtaskPlan, by: str | None
-) -> list[Suite]:
-    """The tables first, then each task."""
+def _tables_and_tasks(
+    benchmarks: list[tuple[str, Any]],
+) -> tuple[list[tuple[str, TableSource]], list[tuple[str, Folder]]]:
+    """A folder of judgments counts as a table."""
     tables: list[tuple[str, TableSource]] = []
-    suites = []
-    for number, (name, given) in enumerate(on, 1):
+    tasks = []
+    for number, (name, given) in enumerate(benchmarks, 1):
         if hasattr(given, "to_csv") and hasattr(given, "columns"):
             tables.append((name, in_memory(given, name or f"table{number}")))
-        elif not isinstance(given, (str, os.PathLike)):
+            continue
+        if not isinstance(given, (str, os.PathLike)):
             raise LexscoreError(
                 f"{type(given).__name__} is no benchmark. A benchmark is the path of a table of rated pairs, "
                 f"a DataFrame of such a table, a reference folder, or a task: {', '.join(BUILT_IN)}."
             )
-        elif _is_task(Path(given).expanduser()):
-            reference, notes = part_to_score(_folder(Path(given).expanduser()), None)
-            suites.append(Suite(name or reference.public.task.name, reference, notes=notes))
+        path = Path(given).expanduser()
+        is_folder = path.is_dir() or path.suffix.lower() == ".zip"
+        if str(path) in BUILT_IN and not path.exists():
+            tasks.append((name, open_folder(Where(task=str(path)))))
+        elif names_a_competition(path) or (is_folder and not judgment_files(path)):
+            tasks.append((name, open_folder(Where(path))))
         else:
-            tables.append((name, Path(given).expanduser()))
-    if by and not tables:
-        raise LexscoreError("--by names a column of a table, and a task has none.")
-    if not tables and (scoring.metric != "spearman" or scoring.also):
-        raise LexscoreError("--metric and --also are for tables. A task is scored by its own metric.")
-    return [table_suite(tables, typed, scoring, by), *suites] if tables else suites
-
-
-def _is_task(path: Path) -> bool:
-    is_installed = str(path) in BUILT_IN and not path.exists()
-    return is_installed or path.is_dir() or path.suffix.lower() == ".zip" or names_a_competition(path)
-
-
-def _folder(path: Path) -> Folder:
-    return open_folder(Where(path) if path.exists() or str(path) not in BUILT_IN else Where(task=str(path)))
+            tables.append((name, path))
+    return tables, tasks

@@ -11,8 +11,8 @@ from lexscore.kit.options import PathLike, Several, split_off, takes
 from lexscore.kit.output import Outputs
 from lexscore.kit.packing import run_zip
 from lexscore.kit.terminal import tell
-from lexscore.models.choosing import path_of
-from lexscore.models.comparison import ModelComparison
+from lexscore.models.compare import ModelComparison
+from lexscore.models.systems import path_of
 from lexscore.plumbing.streams import holder
 from lexscore.tables.datasets import named
 from lexscore_scorer.problems import LexscoreError
@@ -24,6 +24,7 @@ def compare(*, on: Several, **options: Any) -> None:
     Examples:
         lexscore compare glove.txt hf:sentence-transformers/all-MiniLM-L6-v2 --on SimLex-999.txt semeval2017
         lexscore compare a=a.npy judge=scores:judge.tsv --on SimLex-999.txt --by POS --out results
+        lexscore compare hf:google-bert/bert-base-uncased --layer 6 --layer 12 --on dwug_en
     """
     report = split_off(Report, options)
     with Outputs(*_files([*options["models"], *on])) as outputs:
@@ -31,6 +32,8 @@ def compare(*, on: Several, **options: Any) -> None:
         result = api.compare(on=on, **options)
         report.show(outputs, result, result.notes)
     report.tell_where()
+    if result.failures:
+        raise LexscoreError(*"\n".join(result.failures.values()).split("\n"))
 
 
 @takes(api.predict)
@@ -42,6 +45,7 @@ def predict(vectors: Several, *, out: PathLike, **options: Any) -> None:
     Examples:
         lexscore predict numberbatch.txt.gz --out run.zip
         lexscore predict en=wiki.en.vec de=wiki.de.vec --out run.zip
+        lexscore predict hf:all-MiniLM-L6-v2 --texts sentence1 sentence2 --spans span1 span2 --out run.zip
     """
     by_language = dict(named(vectors))
     if len(by_language) < len(vectors) or ("" in by_language and len(by_language) > 1):

@@ -1,32 +1,171 @@
-"""`lexscore compare`: every model on every benchmark, ranked as `rank` ranks runs."""
+"""`lexscore compare`: every model on every benchmark, ranked as `rank` ranks runs, and the table of that."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
+from lexscore.models import (
+    WHOLE_ROUTES,
+    PairScores,
+    System,
+    completed,
+    needs_scale,
+    require_fitting_answers,
+    score_lists,
+)
 from lexscore.models.benchmarks import Suite
-from lexscore.models.comparison import ModelComparison
-from lexscore.models.interface import WHOLE_ROUTES, Model, PairScores
-from lexscore.models.pair_scorers import PairScorer
-from lexscore.models.predict import completed, lists_of, score_lists
+from lexscore.reports.figures import intervals_pdf
+from lexscore.reports.formats import ENDINGS, PARTIAL, Marked, preview
+from lexscore.reports.shown import Shown, as_figure, folded, page_or_notice, report_page
+from lexscore.reports.standings import marked_scores, marks_legend, pairs_json, pairs_table
 from lexscore.stats.standings import Entrant, Ranking, rank_entrants, signature
-from lexscore_scorer.bootstrap import caveats
-from lexscore_scorer.items import Array, Gold
-from lexscore_scorer.kinds import ON_SCALE
-from lexscore_scorer.problems import LexscoreError, refuse, some
-from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.reading.public import Public
+from lexscore.vectors.hub import signature_of
+from lexscore_scorer.bootstrap import Estimate, caveats
+from lexscore_scorer.items import Array
+from lexscore_scorer.metrics import METRICS
+from lexscore_scorer.problems import LexscoreError, Problem, some
 from lexscore_scorer.reading.run import Answer, Run
+from lexscore_scorer.reports.html import bullets, section, tag
+from lexscore_scorer.reports.tables import Cell, Table, as_html
 from lexscore_scorer.tasks import Subtask
 
+LOW_COVERAGE = 0.9  # Below this, a score says as much about the vocabulary as about the model.
+BENCHMARKS_ACROSS = 3  # More do not fit beside each other, so they run down the page.
+DASH = "–"
 
-class _Answers(NamedTuple):
-    """One model's, on the datasets of one suite that it covers anything of."""
 
-    values: Mapping[str, Array]
-    is_covered: Mapping[str, Array]  # For each line of the list.
+@dataclass(frozen=True, repr=False)
+class ModelComparison(Shown):
+    FILES = (*(f"comparison.{ending}" for ending in ENDINGS.values()), "index.html", "preview.tex")
+
+    rankings: Mapping[str, Ranking]  # By benchmark.
+    coverage: Mapping[str, Mapping[str, float]]  # By model and benchmark: the share of pairs held whole.
+    also: Mapping[str, str]  # The titles of the metrics that are reported beside the score, by their names.
+    pairs: Mapping[str, int]  # How many of each benchmark's were scored.
+    caption: str
+    notes: tuple[str, ...]
+    signature: str
+    failures: Mapping[str, str]  # Why a model could not be run, by its name.
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each model on each benchmark, the best first. A dash in the table is None here."""
+        rows = []
+        for benchmark, pairs in self.pairs.items():
+            scores = self._scores(benchmark)
+            for model in dict.fromkeys([*scores, *self.coverage]):
+                marked, estimate = scores.get(model, (Marked(0), (None, None, None)))
+                row = {
+                    "model": model,
+                    "benchmark": benchmark,
+                    **dict(zip(("score", "low", "high"), estimate)),
+                }
+                share = None if model in self.failures else self.coverage[model][benchmark]
+                row.update(coverage=share, pairs=pairs, best=marked.best, tied=marked.tied)
+                rows.append({**row, **self._also(model, benchmark)})
+        return rows
+
+    def tables(self) -> list[Table]:
+        scores = {benchmark: self._scores(benchmark) for benchmark in self.pairs}
+
+        def cells(model: str, benchmark: str) -> list[Cell]:
+            share = DASH if model in self.failures else f"{self.coverage[model][benchmark]:.1%}"
+            return [*scores[benchmark].get(model, (DASH, None)), share]
+
+        if len(self.pairs) <= BENCHMARKS_ACROSS:
+            columns = [title for benchmark in self.pairs for title in (benchmark, "95% interval", "Covered")]
+            rows = [
+                [model, *(cell for b in self.pairs for cell in cells(model, b))] for model in self.coverage
+            ]
+            return [Table("Models by benchmarks", ["Model", *columns], rows, self._legend())]
+        columns = [title for model in self.coverage for title in (model, "95% interval")]
+        rows = [[b, *(cell for model in self.coverage for cell in cells(model, b)[:2])] for b in self.pairs]
+        shares = [[b, self.pairs[b], *(cells(model, b)[2] for model in self.coverage)] for b in self.pairs]
+        return [
+            Table("Benchmarks by models", ["Benchmark", *columns], rows, self._legend()),
+            Table(
+                "The share of pairs that each model covers", ["Benchmark", "Pairs", *self.coverage], shares
+            ),
+        ]
+
+    def blocks(self) -> list[Table | str]:
+        return [*self.tables(), *self.also_tables(), self.signature]
+
+    def also_tables(self) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [b, m, *self._also(m, b).values()] for b in self.pairs for m in self.coverage
+        ]
+        return (
+            [Table("Also reported", ["Benchmark", "Model", *self.also.values()], rows)] if self.also else []
+        )
+
+    def gist(self) -> list[str]:
+        return [
+            f"{s.run} on {title} {s.score.value:.6f}"
+            for title, r in self.rankings.items()
+            for s in r.standings
+        ]
+
+    def content(self) -> dict[str, Any]:
+        pairs = {benchmark: pairs_json(ranking) for benchmark, ranking in self.rankings.items()}
+        return {
+            **super().content(),
+            "caption": self.caption,
+            "pairs": pairs,
+            "notes": self.notes,
+            "failures": self.failures,
+        }
+
+    def files(self, figures: bool) -> dict[str, str | bytes]:
+        files: dict[str, str | bytes] = {
+            f"comparison.{end}": self.as_text(form) for form, end in ENDINGS.items()
+        }
+        files.update(
+            {"index.html": page_or_notice(lambda: _page(self)), "preview.tex": preview("comparison")}
+        )
+        if figures:
+            files["comparison.pdf"] = intervals_pdf(self.rankings, "Score")
+        return files
+
+    def _also(self, model: str, benchmark: str) -> dict[str, float | None]:
+        standings = self.rankings[benchmark].standings if benchmark in self.rankings else ()
+        statistics: Mapping[str, float] = next((s.statistics for s in standings if s.run == model), {})
+        return {name: statistics.get(name) for name in self.also}
+
+    def _scores(self, benchmark: str) -> dict[str, tuple[Marked, Estimate]]:
+        if benchmark not in self.rankings:
+            return {}
+        marks = marked_scores(self.rankings[benchmark])
+        for model, marked in marks.items():
+            marked.partial = self.coverage[model][benchmark] < LOW_COVERAGE
+        return {s.run: (marks[s.run], s.score) for s in self.rankings[benchmark].standings}
+
+    def _legend(self) -> str:
+        rows = self.rows()
+        legend = [self.caption, marks_legend("of models on that benchmark")]
+        if any(row["score"] is not None and row["coverage"] < LOW_COVERAGE for row in rows):
+            legend.append(f"{PARTIAL} The model covers under {LOW_COVERAGE:.0%} of the pairs.")
+        if self.failures:
+            legend.append(f"{DASH} {some(list(self.failures))} could not be run.")
+        if any(row["score"] is None and row["model"] not in self.failures for row in rows):
+            legend.append(f"{DASH} Too few are covered for a score.")
+        return " ".join(legend)
+
+
+def _page(result: ModelComparison) -> str:
+    main, *others = [*result.tables(), *result.also_tables()]
+    differences = [folded(title, as_html(pairs_table(r))) for title, r in result.rankings.items() if r.pairs]
+    return report_page(
+        main.title,
+        tag("header", tag("h1", main.title)),
+        as_figure(main),
+        *(folded(table.title, as_figure(table)) for table in others),
+        section("Differences", *differences),
+        section("Notes", bullets([*result.failures.values(), *result.notes])),
+        signature=result.signature,
+    )
 
 
 class _Benchmark(NamedTuple):
@@ -36,143 +175,127 @@ class _Benchmark(NamedTuple):
     pairs: int
 
 
-def compare_models(models: Mapping[str, Model], suites: Sequence[Suite], covered: bool) -> ModelComparison:
+def compare_models(systems: Mapping[str, System], suites: Sequence[Suite], covered: bool) -> ModelComparison:
     """With `covered`, only the pairs that all models cover are scored."""
-    benchmarks = list(_all_benchmarks(models, suites, covered))
-    notes = [
-        note for suite in suites for note in (*suite.notes, *caveats(suite.reference, suite.reference.gold))
-    ]
-    gaps = list(_gaps(models, benchmarks))
+    if not all(system.chooses_scale for system in systems.values()):
+        suites = list(map(_by_correlation, suites))
+    answers, failures = _run_each(systems, suites)
+    working = {name: system for name, system in systems.items() if name not in failures}
+    benchmarks, notes, also = [], [], {}
+    for suite, given in zip(suites, answers):
+        benchmarks += list(_benchmarks(suite, given, covered))
+        notes += [*suite.lists.notes, *caveats(suite.reference, suite.reference.gold)]
+        for subtask in suite.reference.public.subtasks:
+            also.update({metric.name: metric.title for metric in subtask.metric.also})
+    notes += _remarks(working, benchmarks)
     rankings = {benchmark.title: benchmark.ranking for benchmark in benchmarks if benchmark.ranking}
     if not rankings:
-        raise LexscoreError(*gaps)
-    if len({benchmark.title for benchmark in benchmarks}) < len(benchmarks):
+        problems = [problem for error in failures.values() for problem in error.details]
+        cause = next(iter(failures.values())).__cause__ if failures else None
+        raise LexscoreError(*problems, *(notes if working else ())) from cause
+    pairs = {benchmark.title: benchmark.pairs for benchmark in benchmarks}
+    if len(pairs) < len(benchmarks):
         raise LexscoreError("Two benchmarks have the same name. Name them, as in first=a.csv second=b.csv.")
     return ModelComparison(
         rankings=rankings,
-        coverage={name: {b.title: b.coverage.get(name, 0.0) for b in benchmarks} for name in models},
-        also={
-            metric.name: metric.title
-            for suite in suites
-            for s in suite.reference.public.subtasks
-            for metric in s.metric.also
-        },
-        pairs={benchmark.title: benchmark.pairs for benchmark in benchmarks},
-        caption=_caption(suites, covered),
-        notes=tuple(dict.fromkeys([*notes, *gaps])),
-        signature=_signature(suites, models),
+        coverage={name: {b.title: b.coverage.get(name, 0.0) for b in benchmarks} for name in systems},
+        also=also,
+        pairs=pairs,
+        caption=_caption(suites, working, covered),
+        notes=tuple(dict.fromkeys(notes)),
+        signature=_signature(suites, working, covered),
+        failures={name: str(error) for name, error in failures.items()},
     )
 
 
-def _all_benchmarks(
-    models: Mapping[str, Model], suites: Sequence[Suite], covered: bool
+def _run_each(
+    systems: Mapping[str, System], suites: Sequence[Suite]
+) -> tuple[list[dict[str, dict[str, PairScores]]], dict[str, LexscoreError]]:
+    """The scores by suite, model and dataset, and why some models have none. The others' results stand."""
+    lists = {(n, code): pairs for n, suite in enumerate(suites) for code, pairs in suite.lists.pairs.items()}
+    answers: list[dict[str, dict[str, PairScores]]] = [{} for _ in suites]
+    failures = {}
+    for name, system in systems.items():
+        try:
+            scored = {key: s for key, s in score_lists(system, lists).items() if np.isfinite(s.values).any()}
+            for (n, code), scores in scored.items():
+                kind = suites[n].reference.public.datasets[code].metric.kind
+                require_fitting_answers(system, code, completed(scores.values), kind)
+        except LexscoreError as error:
+            failures[name] = LexscoreError(*(p._replace(file=p.file or name) for p in error.details))
+        except Exception as error:  # In a user's function.
+            failures[name] = LexscoreError(Problem(name, f"it failed with {type(error).__name__}: {error}"))
+            failures[name].__cause__ = error
+        else:
+            for (n, code), scores in scored.items():
+                answers[n].setdefault(name, {})[code] = scores
+    return answers, failures
+
+
+def _by_correlation(suite: Suite) -> Suite:
+    """A similarity is no label or rating, so a task that needs those is scored by Spearman's rho."""
+    public = suite.reference.public
+    replaced = [subtask.metric.title for subtask in public.subtasks if needs_scale(subtask.metric.kind)]
+    if not (suite.name and replaced):
+        return suite
+
+    def with_rho(scored: Any) -> Any:
+        return scored._replace(metric=METRICS["spearman"]) if needs_scale(scored.metric.kind) else scored
+
+    subtasks = tuple(
+        with_rho(s)._replace(datasets=tuple(map(with_rho, s.datasets))) for s in public.task.subtasks
+    )
+    task = public.task._replace(subtasks=subtasks)
+    public = public._replace(task=task, datasets={code: task.datasets[code] for code in public.datasets})
+    suite.lists.settings["metric"] = "spearman"
+    suite.lists.notes.append(
+        f"{suite.name}: {replaced[0]} needs the gold's scale, so the score here is Spearman's rho. "
+        "For the task's own score, make a run with lexscore predict."
+    )
+    return suite._replace(reference=suite.reference._replace(public=public))
+
+
+def _benchmarks(
+    suite: Suite, answers: Mapping[str, Mapping[str, PairScores]], covered: bool
 ) -> Iterator[_Benchmark]:
-    lists = [lists_of(suite.reference.public) for suite in suites]
-    every_list = {(number, code): pairs for number, own in enumerate(lists) for code, pairs in own.items()}
-    scored = {name: _scored(name, model, every_list) for name, model in models.items()}
-    for number, suite in enumerate(suites):
-        answers = {
-            name: _answers(
-                {code: own[number, code] for code in lists[number] if (number, code) in own}, covered
-            )
-            for name, own in scored.items()
-        }
-        for name in models:
-            _require_fitting_answers(name, models[name], answers[name], suite.reference.public)
-        yield from _benchmarks(suite, answers, covered)
-
-
-def _require_fitting_answers(name: str, model: Model, answers: _Answers, public: Public) -> None:
-    """Errors and labels mean nothing for scores on another scale than the gold's."""
-    for code, values in answers.values.items():
-        metric = public.datasets[code].metric
-        is_off_scale = metric.kind.description == ON_SCALE.description and not isinstance(model, PairScorer)
-        if is_off_scale or not metric.kind.accepts(values).all():
-            refuse(
-                name,
-                f"on {code}, the metric needs {metric.kind.description} for each pair",
-                "Use a correlation.",
-            )
-
-
-def _scored(
-    name: str, model: Model, lists: Mapping[tuple[int, str], Any]
-) -> dict[tuple[int, str], PairScores]:
-    try:
-        return score_lists(model, lists)
-    except LexscoreError as error:
-        raise LexscoreError(
-            *(detail._replace(file=detail.file or name) for detail in error.details)
-        ) from None
-
-
-def _answers(scored: Mapping[str, PairScores], covered: bool) -> _Answers:
-    is_covered = {code: np.isin(own.routes, WHOLE_ROUTES) for code, own in scored.items()}
-    usable = {code: is_covered[code] if covered else np.isfinite(own.values) for code, own in scored.items()}
-    return _Answers(
-        {code: completed(scored[code].values) for code in scored if usable[code].any()}, is_covered
-    )
-
-
-def _benchmarks(suite: Suite, answers: Mapping[str, _Answers], covered: bool) -> Iterator[_Benchmark]:
     """Each subtask's global score and datasets, each dataset followed by its subsets."""
     reference = suite.reference
-    masks = {code: _scored_pairs(code, gold, answers, covered) for code, gold in reference.gold.items()}
-    rankings = _ranked(reference, masks, answers, with_global=bool(suite.name))
+    is_covered: dict[str, dict[str, Array]] = {code: {} for code in reference.gold}  # Masks of its gold.
+    runs: dict[str, dict[str, Answer]] = {name: {} for name in answers}
+    for name, by_code in answers.items():
+        for code, scores in by_code.items():
+            mask = np.isin(scores.routes, WHOLE_ROUTES)[reference.gold[code].places]
+            if mask.any() or not covered:
+                is_covered[code][name], runs[name][code] = mask, Answer(completed(scores.values), False)
+    whole = {code: np.ones(len(gold.places), bool) for code, gold in reference.gold.items()}
+    scored = {c: np.all([whole[c], *is_covered[c].values()], axis=0) for c in whole} if covered else whole
+
+    def ranked(masks: Mapping[str, Array], with_global: bool) -> dict[str, Ranking]:
+        kept = reference.take(
+            {c: mask for c, mask in masks.items() if reference.gold[c].take(mask).can_be_scored}
+        )
+        entrants = [
+            Entrant(name, Run({c: run[c] for c in run if c in kept.gold})) for name, run in runs.items()
+        ]
+        return rank_entrants(kept, entrants, with_global)
+
+    def benchmark(title: str, code: str, subset: Array, rankings: Mapping[str, Ranking]) -> _Benchmark:
+        coverage = {name: float(mask[subset].mean()) for name, mask in is_covered[code].items()}
+        return _Benchmark(title, rankings.get(code), coverage, int(scored[code][subset].sum()))
+
+    rankings = ranked(scored, with_global=bool(suite.name))
     for subtask in reference.public.subtasks:
         codes = [dataset.code for dataset in subtask.datasets if dataset.code in reference.gold]
-        own = {
-            c: _benchmark(suite.title(c), rankings.get(c), reference.gold[c].places, masks[c], c, answers)
-            for c in codes
-        }
+        datasets = {code: benchmark(suite.title(code), code, whole[code], rankings) for code in codes}
         if suite.name and subtask.has_global:
-            yield _global(suite.title(subtask.global_key), rankings.get(subtask.global_key), own, subtask)
+            yield _global(
+                suite.title(subtask.global_key), rankings.get(subtask.global_key), datasets, subtask
+            )
         for code in codes:
-            yield own[code]
-            for value, mask in suite.subsets.get(code, {}).items():
-                ranking = _ranked(reference, {code: mask & masks[code]}, answers, with_global=False).get(code)
-                places = reference.gold[code].places[mask]
-                yield _benchmark(
-                    f"{suite.title(code)} ({value})", ranking, places, masks[code][mask], code, answers
-                )
-
-
-def _scored_pairs(code: str, gold: Gold, answers: Mapping[str, _Answers], covered: bool) -> Array:
-    """A mask of the gold."""
-    theirs = [own.is_covered[code][gold.places] for own in answers.values() if covered and code in own.values]
-    return np.all([np.ones(len(gold.places), bool), *theirs], axis=0)
-
-
-def _ranked(
-    reference: Reference, masks: Mapping[str, Array], answers: Mapping[str, _Answers], with_global: bool
-) -> dict[str, Ranking]:
-    kept = reference.take(
-        {c: mask for c, mask in masks.items() if reference.gold[c].take(mask).can_be_scored}
-    )
-    entrants = [
-        Entrant(
-            name,
-            Run({code: Answer(values, False) for code, values in own.values.items() if code in kept.gold}),
-        )
-        for name, own in answers.items()
-    ]
-    return rank_entrants(kept, entrants, with_global)
-
-
-def _benchmark(
-    title: str,
-    ranking: Ranking | None,
-    places: Array,
-    scored: Array,
-    code: str,
-    answers: Mapping[str, _Answers],
-) -> _Benchmark:
-    coverage = {
-        name: float(own.is_covered[code][places].mean())
-        for name, own in answers.items()
-        if code in own.is_covered
-    }
-    return _Benchmark(title, ranking, coverage, int(scored.sum()))
+            yield datasets[code]
+            for value, subset in suite.subsets.get(code, {}).items():
+                of_subset = ranked({code: subset & scored[code]}, with_global=False)
+                yield benchmark(f"{suite.title(code)} ({value})", code, subset, of_subset)
 
 
 def _global(
@@ -184,25 +307,26 @@ def _global(
         for standing in benchmark.ranking.standings if benchmark.ranking else ():
             scores.setdefault(standing.run, {})[code] = standing.score.value
     coverage = {
-        name: min((datasets[code].coverage[name] for code in subtask.counted(own)), default=0.0)
-        for name, own in scores.items()
+        name: min((datasets[code].coverage[name] for code in subtask.counted(by_code)), default=0.0)
+        for name, by_code in scores.items()
     }
     return _Benchmark(title, ranking, coverage, sum(benchmark.pairs for benchmark in datasets.values()))
 
 
-def _gaps(models: Mapping[str, Model], benchmarks: Sequence[_Benchmark]) -> Iterator[str]:
-    """Why a cell has a dash."""
-    for name, model in models.items():
+def _remarks(systems: Mapping[str, System], benchmarks: Sequence[_Benchmark]) -> Iterator[str]:
+    """The models' own notes, and why a cell has a dash."""
+    for name, system in systems.items():
+        yield from system.notes
         lacking = [b for b in benchmarks if not (b.ranking and name in b.ranking.pairs.names)]
         uncovered = [benchmark.title for benchmark in lacking if not benchmark.coverage.get(name)]
         if uncovered:
-            yield f"{name} covers no pair of {some(uncovered)}. {model.advice()}".strip()
+            yield f"{name} covers no pair of {some(uncovered)}. {system.advice()}".strip()
     too_few = [b.title for b in benchmarks if not b.ranking and any(b.coverage.values())]
     if too_few:
         yield f"Too few pairs, or too little variation in their gold, to score: {some(too_few)}."
 
 
-def _caption(suites: Sequence[Suite], covered: bool) -> str:
+def _caption(suites: Sequence[Suite], systems: Mapping[str, System], covered: bool) -> str:
     rules: dict[str, list[str]] = {}
     for suite in suites:
         for subtask in suite.reference.public.subtasks:
@@ -224,9 +348,18 @@ def _caption(suites: Sequence[Suite], covered: bool) -> str:
         if covered
         else "Every pair counts. Where a model lacks one, it gets the midpoint of its scores."
     )
+    for name, system in systems.items():
+        if system.settings:
+            sentences.append(f"{name}: {'; '.join(map(' '.join, system.settings.items()))}.")
     return " ".join([*sentences, scope])
 
 
-def _signature(suites: Sequence[Suite], models: Mapping[str, Model]) -> str:
-    revisions = dict.fromkeys(f"model:{own}" for model in models.values() for own in model.signatures)
-    return " ".join([*(signature(suite.reference) for suite in suites), *revisions])
+def _signature(suites: Sequence[Suite], systems: Mapping[str, System], covered: bool) -> str:
+    parts = []
+    for suite in suites:
+        settings = {**suite.lists.settings, "pairs": "covered"} if covered else suite.lists.settings
+        parts.append(f"{signature(suite.reference)}|{signature_of(settings)}".rstrip("|"))
+    for name, system in systems.items():
+        if system.settings:
+            parts.append(signature_of({"model": name, **system.settings}))
+    return " ".join(dict.fromkeys(parts))

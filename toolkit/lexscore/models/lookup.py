@@ -10,9 +10,8 @@ from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from lexscore import vectors as loading
-from lexscore.models.cosines import Found, Space, sharing_one_vector
-from lexscore.models.interface import Term
+from lexscore import vectors
+from lexscore.models import UNKNOWN, Found, Term, VectorSystem, sharing_one_vector
 from lexscore.tables.spelling import ZWNJ, fold, lower
 from lexscore.vectors import is_usable
 from lexscore_scorer.items import Array
@@ -21,23 +20,30 @@ from lexscore_scorer.problems import LexscoreError, quote, some
 _KEYS_SHOWN = 200  # Enough to see past the punctuation that starts many files.
 
 
-class WordVectors(Space):
+class WordVectors(VectorSystem):
     """A file, an object of words and vectors, or a function of terms."""
 
     def __init__(self, model: Any, limit: int | None) -> None:
         self.model, self.limit = model, limit
 
     def find(self, terms: Sequence[Term]) -> dict[Term, Found]:
-        self.model = loading.opened(self.model)
-        lexicon = Lexicon(self.model, terms, self.limit)
-        return {term: lexicon.find(term) for term in terms}
+        self.model = vectors.opened(self.model)
+        keys = list(map(_without_context, terms))
+        lexicon = Lexicon(self.model, list(dict.fromkeys(keys)), self.limit)
+        found = {term: lexicon.find(key) for term, key in zip(terms, keys)}
+        for term in terms:
+            if term.is_sentence and found[term].route == "all words":  # No table holds a sentence whole.
+                found[term] = found[term]._replace(route="exact")
+        if self.limit:
+            self.record({"limit": str(self.limit)})
+        if any(term.spans for term in terms):
+            self.record({"context": "ignored"})
+        return found
 
     def advice(self) -> str:
-        keys = (
-            []
-            if callable(self.model)
-            else loading.first_keys(self.model, min(_KEYS_SHOWN, self.limit or _KEYS_SHOWN))
-        )
+        if callable(self.model):
+            return ""
+        keys = vectors.first_keys(vectors.opened(self.model), min(_KEYS_SHOWN, self.limit or _KEYS_SHOWN))
         tagged = [key for key in keys if re.search(r".[_|][A-Z]{1,5}$", key)]
         if 2 * len(tagged) > len(keys):
             return (
@@ -53,11 +59,18 @@ class WordVectors(Space):
         )
 
 
+def _without_context(term: Term) -> Term:
+    """A use is its target alone. A sentence's words lose their punctuation."""
+    if term.is_sentence:
+        return term._replace(bare="".join(" " if unicodedata.category(c)[0] == "P" else c for c in term.bare))
+    return Term(term.language, term.bare, term.bare) if term.spans else term
+
+
 class Lexicon:
     """Keeps only the rows that a term may need."""
 
     def __init__(self, model: Any, terms: Sequence[Term], limit: int | None) -> None:
-        self.compose = loading.subwords(model)
+        self.compose = vectors.subwords(model)
         self.tokens: dict[tuple[str, str], list[tuple[str, Array]]] = {}  # By language, if stated, and fold.
         if callable(model):
             self._ask_function(model, terms)
@@ -69,7 +82,7 @@ class Lexicon:
             bare = re.sub(r"^/c/[^/\n]+/", "", words, flags=re.M) if "/c/" in words else words
             return map(starts.__contains__, fold(bare).split("\n"))
 
-        for token, vector in loading.rows(model, wanted, limit):
+        for token, vector in vectors.rows(model, wanted, limit):
             self._add(token, vector)
 
     def find(self, term: Term) -> Found:
@@ -79,14 +92,12 @@ class Lexicon:
             return whole
         words = _words(term.bare)
         known = [self._whole(Term(term.language, word, word)) for word in words]
-        vectors = [found.vector for found in known if found]
-        if len(vectors) == len(words):
-            return _mean("all words", vectors)
+        parts = [found.vector for found in known if found]
+        if len(parts) == len(words):
+            return _mean("all words", parts)
         if self.compose:
-            return _mean(
-                "subwords", vectors + [self.compose(w) for w, found in zip(words, known) if not found]
-            )
-        return _mean("some words", vectors)
+            return _mean("subwords", parts + [self.compose(w) for w, found in zip(words, known) if not found])
+        return _mean("some words", parts)
 
     def _add(self, token: str, vector: Array) -> None:
         concept = re.fullmatch(r"/c/([^/]+)/(.+)", token)
@@ -109,8 +120,9 @@ class Lexicon:
     def _add_known(self, answers: dict[str, Array]) -> None:
         usable = {text: vector for text, vector in answers.items() if is_usable(vector)}
         unknown = sharing_one_vector(usable)
-        for text in (text for text in usable if text not in unknown):
-            self._add(text, usable[text])
+        for text, vector in usable.items():
+            if text not in unknown:
+                self._add(text, vector)
 
     def _whole(self, term: Term) -> Found | None:
         language = term.language
@@ -130,18 +142,18 @@ class Lexicon:
 def _answers(function: Any, asked: Iterable[str]) -> dict[str, Array]:
     texts = list(dict.fromkeys(asked))
     given = function(texts) if texts else []
-    vectors = list(map(loading.as_vector, given)) if isinstance(given, Iterable) else []
-    if len(vectors) != len(texts):
+    answers = list(map(vectors.as_vector, given)) if isinstance(given, Iterable) else []
+    if len(answers) != len(texts):
         raise LexscoreError(
             "The function must take a list of terms and return one vector, or None, for each. "
             "If it scores pairs, wrap it in lexscore.PairScorer."
         )
-    return dict(zip(texts, vectors))
+    return dict(zip(texts, answers))
 
 
-def _mean(route: str, vectors: Sequence[Any]) -> Found:
-    mean = np.mean(vectors, axis=0, dtype=float) if len(set(map(len, vectors))) == 1 else None
-    return Found(route, mean) if mean is not None and is_usable(mean) else Found("unknown", None)
+def _mean(route: str, parts: Sequence[Any]) -> Found:
+    mean = np.mean(parts, axis=0, dtype=float) if len(set(map(len, parts))) == 1 else None
+    return Found(route, mean) if mean is not None and is_usable(mean) else UNKNOWN
 
 
 @lru_cache(maxsize=1 << 14)

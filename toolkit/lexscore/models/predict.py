@@ -4,19 +4,28 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Hashable, Mapping, Sequence, TypeVar
+from typing import Any, Mapping
 
 import numpy as np
 
-from lexscore.models.interface import ROUTES, WHOLE_ROUTES, Model, PairScores, TermPair
-from lexscore.models.terms import term_pairs
+from lexscore.models import (
+    ROUTES,
+    WHOLE_ROUTES,
+    PairScores,
+    System,
+    completed,
+    needs_scale,
+    require_fitting_answers,
+    score_lists,
+)
+from lexscore.models.benchmarks import Lists, Suite
 from lexscore.reports.shown import Shown
+from lexscore.vectors.hub import signature_of
 from lexscore_scorer.items import Array
+from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.public import Public
 from lexscore_scorer.reports.tables import Cell, Table
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,7 +34,7 @@ class Prediction(Shown):
     run: dict[str, Array]  # Ready for `score` and `rank`.
     routes: dict[str, list[str]]  # For each pair, how its harder term was found.
     notes: tuple[str, ...]
-    signature: str = ""  # The name and revision of any pretrained model.
+    signature: str = ""  # All that decides a pretrained model's scores.
 
     @property
     def coverage(self) -> dict[str, Counter[str]]:
@@ -52,56 +61,64 @@ class Prediction(Shown):
         return [f"{code} {self.covered(code).mean():.0%} covered" for code in self.run]
 
 
-def predict_run(model: Model, public: Public) -> Prediction:
-    if any(dataset.metric.kind.labels for dataset in public.datasets.values()) and public.task.unit == "pair":
-        raise LexscoreError(f"{public.task.name} is not a word-similarity task. Models score graded pairs.")
-    known = sorted({language for dataset in public.datasets.values() for language in dataset.languages})
-    if model.languages - set(known):
-        strange = some(sorted(model.languages - set(known)))
-        raise LexscoreError(f"{strange}: expected a language of the task: {', '.join(known)}.")
-    scored = score_lists(model, lists_of(public))
-    if not scored:
+def predict_run(system: System, public: Public, lists: Lists, tuning: Suite | None) -> Prediction:
+    """`tuning` is another split, which a task of labels or ratings needs to put similarities on its scale."""
+    _require_known_languages(system, public)
+    asked = {(public.split, code): pairs for code, pairs in lists.pairs.items()}
+    if tuning:
+        asked.update({(tuning.name, code): pairs for code, pairs in tuning.lists.pairs.items()})
+    scored = score_lists(system, asked)
+    answers = {code: scores for (split, code), scores in scored.items() if split == public.split}
+    if not answers:
         raise LexscoreError("No dataset has vectors for all of its languages.")
-    unknown = np.isnan(np.concatenate([own.values for own in scored.values()]))
+    unknown = np.isnan(np.concatenate([scores.values for scores in answers.values()]))
     if unknown.all():
-        raise LexscoreError(f"The model covers no pair. {model.advice()}".strip())
-    notes = ["Unknown pairs got the midpoint of their dataset's scores."] if unknown.any() else []
-    skipped = [code for code in public.datasets if code not in scored]
+        raise LexscoreError(f"The model covers no pair. {system.advice()}".strip())
+    notes = [*lists.notes, *system.notes]
+    if unknown.any():
+        notes.append("Unknown pairs got the midpoint of their dataset's scores.")
+    skipped = [code for code in public.datasets if code not in answers]
     if skipped:
         notes.append(f"Left out for lack of vectors in their languages: {', '.join(skipped)}.")
-    run = {code: completed(own.values) for code, own in scored.items()}
-    routes = {code: list(own.routes) for code, own in scored.items()}
-    return Prediction(public, run, routes, tuple(notes), "|".join(f"model:{own}" for own in model.signatures))
+    run, settings = {}, {**system.settings, **lists.settings}
+    for code, scores in answers.items():
+        run[code], kind = completed(scores.values), public.datasets[code].metric.kind
+        if system.chooses_scale or not needs_scale(kind):
+            require_fitting_answers(system, code, run[code], kind)
+        elif tuning:
+            run[code], note = _on_scale(code, run[code], tuning, scored)
+            notes.append(note)
+            settings["scale"] = tuning.name
+    routes = {code: scores.routes.tolist() for code, scores in answers.items()}
+    return Prediction(public, run, routes, tuple(dict.fromkeys(notes)), signature_of(settings))
 
 
-def lists_of(public: Public) -> dict[str, list[TermPair]]:
-    datasets = public.datasets
-    if public.task.unit != "pair":
-        other = "See lexscore change measure." if public.task.unit == "word" else "Models score graded pairs."
-        raise LexscoreError(f"{public.task.name} is not a word-similarity task. {other}")
-    unlisted = [
-        dataset.list_file(public.split) for code, dataset in datasets.items() if code not in public.lists
-    ]
-    if unlisted:
-        raise LexscoreError(f"The reference data lacks the pairs: {some(unlisted)}.")
-    return {code: term_pairs(public.lists[code].ids, dataset.languages) for code, dataset in datasets.items()}
+def _require_known_languages(system: System, public: Public) -> None:
+    known = sorted({language for dataset in public.datasets.values() for language in dataset.languages})
+    strange = sorted(system.languages - set(known))
+    if strange:
+        raise LexscoreError(f"{some(strange)}: expected a language of the task: {', '.join(known)}.")
 
 
-def score_lists(model: Model, lists: Mapping[Key, Sequence[TermPair]]) -> dict[Key, PairScores]:
-    """Those lists whose languages the model serves, all in one call."""
-    served = {
-        key: pairs
-        for key, pairs in lists.items()
-        if not model.languages or {term.language for term in pairs[0]} <= model.languages
-    }
-    if not served:
-        return {}
-    values, routes = model.score([pair for pairs in served.values() for pair in pairs])
-    ends = np.cumsum([len(pairs) for pairs in served.values()]).tolist()
-    return {key: PairScores(values[a:b], routes[a:b]) for key, a, b in zip(served, [0, *ends], ends)}
+def _on_scale(
+    code: str, scores: Array, tuning: Suite, scored: Mapping[tuple[str, str], PairScores]
+) -> tuple[Array, str]:
+    """A score gets the gold value of the same rank in the other split. No threshold is searched for.
 
-
-def completed(scores: Array) -> Array:
-    """Each dataset has its own midpoint, so that its score does not depend on what else is predicted."""
-    known = scores[~np.isnan(scores)]
-    return np.where(np.isnan(scores), known.min() / 2 + known.max() / 2 if len(known) else 0.0, scores)
+    A dataset without such gold takes that of its subtask's other datasets.
+    """
+    golds, datasets = tuning.reference.gold, tuning.reference.public.task.datasets
+    alike = [c for c in golds if (tuning.name, c) in scored and datasets[c].subtask == datasets[code].subtask]
+    sources = [code] if code in alike else alike
+    examples = np.concatenate([[], *(scored[tuning.name, c].values[golds[c].places] for c in sources)])
+    gold = np.concatenate([[], *(golds[c].values for c in sources)])
+    examples, gold = examples[np.isfinite(examples)], gold[np.isfinite(examples)]
+    rho = spearman(gold, examples) if len(gold) else np.nan
+    if np.isnan(rho):
+        raise LexscoreError(
+            f"{code}: the model tells no {tuning.name} items apart, so it cannot learn the scale."
+        )
+    ordered = np.sort(gold) if rho >= 0 else np.sort(gold)[::-1]  # A high label may mean "different".
+    places = sum(np.searchsorted(np.sort(examples), scores, side) for side in ("left", "right")) // 2
+    note = f"{code}: the scores were put on the scale of the {tuning.name} gold of {', '.join(sources)}."
+    return ordered[np.minimum(places, len(gold) - 1)], note

@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from itertools import compress, repeat
 from pathlib import Path
-from typing import Any, Callable, Mapping, Sequence, Sized
+from typing import Any, Callable, Mapping, Sequence, Sized, TypeVar
 
 import numpy as np
 
@@ -19,13 +19,13 @@ from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, refuse
 
 KINDS = (
-    "A model is a vector file's path; 'hf:NAME' or 'scores:FILE'; a SentenceTransformer, "
-    "a CrossEncoder, a spaCy "
-    "pipeline or gensim vectors; a mapping or DataFrame of words to vectors; "
-    "a tuple of equally many words and "
-    "vectors; a function from a list of terms to their vectors; or a PairScorer."
+    "A model is a vector file's path; 'hf:NAME' or 'scores:FILE'; a SentenceTransformer, a CrossEncoder, a "
+    "spaCy pipeline or gensim vectors; a mapping or DataFrame of words to vectors; a tuple of equally many "
+    "words and vectors; a function from a list of terms to their vectors; a UseEncoder; or a PairScorer."
 )
 _FASTTEXT = (793712314).to_bytes(4, "little")
+
+Entry = TypeVar("Entry")
 
 
 def opened(model: Any) -> Any:
@@ -77,6 +77,13 @@ def as_vector(row: Any) -> np.ndarray:
     if vector.ndim != 1:
         raise LexscoreError("A model must give one vector of numbers, or None, for each term.")
     return vector
+
+
+def distinct(items: Sequence[Entry]) -> tuple[list[Entry], Array]:
+    """Each item once, so that it is computed once, and every item's row among those."""
+    row_of: dict[Entry, int] = {}
+    rows = np.array([row_of.setdefault(item, len(row_of)) for item in items], int)
+    return list(row_of), rows
 
 
 def is_usable(vector: Array) -> bool:

@@ -18,6 +18,7 @@ import numpy as np
 
 from lexscore.plumbing.extras import require
 from lexscore.plumbing.progress import progress
+from lexscore.vectors import distinct
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, clip, plural, refuse, some
 
@@ -101,14 +102,21 @@ class Transformer:
             {None, self.unknown} & set(self.tokenizer.convert_tokens_to_ids(list(MARKS)))
         )
 
-    def layer_number(self, layer: int | None) -> int | None:
+    def layer_number(self, layer: int | None, of_texts: bool = False) -> int | None:
         """From 0, which is the embeddings. A negative one counts from the end."""
+        if layer is None and of_texts and self.may_be_reranker:
+            remedy = "For its vectors, add --layer -1. Pass a reranker from Python, as a CrossEncoder."
+            refuse(self.title, "its files do not say whether it is a language model or a reranker", remedy)
         if layer is None:
             return None
-        depth = len(self._probe()) - 1
-        if not -depth - 1 <= layer <= depth:
-            refuse(self.title, f"it has no layer {layer}", f"Its layers are 0 to {depth}.")
-        return layer % (depth + 1)
+        count = len(self._probe())
+        if not -count <= layer < count:
+            refuse(self.title, f"it has no layer {layer}", f"Its layers are 0 to {count - 1}.")
+        return layer % count
+
+    def similarity(self, of_uses: bool) -> str:
+        """The one that a model saves is for its sentence embeddings."""
+        return "cosine" if of_uses and not self.marks_target else self.model.similarity_fn_name
 
     def settings(self, layer: int | None, of_uses: bool) -> dict[str, str]:
         """All that decides its vectors, for uses or for whole texts."""
@@ -123,9 +131,9 @@ class Transformer:
             ]
             settings["layer"] = "last" if layer is None else str(layer)
             settings["pooling"] = "+".join(modes) or "built-in"
-        if of_uses and self.marks_target:
-            settings["pooling"] += "-of-marked-sentence"
-        elif of_uses and not self.scores_pairs:
+        if of_uses and (self.marks_target or self.scores_pairs):
+            settings["target"] = "marked" if self.marks_target else "ignored"
+        elif of_uses:
             settings["pooling"] = "mean-of-target"
         return settings
 
@@ -135,9 +143,6 @@ class Transformer:
             refuse(
                 self.title, f"it gives {plural(self.model.num_labels, 'number')} for a pair, and no vector"
             )
-        if self.may_be_reranker and None in layers:
-            remedy = "For its vectors, add --layer -1. Pass a reranker from Python, as a CrossEncoder."
-            refuse(self.title, "its files do not say whether it is a language model or a reranker", remedy)
 
         def encode(rows: list[int]) -> Array:
             batch = [texts[row] for row in rows]
@@ -148,14 +153,14 @@ class Transformer:
             return self._pooled({**features, **tensors}, self._states(tensors, layers))
 
         with self._running("run"):
+            texts, row_of = distinct(texts)
             lengths, lost = self._pieces(texts)
-            return self._in_batches(encode, lengths, lost, len(layers)), lost
+            return self._in_batches(encode, lengths, lost, len(layers))[:, row_of], lost[row_of]
 
     def encode_uses(self, uses: Sequence[Any], layers: Sequence[int | None]) -> tuple[Array, Array]:
         """The mean of each target's pieces; or, as in XL-LEXEME, the embedding of the marked sentence."""
         self.require_uses()
-        windows = [self._window(use) for use in uses]
-        row_of = {window: row for row, window in enumerate(dict.fromkeys(windows))}
+        windows, row_of = distinct(list(map(self._window, uses)))
 
         def encode(rows: list[int]) -> Array:
             padded = np.zeros((3, len(rows), len(pieces[rows[-1]][0])), np.int64)
@@ -171,13 +176,12 @@ class Transformer:
             return np.array([(weights @ state.float())[:, 0].cpu().numpy() for state in states])
 
         with self._running("run"):
-            texts, spans = zip(*row_of)
+            texts, spans = zip(*windows)
             found = self.tokenizer(list(texts), return_offsets_mapping=True)
             pieces = list(map(self._around_target, found["input_ids"], found["offset_mapping"], spans))
             lost = np.array([self._share_lost(ids[is_target].tolist()) for ids, is_target in pieces])
             vectors = self._in_batches(encode, [len(ids) for ids, _ in pieces], lost, len(layers))
-        rows = [row_of[window] for window in windows]
-        return vectors[:, rows], lost[rows]
+        return vectors[:, row_of], lost[row_of]
 
     def score_pairs(self, pairs: Sequence[tuple[str, str]]) -> tuple[Array, Array]:
         """A cross-encoder's scores."""
@@ -188,9 +192,10 @@ class Transformer:
             ]
 
         with self._running("run"):
+            pairs, row_of = distinct(pairs)
             lengths, lost = np.array([self._pieces(texts) for texts in zip(*pairs)]).swapaxes(0, 1)
             worse = lost.max(axis=0)
-            return self._in_batches(predict, lengths.sum(axis=0), worse, 1)[0, :, 0], worse
+            return self._in_batches(predict, lengths.sum(axis=0), worse, 1)[0, row_of, 0], worse[row_of]
 
     def marked(self, use: Any) -> tuple[str, Spans]:
         """The use's text and spans, with the target marked if the model was trained on such marks."""
