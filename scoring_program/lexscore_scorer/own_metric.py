@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import re
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +18,10 @@ from .problems import BadReference, Problem, clip, printable, refuse
 
 OWN_METRIC = r"([\w-]+\.py):([A-Za-z]\w*)"  # As task.yaml names one.
 PROGRAM_FOLDER = "own_metrics"  # Where a bundle's scoring program has the files.
+
+_REVERSED = re.compile(
+    r"(y_?)?(pred|sys|hyp|out)|\w+ (y_?)?(gold|true|ref)", re.I
+)  # The first two parameters.
 
 
 class NotRun(BadReference):
@@ -62,7 +67,9 @@ def own_metric(file: str, name: str, code: Code) -> Metric:
     given = defined[name].args
     parameters = [parameter.arg for parameter in (*getattr(given, "posonlyargs", ()), *given.args)]
     uses_ratings = parameters[2:3] == ["ratings"]
-    if not len(parameters) - len(given.defaults) <= 2 + uses_ratings <= len(parameters):
+    fits = len(parameters) - len(given.defaults) <= 2 + uses_ratings <= len(parameters)
+    misplaces_ratings = "ratings" in (*parameters[3:], *(parameter.arg for parameter in given.kwonlyargs))
+    if not fits or misplaces_ratings or _REVERSED.match(" ".join(parameters[:2])):
         refuse(file, f"expected {name}(gold, system) or {name}(gold, system, ratings)")
     about = " ".join((ast.get_docstring(defined[name]) or "").partition("\n\n")[0].split()).rstrip(".")
     return Metric(

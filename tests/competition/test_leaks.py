@@ -13,7 +13,7 @@ import lexscore
 from lexscore.competition.leak_search import LeakSearch
 from lexscore.competition.stored import read_parts
 from lexscore_scorer.reading.folder import Folder
-from tests.support import lines, read, spelled, write, zipped
+from tests.support import lines, listed, read, scored, spelled, write, zipped
 
 RANDOM = np.random.RandomState(0)
 RATINGS = (RANDOM.uniform(0, 4, (120, 1)) + RANDOM.normal(0, 0.8, (120, 5))).round().clip(0, 4).astype(int)
@@ -48,9 +48,8 @@ def secret(tmp_path_factory):
 
 def found_in(secret, name, content):
     content = content(secret[1]) if callable(content) else content
-    return list(
-        LeakSearch([secret[0]], []).find({name: content.encode() if isinstance(content, str) else content})
-    )
+    file = (name, content.encode() if isinstance(content, str) else content)
+    return LeakSearch([secret[0]], []).find([file])[file]
 
 
 LEAKS = {
@@ -76,6 +75,15 @@ LEAKS = {
     "prose.md": f"For example, *{PAIRS[3][0]}* and *{PAIRS[3][1]}* were rated {GOLD[3]}.",
     "packed.bz2": bz2.compress(rows(GOLD / 5).encode()),
     "packed.tar.gz": tarred("a/b.csv", rows(GOLD / 5)),
+    "pandas.html": rows(GOLD / 5, "  <tr>\n    <td>{}</td>\n    <td>{}</td>\n    <td>{}</td>\n  </tr>"),
+    "flat.html": rows(GOLD / 5, "<tr>\n<td>{}</td>\n<td>{}</td>\n<td>{}</td>\n</tr>"),
+    "elements.xml": rows(GOLD / 5, "  <row>\n    <a>{}</a>\n    <b>{}</b>\n    <y>{}</y>\n  </row>"),
+    "attributes.xml": rows(GOLD / 5, '<pair a="{}" b="{}" y="{}"/>').replace("\n", ""),
+    "comments.md": rows(GOLD / 5, "<!-- {} {} {} -->"),
+    "records.yml": rows(GOLD / 5, "- a: {}\n  b: {}\n  y: {}"),
+    "output.ipynb": json.dumps(
+        {"cells": [{"text": rows(GOLD / 5, "{}  {}  {}").splitlines(True)}]}, indent=1
+    ),
     "latin.csv": (rows(GOLD / 5) + "é").encode("latin-1"),
 }
 HONEST = {
@@ -217,3 +225,72 @@ def test_bundle_refuses_a_stored_competition_whose_text_was_edited_to_tell(cli, 
         },
     )
     assert 'the context in "hint" gives away' in cli("bundle", "t").err
+
+
+def test_gold_in_the_order_of_another_file(secret):
+    files = [("gold.txt", lines(GOLD).encode()), ("data.txt", lines(map("\t".join, PAIRS)).encode())]
+    assert found_in(secret, *files[0]) == []
+    leaks = LeakSearch([secret[0]], []).find(files)
+    assert list(leaks.values()) == [["gold.txt holds the secret test gold of en, in its order"], []]
+
+
+def labelled(folder, count, share, seed, ids="i{}"):
+    labels = (np.random.RandomState(seed).rand(count) < share).astype(int)
+    records = [
+        (ids.format(n, ["neg", "pos"][y]), f"text {seed}{spelled(n)}", y) for n, y in enumerate(labels)
+    ]
+    write(folder, {f"{seed}.csv": lines(["id,text,label", *("{},{},{}".format(*row) for row in records)])})
+    return records
+
+
+def test_a_label_within_the_ids(cli, tmp_path):
+    labelled(tmp_path, 100, 0.5, 1, ids="w{0}x.{1}.{0}")
+    assert "the IDs give away" in cli("new", "t", "en=1.csv", "--id", "id", "--context", "text").err
+
+
+def test_texts_count_whatever_ids_they_stand_under(tmp_path):
+    records = labelled(tmp_path, 100, 0.5, 1)
+    lexscore.new(tmp_path / "t", {"en": tmp_path / "1.csv"}, id="id", context="text")
+    reference = read_parts(Folder(tmp_path / "t/reference_data"), texts=True).whole
+    moved = lines(f"i{n},{text},{label}" for n, (_, text, label) in enumerate(records[:19:-1]))
+    assert found_in((reference, None), "train.csv", moved)
+
+
+def test_rare_labels_are_alike_by_chance(tmp_path):
+    labelled(tmp_path, 999, 0.12, 1)
+    lexscore.new(tmp_path / "t", {"en": tmp_path / "1.csv"}, id="id", context="text")
+    reference = read_parts(Folder(tmp_path / "t/reference_data"), texts=True).whole
+    others = lines((np.random.RandomState(2).rand(200_000) < 0.12).astype(int))
+    assert found_in((reference, None), "others.txt", others) == []
+    assert found_in((reference, None), "part.txt", lines(reference.gold["en"].values[300:600].astype(int)))
+
+
+def test_the_organisers_own_sample_is_searched(cli, tmp_path):
+    write(tmp_path, {"en.csv": rows(GOLD)})
+    cli("new", "t", "en.csv")
+    settings = read(tmp_path)["t/competition.yaml"].decode()
+    offered = settings.replace("  tasks:", "  public_data: sample_submission.zip\n  tasks:")
+    write(
+        tmp_path / "t", {"competition.yaml": offered, "sample_submission.zip": zipped({"a.txt": rows(GOLD)})}
+    )
+    assert "sample_submission.zip/a.txt holds the secret" in cli("bundle", "t").err
+
+
+def test_tables_that_share_pairs_share_their_list(cli, tmp_path):
+    write(tmp_path, {"sim.csv": rows(GOLD), "rel.csv": rows(GOLD[:-5])})
+    assert cli("new", "t", "sim.csv", "rel.csv", "--group-by", "none", "--fillers", 300).status == 0
+    assert sorted(listed(tmp_path / "t", "sim")) == sorted(listed(tmp_path / "t", "rel"))
+    assert set(scored(tmp_path / "t", "rel")) == set(PAIRS[:-5])
+
+
+def test_no_development_pair_is_crossed_from_a_test_item(cli, tmp_path):
+    def table(prefixes, numbers):
+        cells = (f"{p}{spelled(n)},{p}{spelled(n)}x,{GOLD[n]}" for p, n in zip(prefixes, numbers))
+        return lines(cells)
+
+    dev = [0, *range(60, 80)]
+    tables = {"en.csv": table("e" * 60, range(60)), "de.csv": table("d" * 60, range(60))}
+    write(tmp_path, {**tables, "e.csv": table("e" * 21, dev), "d.csv": table("o" * 21, dev)})
+    options = ["--group-by", "row", "--cross-lingual", "--scale", 0, 4, "--overlap", "keep"]
+    assert cli("new", "t", *tables, "--dev", "e.csv", "d.csv", *options).status == 0
+    assert len(listed(tmp_path / "t", "en-de", "dev")) == 40

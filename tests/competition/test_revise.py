@@ -284,3 +284,22 @@ def test_after_a_full_disk_the_gold_stands_and_bundle_finishes(cli, tmp_path, mo
     assert cli(*outcome.err.partition("then run: lexscore ")[2].split()).status == 0
     uploaded = unzipped(read(tmp_path / "t/dist")["t-subtask1-test-live.zip"])["en.test.gold.txt"].decode()
     assert all(float(value) == int(word[1:]) / 8 for word, _, value in map(str.split, uploaded.splitlines()))
+
+
+def test_a_rater_who_lost_zeros_is_the_same_and_a_new_one_is_named(cli, tmp_path):
+    long = [f"{a},{b},00{n + 1},{value}" for (a, b), values in ROWS.items() for n, value in enumerate(values)]
+    header = "word1,word2,rater,rating"
+    write(tmp_path, {"en.csv": lines([header, *long]), "fix.csv": lines([header, "a0,b0,1,4", "a1,b1,7,5"])})
+    cli("new", "t", "en.csv")
+    assert "en: new raters: 7." in cli("revise", "t", "en=fix.csv", "--absent", "keep").out
+    assert scored(tmp_path / "t", "en")["a0", "b0"] == 2.5
+
+
+def test_released_zips_go_only_with_their_gold(cli, tmp_path):
+    dev = {(a + "d", b): ratings for (a, b), ratings in ROWS.items()}
+    write(tmp_path, {"en.csv": table(), "dev.csv": table(dev), "fix.csv": "a0,b0,2.5\n"})
+    cli("new", "t", "en.csv", "--dev", "dev.csv")
+    end_evaluation(tmp_path / "t")
+    cli("bundle", "t", "--reveal", "--reveal-dev")
+    assert "t-released.zip held the earlier gold" in cli("revise", "t", "en=fix.csv", "--absent", "keep").out
+    assert [path.name for path in (tmp_path / "t/dist").glob("*released.zip")] == ["t-dev-released.zip"]

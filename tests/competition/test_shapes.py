@@ -214,3 +214,14 @@ def test_every_row_of_a_large_ranking_is_on_a_page(new, program, tmp_path):
     log, overview = compiled(program("pdflatex"), folder), (folder / "overview.tex").read_text()
     assert not any(fault in log for fault in ("Overfull", "too large", "multiply"))
     assert ("en MAE" in overview, "fr R$^2$" in overview, overview.count("run79 ")) == (True, True, 3)
+
+
+def test_the_rerun_of_a_failed_upload_keeps_its_place(new, tmp_path):
+    new()
+    run = zipped({**answer("en"), **answer("de"), **answer("fr")})
+    uploads = {1: ("a", "Failed"), 2: ("b", "Finished"), 3: ("c", "Finished"), 9: ("a", "Finished")}
+    bulk = {f"{n}_ann_PhaseId1_2030-01-05_00-00_{name}.zip": run for n, (name, _) in uploads.items()}
+    rows = [f"{n},x.zip,ann,2030-01-05T0{n}:00:00Z,{status},Evaluation" for n, (_, status) in uploads.items()]
+    write(tmp_path, {"bulk.zip": zipped(bulk), "all.csv": lines([HEADER, *rows])})
+    result = lexscore.rank("bulk.zip", "t", submissions="all.csv", deadline="none")
+    assert {standing.run for standing in result.rankings["en"].standings} == {"ann #2", "ann #3"}

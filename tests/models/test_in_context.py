@@ -233,7 +233,14 @@ def test_judgments_of_other_uses_and_several_benchmarks_in_a_folder_are_refused(
 @pytest.mark.parametrize("options", [{}, {"columns": [1, 2, 4]}])
 def test_identifiers_are_never_taken_for_words(case, tmp_path, options):
     case("judgment-ids-as-words")
-    write(tmp_path, {"ids.csv": lines(["identifier_1,identifier_2,comment,score", *(f"a{n},b{n},x,{n}" for n in range(9))])})
+    write(
+        tmp_path,
+        {
+            "ids.csv": lines(
+                ["identifier_1,identifier_2,comment,score", *(f"a{n},b{n},x,{n}" for n in range(9))]
+            )
+        },
+    )
     for table in ("judgments.csv", "ids.csv"):
         with pytest.raises(lexscore.LexscoreError, match="holds IDs and no text"):
             lexscore.compare(lambda terms: list(map(vector, terms)), table, **options)

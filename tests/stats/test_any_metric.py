@@ -330,3 +330,41 @@ def test_a_slow_metric_costs_a_run_only_its_intervals(new, evaluate, tmp_path, m
 )
 def test_new_refuses_a_function_that_is_no_metric(new, code, message):
     assert message in new("--metric", "own.py:f", code=code).err
+
+
+@pytest.mark.parametrize(
+    "parameters", ["predictions, references", "a, gold", "gold, system, *, ratings=None"]
+)
+def test_a_function_that_would_get_other_arguments_than_it_names(cli, tmp_path, parameters):
+    write(tmp_path, {**answers(GOLD), "m.py": f"def fit({parameters}):\n    return 1\n"})
+    assert "expected fit(gold, system)" in cli("new", "t", "en=en.output.txt", "--metric", "m.py:fit").err
+
+
+def test_a_rater_on_whom_the_metric_fails_is_left_out_of_the_ceiling(cli, tmp_path):
+    long = [f"{word},{rater},{value}" for word, value in zip(WORDS, GOLD) for rater in "ab"]
+    long += [f"{word},c,{value}" for word, value in zip(WORDS[:4], GOLD)]
+    code = "def tenth(gold, system):\n    return float(gold[9] == system[9])\n"
+    write(tmp_path, {"en.csv": lines(["word,rater,rating", *long]), "m.py": code})
+    cli("new", "t", "en.csv", "--metric", "m.py:tenth")
+    write(tmp_path / "runs/a", answers(GOLD))
+    assert lexscore.rank("runs", "t").rankings["en"].ceiling["score"] == 1
+
+
+def test_each_own_metric_has_its_own_direction(cli, tmp_path):
+    code = "def error(gold, system):\n    return 1\n\n\ndef hits(gold, system):\n    return 1\n"
+    write(tmp_path, {**answers(GOLD), "m.py": code})
+    command = ["new", "t", "en=en.output.txt", "de=en.output.txt", "--group-by", "none"]
+    command += [
+        "--subtask",
+        "A=en",
+        "--subtask",
+        "B=de",
+        "--metric",
+        "A=m.py:error",
+        "--metric",
+        "B=m.py:hits",
+    ]
+    assert "use --lower-in" in cli(*command, "--lower-is-better").err
+    assert cli(*command, "--lower-in", "A").status == 0
+    boards = yaml.safe_load(read(tmp_path)["t/competition.yaml"])["leaderboards"]
+    assert [board["columns"][0]["sorting"] for board in boards] == ["asc", "desc"]

@@ -246,3 +246,82 @@ def test_items_without_an_id_get_one_that_a_correction_finds_again(cli, tmp_path
     assert cli("revise", "t", "fix.csv", "--absent", "keep").status == 0
     [key] = [record["id"] for record in texts_of(tmp_path / "t") if record["text"] == "text b"]
     assert scored(tmp_path / "t", "en")[key,] == 4
+
+
+RATED = [1, 3, 5, 5, 2, 4, 1, 2, 2, 4, 3, 2]
+
+
+def table(header, form):
+    return lines([header, *(form.format(n=n, r=r, bit=n % 2, odd=int(n < 2)) for n, r in enumerate(RATED))])
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        (table("w1\tw2\tfreq\tscore", "{n}\ta{n}\tb{n}\t9{n}\t{r}"), "one cell more than this header"),
+        (table("word1,word2,0", "a{n},b{n},{r}"), "may be a header or ratings"),
+        (table("item,11,12", "a{n},{r},{r}"), "may be a header or ratings"),
+        (table("w1,w2,similarity,label", "a{n},b{n},0.{r},True"), "is the gold, and not label"),
+        (table("w1,w2,ratings,score", 'a{n},b{n},"[1, {r}]",0.{r}'), "is the gold, and not ratings"),
+        (table("w1,w2,relation,judgments", "a{n},b{n},k{bit},{r}"), "is the gold, and not relation"),
+        (table("w1,w2,a1,a2,a3,gold", "a{n},b{n},0,0,{odd},0") + "c,d,1,1,1,1\n", "gold may hold"),
+        (table("w1;w2;ratings", 'a{n};b{n};"[{r},5; 4,0]"'), 'found "[1,5; 4,0]"'),
+        (table("word,score", "a{n},{r}") + "mean,2.83\nstd,1.4\n", "sums up the rows"),
+        (table("word,score", "a{n},{r}") + "Grand Total,34\n", "sums up the rows"),
+        (table("w1,w2,score,Reject", "a{n},b{n},{r},") + "c,d,1,spam\n", "in the column Reject"),
+        (table("w1,w2,score,status", "a{n},b{n},{r},ok") + "c,d,1,Rejected: fast\n", "in the column status"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_not_taken(cli, tmp_path, content, phrase):
+    write(tmp_path, {"en.csv": content})
+    outcome = cli("new", "t", "en.csv")
+    assert (outcome.status, phrase in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("0,1,2", "a{n},b{n},{r}"),
+        table("w1,w2,ratings", 'a{n},b{n},"[np.int64({r}), np.float64({r}.0)]"'),
+    ],
+)
+def test_what_pandas_and_numpy_add_is_no_rating(ratings, content):
+    assert ratings(content).gold.tolist() == RATED
+
+
+def test_row_numbers_are_not_taken_for_ids(cli, tmp_path):
+    write(tmp_path, {"en.csv": table("id,text,score", "{n},a{n},{r}")})
+    cli("new", "t", "en.csv", *ITEMS)
+    gold = scored(tmp_path / "t", "en")
+    write(
+        tmp_path,
+        {
+            "a.csv": lines(
+                [",x", *(f"{n},{gold[item]}" for n, item in enumerate(listed(tmp_path / "t", "en")))]
+            )
+        },
+    )
+    assert "counts the rows" in cli("score", "a.csv", "--ref", "t").err
+
+
+def test_two_ids_in_either_order_are_a_question(cli, tmp_path):
+    both = table("u,v,s,t,annotator,judgment", "a{n},b{n},x{n},y{n},ann,{r}\nb{n},a{n},y{n},x{n},bo,2")
+    write(tmp_path, {"en.csv": both})
+    same, _ = commands(cli("new", "t", "en.csv", "--id", "u", "v", "--context", "s", "t"))
+    assert cli(*same).status == 0
+    assert scored(tmp_path / "t", "en") == {(f"a{n}", f"b{n}"): (2 + r) / 2 for n, r in enumerate(RATED)}
+
+
+def test_a_group_with_a_decimal_comma_meets_its_twin(cli, tmp_path):
+    files = {
+        "en.csv": table("w1,w2,g,score", "a{n},b{n},{n},{r}"),
+        "de.csv": table("w1;w2;g;score", "c{n};d{n};{n},0;{r}"),
+    }
+    write(tmp_path, files)
+    assert cli("new", "t", *files, "--group-by", "g").status == 0
+    assert "groups:\n  test: 12\n" in read(tmp_path)["t/reference_data/task.yaml"].decode()
+
+
+def test_an_item_without_text_is_named(cli, tmp_path):
+    write(tmp_path, {"en.csv": table("id,text,score", "s{n},a{n},{r}") + "s99,,2\n"})
+    assert 'no text for "s99"' in cli("new", "t", "en.csv", *ITEMS).err

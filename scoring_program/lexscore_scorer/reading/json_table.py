@@ -81,10 +81,10 @@ def _records(name: str, whole: Any) -> list[Any]:
             for row in whole
         ]
     if isinstance(whole.get("data"), list) and "schema" in whole:  # pandas' orient="table".
-        return [
-            {k: v for k, v in row.items() if k != "index"} if isinstance(row, dict) else row
-            for row in whole["data"]
-        ]
+        for row in whole["data"]:
+            if isinstance(row, dict) and isinstance(row.get("index"), _Number):
+                del row["index"]  # It only counts the rows.
+        return list(whole["data"])
     if isinstance(whole.get("data"), list) and isinstance(whole.get("columns"), list):  # orient="split".
         return _with_keys(name, _split_records(name, whole))
     if _is_by_column(whole):

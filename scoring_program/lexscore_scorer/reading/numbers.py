@@ -19,7 +19,8 @@ FAILED_VALUE = re.compile(
     NO_VALUE.pattern + r"|[\w.]*[(\[]+[+-]?([\d.]+(e[+-]?\d+)?|nan|inf)[,)\]].*|[\d\W_e]*"
 )
 COMMA_NUMBER = re.compile(r'(?<![^\s;:|])"?[+\u2212-]?\d*,\d+(?:[eE][+-]?\d+)?"?(?![^\s;:|])')
-LIST = re.compile(r"""[\[(](?:[-+\d.,;\s'"]|nan|None|null)*[\])]""", re.I)
+NUMPY_TYPE = r"np\.[a-z]+\d+"  # NumPy 2 prints 5 in a list as np.int64(5).
+LIST = re.compile(rf"""[\[(](?:[-+\d.,;\s'"]|nan|None|null|{NUMPY_TYPE}\([^()]*\))*[\])]""", re.I)
 LABELS = {"t": "1", "true": "1", "f": "0", "false": "0"}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d?\d?,\d{3}")
 _SIGNS = str.maketrans("\u2212\uff0d\u066b\uff0e,_", "--...?")  # float() would take 1_0 for 10.

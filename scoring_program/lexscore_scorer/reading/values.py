@@ -96,6 +96,8 @@ def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
     ids = [column for wanted in form.id_columns for column in names if names[column] == wanted.casefold()]
     if not ids and form.key_width == 1:
         ids = [column for column in names if IDENTIFIER.fullmatch(names[column])]
+    if not ids and names.get(0) == "":
+        _refuse_row_numbers(sheet, form)
     others = [column for column in names if column not in ids]
     if len(ids) != form.key_width or not others:
         return sheet
@@ -119,6 +121,17 @@ def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
 
     rows = [(number, reordered(cells)) for number, cells in sheet.rows]
     return Sheet(sheet.name, [*sheet.heading[:-1], (line, reordered(titles))], rows, len(order))
+
+
+def _refuse_row_numbers(sheet: Sheet, form: LineFormat) -> None:
+    """pandas and R count the rows in a first column without a name. A task's IDs may be the same numbers."""
+    firsts = [tuple(cells[:1]) for _, cells in sheet.rows if cells]
+    are_counted = any(firsts == [(str(n + start),) for n in range(len(firsts))] for start in (0, 1))
+    if are_counted and form.items and firsts != list(form.items):
+        remedy = "Write each item's ID beside its answer, in a column named id."
+        refuse(
+            sheet.name, "the first column has no name and counts the rows, so it may not be the IDs", remedy
+        )
 
 
 def _starts_with_an_index(rows: list[Row], names: list[str]) -> bool:

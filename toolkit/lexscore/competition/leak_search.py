@@ -14,13 +14,14 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from itertools import chain
-from typing import IO, Any, Iterable, Iterator, Mapping, NamedTuple, Sequence
+from typing import IO, Any, Collection, Iterable, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
 from lexscore.competition.leaks import (
     ENOUGH_ITEMS,
     ITEMS_TRIED,
+    ODDS,
     any_predicts,
     follows_gold,
     mark_clue,
@@ -45,10 +46,14 @@ from lexscore_scorer.reading.sheet import MAX_COLUMNS, MAX_LINE_LENGTH, normalis
 _DEEPEST = 4  # Archives within archives.
 _PIECE = 1 << 20  # Characters. A longer line is searched in pieces.
 _ROWS_AT_ONCE = 50_000
+_SPARSEST = 10  # A file with more rows than that for each item is no list of them.
 _ROWS_KEPT = 200  # For each item.
 _SHORTEST_RUN, _RUN_OF_NUMBERS, _RUN_OF_LABELS = 8, 20, 40  # Copies that long do not arise by chance.
 _TOKEN = re.compile(r"""[^\s,;:|="'<>{}\[\]()*`]*[^\s,;:|="'<>{}\[\]()*`.!?]""")
-_TAG, _END_OF_ROW = re.compile(r"<[^<>]*>"), re.compile(r"\}|</tr>")
+_MARKUP = re.compile(r"</?[a-z][\w:-]*|<!--|-->|\\[nt]", re.I)  # Attributes and comments stay.
+_END_OF_ROW = re.compile(r"\}|</tr>|/>|\\n")
+_LONGEST_RECORD = 60  # Lines.
+_BY_ID, _BY_TEXT = -1, -2  # How a row names its item. Any other number is the place of a numeric ID.
 _DIGIT = re.compile(r"\d")
 _OTHER_TABLES = re.compile(
     r"(?i).*\.(xls[bm]?|ods|numbers|parquet|feather|arrow|npy|pkl|pickle|sqlite3?|db|h5|rds|rdata|sav|dta|mat|zst|lz4)"
@@ -60,8 +65,18 @@ class Mention(NamedTuple):
     """A row that names an item."""
 
     line: int
+    row: int  # A line may hold several.
     values: list[float]
     words: list[str]  # Those that are not the item's.
+
+
+class Key(NamedTuple):
+    """The tokens by which a row may name an item."""
+
+    secret: Secret
+    naming: int
+    item: int
+    tokens: list[str]
 
 
 class Secret:
@@ -80,9 +95,21 @@ class Secret:
             if not follows_gold(np.arange(len(by_id)), by_id):  # Or any rising numbers would be blamed.
                 self.orders.append(by_id)
 
-    def keys(self) -> Iterator[tuple[int, list[str]]]:
-        for names in [self.items.ids, self.items.texts()] if self.unit == "item" else [self.items.ids]:
-            yield from enumerate(_tokens("\t".join(name)) for name in names)
+    def keys(self) -> Iterator[Key]:
+        namings = {_BY_ID: self.items.ids}
+        if self.unit == "item":
+            namings[_BY_TEXT] = self.items.texts()
+        for naming, names in namings.items():
+            yield from (Key(self, naming, item, _tokens("\t".join(name))) for item, name in enumerate(names))
+
+    def learn_order(self, mentions: Mapping[int, list[Mention]]) -> None:
+        """Beside a file of the items, another may hold their gold line by line."""
+        rows = np.array([of_item[0].row for of_item in mentions.values()])
+        if 2 * len(rows) > len(self.items) and np.ptp(rows) < _SPARSEST * len(rows):
+            order = np.full(np.ptp(rows) + 1, np.nan)
+            order[rows - rows.min()] = self.gold.values[list(mentions)]
+            if not any(known.tobytes() == order.tobytes() for known in self.orders):
+                self.orders.append(order)
 
     def beside_its_items(self, mentions: Mapping[int, list[Mention]]) -> str:
         """Where the rows give the gold away, if they do."""
@@ -109,19 +136,25 @@ class Secret:
 
     def is_in_run(self, series: Array) -> bool:
         """All of it, rounded or rescaled, or a copy of a stretch."""
-        length = min(len(self.items), _RUN_OF_LABELS if self.are_labels else _RUN_OF_NUMBERS)
+        length = min(len(self.items), _RUN_OF_NUMBERS)
+        if self.are_labels:
+            # Where one label prevails, two stretches are alike by chance far more often.
+            shares = np.unique(self.gold.values, return_counts=True)[1] / len(self.items)
+            needed = math.log(ODDS * len(self.items) * (len(series) + 1)) / -math.log(shares @ shares)
+            length = min(len(self.items), max(_RUN_OF_LABELS, math.ceil(needed)))
         if length < _SHORTEST_RUN or len(series) < length or not np.ptp(series):
             return False
         for gold in self.orders:
             if len(gold) <= len(series):
                 start, is_scored = _best_start(series, gold), np.isfinite(gold)
-                if predicts(
-                    series[start : start + len(gold)][is_scored], gold[is_scored], len(series) - len(gold) + 1
-                ):
+                stretch, tries = series[start : start + len(gold)], len(series) - len(gold) + 1
+                if predicts(stretch[is_scored], gold[is_scored], tries):
                     return True
-            changes = np.convolve(np.diff(gold) != 0, np.ones(length - 1), "valid")
-            if np.isin(_hashes(gold, length)[4 * changes >= length], _hashes(series, length)).any():
-                return True
+            if len(gold) >= length:
+                changes = np.convolve(np.diff(gold) != 0, np.ones(length - 1), "valid")
+                varied = _hashes(gold, length)[changes >= min(length, _RUN_OF_LABELS) / 4]
+                if np.isin(varied, _hashes(series, length)).any():
+                    return True
         return False
 
 
@@ -133,24 +166,28 @@ class LeakSearch:
         for reference in references:  # The lists themselves are tested by `telling_items`.
             self.clean.update(list_files(reference).values(), text_files(reference.public).values())
         self.unsearched: list[str] = []
-        keys = [(secret, item, key) for secret in self.secrets for item, key in secret.keys() if key]  # noqa: SIM118
-        uses = Counter(token for _, _, key in keys for token in key)
-        self.by_rarest_token: dict[str, list[tuple[Secret, int, list[str]]]] = {}
-        for entry in keys:
-            self.by_rarest_token.setdefault(min(entry[2], key=uses.__getitem__), []).append(entry)
-        self.longest_key = max((len(" ".join(key)) for _, _, key in keys), default=0)
+        keys = [key for secret in self.secrets for key in secret.keys() if key.tokens]  # noqa: SIM118
+        uses = Counter(token for key in keys for token in key.tokens)
+        self.by_rarest_token: dict[str, list[Key]] = {}
+        for key in keys:
+            self.by_rarest_token.setdefault(min(key.tokens, key=uses.__getitem__), []).append(key)
+        self.longest_key = max((len(" ".join(key.tokens)) for key in keys), default=0)
 
-    def find(self, files: Mapping[str, bytes]) -> Iterator[str]:
-        for name, data in files.items():
-            if data not in self.clean and self.secrets:
-                found = list(self._in_file(name, io.BytesIO(data), 0))
-                if not found:
-                    self.clean.add(data)
-                yield from found
+    def find(self, files: Collection[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[str]]:
+        """The leaks in each file. All are searched again if one showed a new order of the items."""
+        leaks: dict[tuple[str, bytes], list[str]] = {file: [] for file in files}
+        orders = 0
+        while orders < sum(len(secret.orders) for secret in self.secrets) and not any(leaks.values()):
+            orders, self.unsearched = sum(len(secret.orders) for secret in self.secrets), []
+            for name, data in leaks:
+                if data not in self.clean:
+                    leaks[name, data] += dict.fromkeys(self._in_file(name, io.BytesIO(data), 0))
+        return leaks
 
     def _in_file(self, name: str, stream: IO[bytes], depth: int) -> Iterator[str]:
         try:
             start = stream.read(1 << 13)
+            encoding = json.detect_encoding(start)
             stream.seek(0)
             if depth > _DEEPEST or other_archive(start) in ("rar", "7z") or _OTHER_TABLES.fullmatch(name):
                 refuse(name, "", "lexscore does not read this kind of table or archive.")
@@ -160,23 +197,19 @@ class LeakSearch:
                         yield from self._in_table(inner, member)
                     else:
                         yield from self._in_file(inner, member, depth + 1)
-            elif json.detect_encoding(start).startswith("utf-8") and (
+            elif encoding.startswith("utf-8") and (
                 b"\0" in start or start.startswith((b"%PDF", b"\xff\xd8"))
             ):
                 self.unsearched.append(name)
             else:
-                yield from self._in_text(name, stream, json.detect_encoding(start))
-        except (
-            Exception
-        ) as error:  # Each library has its own ways to fail, and a file that fails is not clean.
-            why = (
-                " ".join(error.problems).partition(": ")[2]
-                if isinstance(error, LexscoreError)
-                else "It is damaged or encrypted."
-            )
+                yield from self._in_text(name, stream, encoding)
+        # Each library has its own ways to fail, and a file that fails is not clean.
+        except Exception as error:
+            why = "It is damaged or encrypted"
+            if isinstance(error, LexscoreError):
+                why = " ".join(error.problems).partition(": ")[2].rstrip(".")
             yield (
-                f"{name} cannot be opened, so it may hold gold ({why.rstrip('.')}). Give it as text, "
-                "or host it elsewhere"
+                f"{name} cannot be opened, so it may hold gold ({why}). Give it as text, or host it elsewhere"
             )
 
     def _in_text(self, name: str, stream: IO[bytes], encoding: str) -> Iterator[str]:
@@ -188,23 +221,17 @@ class LeakSearch:
                 rows = [*sheet.heading, *sheet.rows] if sheet.width > 1 else []
         if rows:
             yield from self._in_table(name, rows)
-            return
-        stream.seek(0)
-        lines = iter(partial(io.TextIOWrapper(stream, encoding, "replace").readline, _PIECE), "")
-        yield from self._in_rows(
-            name, ((n, row) for n, line in enumerate(lines, 1) for row in _END_OF_ROW.split(line))
-        )
+        text = io.TextIOWrapper(stream, encoding, "replace")
+        if len(rows) < ENOUGH_ITEMS:
+            yield from self._in_rows(name, _split_at_ends(_lines(text)))
+        if re.search(rb"\n[ \t]+\S|</td>", data):
+            yield from self._in_rows(name, _split_at_ends(_records(_lines(text))))
 
     def _in_table(self, name: str, rows: Sequence[Row]) -> Iterator[str]:
         found = list(self._in_rows(name, ((line, "\t".join(cells)) for line, cells in rows)))
-        if (
-            not found
-            and min(len(cells) for _, cells in rows if cells) >= ENOUGH_ITEMS
-            and len(rows) <= ITEMS_TRIED
-        ):
-            columns = itertools.zip_longest(
-                *(cells for _, cells in rows), fillvalue=""
-            )  # A survey has an item in each.
+        is_wide = min(len(cells) for _, cells in rows if cells) >= ENOUGH_ITEMS and len(rows) <= ITEMS_TRIED
+        if is_wide and not found:  # A survey has an item in each column.
+            columns = itertools.zip_longest(*(cells for _, cells in rows), fillvalue="")
             found = list(self._in_rows(name, enumerate(map("\t".join, columns), 1)))
         yield from found
 
@@ -213,15 +240,15 @@ class LeakSearch:
         block: list[list[float]] = []
         found: dict[Secret, str] = {}
         longest = max(len(order) for secret in self.secrets for order in secret.orders)
-        for line, text in rows:
+        for row, (line, text) in enumerate(rows):
             # Running text without a digit holds no clue, and a corpus is mostly that.
             if len(text) > self.longest_key + 40 and not _DIGIT.search(text):
                 continue
             tokens = _tokens(text)
-            for secret, place, item, key in self._named(tokens):
-                earlier = mentions.setdefault((secret, place), {}).setdefault(item, [])
+            for key in self._named(tokens):
+                earlier = mentions.setdefault((key.secret, key.naming), {}).setdefault(key.item, [])
                 if len(earlier) < _ROWS_KEPT:
-                    earlier.append(Mention(line, *_values_and_words(tokens, key)))
+                    earlier.append(Mention(line, row, *_values_and_words(tokens, key.tokens)))
             block.append(_values_and_words(tokens, [])[0])
             if len(block) >= _ROWS_AT_ONCE + longest:
                 found.update(self._runs(block))
@@ -229,27 +256,25 @@ class LeakSearch:
         found.update(self._runs(block))
         for (secret, _), named in mentions.items():
             found[secret] = secret.beside_its_items(named) or found.get(secret, "")
+            secret.learn_order(named)
         yield from (f"{name} holds the secret {secret.name}, {how}" for secret, how in found.items() if how)
 
-    def _named(self, tokens: list[str]) -> Iterator[tuple[Secret, int, int, list[str]]]:
-        """The items whose tokens are all in the row, unless another's cover more of it.
-
-        An ID that is a number may be any of the row's numbers, so each of the first places is tried by
-        itself.
-        """
+    def _named(self, tokens: list[str]) -> Iterator[Key]:
+        """The keys whose tokens are all in the row, unless another's cover more of it."""
         held = set(tokens)
         candidates = (
-            entry for token in held & self.by_rarest_token.keys() for entry in self.by_rarest_token[token]
+            key for token in held & self.by_rarest_token.keys() for key in self.by_rarest_token[token]
         )
-        named = [(secret, item, key) for secret, item, key in candidates if held.issuperset(key)]
-        for secret, item, key in named:
-            if all(map(is_number, key)):
-                yield from ((secret, n, item, key) for n in range(3) if tokens[n : n + len(key)] == key)
+        named = [key for key in candidates if held.issuperset(key.tokens)]
+        for key in named:
+            if all(map(is_number, key.tokens)):
+                # Any of the row's numbers may be the ID, so each of the first places is tried by itself.
+                places = (n for n in range(3) if tokens[n : n + len(key.tokens)] == key.tokens)
+                yield from (key._replace(naming=place) for place in places)
             elif not any(
-                other is secret and len(longer) > len(key) and set(key) < set(longer)
-                for other, _, longer in named
+                other.secret is key.secret and set(key.tokens) < set(other.tokens) for other in named
             ):
-                yield secret, -1, item, key
+                yield key
 
     def _runs(self, block: Sequence[list[float]]) -> dict[Secret, str]:
         """In each column, counted from the right, and in all numbers one after the other."""
@@ -257,9 +282,8 @@ class LeakSearch:
             *(values[: -MAX_COLUMNS - 1 : -1] for values in block if values), fillvalue=np.nan
         )
         runs = [column[np.isfinite(column)] for column in map(np.array, columns)]
-        if len(runs) > 1 and (
-            len(block) <= ITEMS_TRIED or sum(map(len, block)) <= _PIECE
-        ):  # Not in a matrix.
+        is_matrix = len(block) > ITEMS_TRIED and sum(map(len, block)) > _PIECE
+        if len(runs) > 1 and not is_matrix:
             runs.append(np.array(list(chain(*block))))
         return {secret: "in its order" for secret in self.secrets if any(map(secret.is_in_run, runs))}
 
@@ -291,9 +315,33 @@ def _members(name: str, stream: IO[bytes], kind: str) -> Iterator[tuple[str, Any
                 yield from ((f"{name}/{member.filename}", archive.open(member)) for member in members)
 
 
+def _lines(text: IO[str]) -> Iterator[tuple[int, str]]:
+    text.seek(0)
+    return enumerate(iter(partial(text.readline, _PIECE), ""), 1)
+
+
+def _split_at_ends(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    return ((number, row) for number, line in lines for row in _END_OF_ROW.split(line) if row.strip())
+
+
+def _records(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """As YAML, XML and HTML spread one over lines: it starts at <tr>, or where the next line is indented."""
+    start, record, indent = 1, [""], 0
+    for number, line in lines:
+        before, indent = indent, len(line) - len(line.lstrip())
+        if "<tr" in line or len(record) > _LONGEST_RECORD:
+            yield start, " ".join(record)
+            start, record = number, []
+        elif indent > before:
+            yield start, " ".join(record[:-1])
+            start, record = number - 1, record[-1:]
+        record.append(line.replace("\\n", " "))
+    yield start, " ".join(record)
+
+
 def _tokens(text: str) -> list[str]:
-    if "<" in text:
-        text = _TAG.sub(" ", text)
+    if "<" in text or "\\" in text:
+        text = _MARKUP.sub(" ", text)
     if "," in text:
         text = COMMA_NUMBER.sub(lambda number: number[0].replace(",", "."), text)
     return _TOKEN.findall(normalised(text).casefold())
@@ -314,7 +362,7 @@ def _values_and_words(tokens: list[str], key: list[str]) -> tuple[list[float], l
 def _clues_in(by_item: Sequence[list[Mention]]) -> list[Array]:
     """The rows' order, their numbers and their outer words. An item with several rows gets their mean."""
     rows, item_of = list(chain(*by_item)), np.repeat(np.arange(len(by_item)), list(map(len, by_item)))
-    clues = [np.array([row.line for row in rows], float), *number_clues([row.values for row in rows])]
+    clues = [np.array([mention.row for mention in rows], float), *number_clues([row.values for row in rows])]
     clues += [mark_clue(tuple(row.words[place:][:1]) for row in rows) for place in (0, 1, -2, -1)]
     return [
         ratio(np.bincount(item_of, np.nan_to_num(clue)), np.bincount(item_of, np.isfinite(clue)))
@@ -327,10 +375,10 @@ def _holds_ratings(held: Sequence[Counter[float]], gold: Gold) -> bool:
     if gold.ratings is None or len(held) < ENOUGH_ITEMS:
         return False
     ratings = [Counter(row[np.isfinite(row)].tolist()) for row in gold.ratings]
-    own, other = (
+    theirs, others = (
         np.mean([bool(r) and not r - h for r, h in zip(order, held)]) for order in (ratings, ratings[::-1])
     )
-    return bool(own >= 0.9 and other <= 0.6)
+    return bool(theirs >= 0.9 and others <= 0.6)
 
 
 def _best_start(series: Array, gold: Array) -> int:

@@ -29,7 +29,7 @@ TELLING_VARIANCE = 0.8  # The share that a mark explains. On real tasks it is at
 MOST_MARKS = 10  # With more, nobody could tell without the gold which mark goes with which value.
 ENOUGH_ITEMS = 10  # Fewer are in order by chance too often.
 ITEMS_TRIED = 1000  # That many settle it.
-_ODDS = 1000  # Against chance, over all the clues that are tried.
+ODDS = 1000  # Against chance, over all the clues that are tried.
 _MOST_COLUMNS, _MOST_SKIPPED = 300, 12
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:[.,]\d+(?!,))?(?![\w])")
 
@@ -53,7 +53,7 @@ def predicts(clue: Array, gold: Array, tries: int = 1) -> bool:
     fit = -(len(gold) - 2) / 2 * math.log(max(1 - explained, 1e-12))
     ties = np.unique(gold, return_counts=True)[1].tolist()
     arrangements = math.lgamma(len(gold) + 1) - sum(math.lgamma(count + 1) for count in ties)
-    return min(fit, arrangements) > math.log(_ODDS * tries)
+    return min(fit, arrangements) > math.log(ODDS * tries)
 
 
 def any_predicts(clues: Sequence[Array], gold: Array) -> bool:
@@ -140,6 +140,8 @@ def _ids_predict(items: Items, gold: Gold) -> bool:
     clues = [
         mark_clue(map(part, ids)) for part in (itemgetter(0), itemgetter(-1), partial(re.sub, r"\d+", ""))
     ]
+    words = [re.findall(r"[^\W\d_]+", name) for name in ids]
+    clues += [mark_clue(tuple(parts[place:][:1]) for parts in words) for place in range(-4, 4)]
     clues += number_clues([numbers(re.findall(r"\d+(?:\.\d+)?", name)).tolist() for name in ids])
     clues += _cycles(np.arange(len(ids)))
     stated = [] if gold.groups is None else [gold.groups.tolist()]

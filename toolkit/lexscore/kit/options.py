@@ -85,12 +85,11 @@ def add_command(commands: Any, run: Callable[..., None]) -> None:
         form = _form(parameter)
         form["help"] = " ".join(meanings[name].partition("In Python,")[0].split()).replace("%", "%%")
         if parameter.kind == parameter.KEYWORD_ONLY:
-            parser.add_argument(
-                f"--{name.strip('_').replace('_', '-')}",
-                dest=name,
-                required=parameter.default is parameter.empty,
-                **form,
-            )
+            word = name.strip("_")  # `from` is taken in Python.
+            if "action" not in form and "choices" not in form:
+                form.setdefault("metavar", word.upper())
+            is_required = parameter.default is parameter.empty
+            parser.add_argument(f"--{word.replace('_', '-')}", dest=name, required=is_required, **form)
         else:
             nargs = form.get("nargs") if parameter.default is parameter.empty else "?"
             parser.add_argument(name, nargs=nargs, metavar=name.upper(), help=form["help"])

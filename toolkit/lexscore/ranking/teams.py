@@ -8,7 +8,7 @@ from typing import Iterator, NamedTuple, Sequence
 
 from lexscore.ranking.uploads import FAILED, NO_RUN, Entry
 from lexscore.tables.grid import open_sheet, padded
-from lexscore_scorer.problems import LexscoreError, Problem, quote, refuse, some
+from lexscore_scorer.problems import LexscoreError, Problem, printable, quote, refuse, some
 from lexscore_scorer.reading.numbers import numbers
 
 COLUMNS = ("account", "team", "status", "run")
@@ -85,5 +85,7 @@ def _read(path: Path) -> tuple[list[TeamRow], list[str]]:
     rows = []
     for (line, _), cells in zip(sheet.rows, padded(path.name, sheet.rows, len(names))):
         account, team, status, run = (dict(zip(names, cells)).get(column, "") for column in COLUMNS)
-        rows.append(TeamRow(line, account, " ".join(team.split()), status.lower(), run.lstrip("#")))
+        rows.append(
+            TeamRow(line, account, printable(" ".join(team.split())), status.lower(), run.lstrip("#"))
+        )
     return rows, others

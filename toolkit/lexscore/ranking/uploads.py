@@ -78,7 +78,11 @@ def gather(
     reminders = _reminders([entry for entry in entries if entry.number is not None])
     if submissions:
         entries, reminders = _as_the_platform_lists_them(submissions, entries, phases)
-    return _with_unique_names(sorted(entries, key=lambda entry: entry.number or 0)), reminders
+    entries.sort(key=lambda entry: entry.number or 0)
+    # A re-run has a new number, but stands where its original does.
+    first = {entry.upload: entry.number for entry in entries[::-1] if entry.upload and entry.status == FAILED}
+    entries.sort(key=lambda entry: first.get(entry.upload, entry.number) or 0)
+    return _with_unique_names(entries), reminders
 
 
 def _as_the_platform_lists_them(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import Callable
 
@@ -12,6 +13,7 @@ from lexscore_scorer.bootstrap import SEED, Estimate, student_t
 from lexscore_scorer.items import Array, Gold
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.metrics import Metric, ranks
+from lexscore_scorer.problems import BadReference
 
 MIN_SHARED = 3  # Any two items correlate perfectly.
 HALVINGS = 100
@@ -67,7 +69,8 @@ def human_ceiling(metric: Metric, gold: Gold) -> dict[str, float]:
         theirs = np.delete(gold.ratings[shared], rater, axis=1) if metric.needs_ratings else None
         peers = Gold(others[shared], shared, ratings=theirs)
         if peers.can_be_scored and (np.ptp(given[shared]) or metric.if_undefined != 0):
-            found.append([other.value(peers, given[shared]) for other in metrics.values()])
+            with suppress(BadReference):  # An own metric may fail on a rater's few items.
+                found.append([other.value(peers, given[shared]) for other in metrics.values()])
     means = dict(zip(metrics, mean(np.array(found)).tolist())) if found else {}
     known = {name: value for name, value in means.items() if np.isfinite(value)}
     return known if "score" in known else {}

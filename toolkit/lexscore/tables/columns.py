@@ -36,7 +36,8 @@ _GOLD_WORD = re.compile(
     r"(sim|related|relat$|judg|rat(ing|e$)|scor|gold|label|mean|av(g|e)|median|human|value|grade|complexity|change|tag$|answer).*"
 )
 _OTHER_WORD = re.compile(
-    r"n|no|num(ber)?|count|time|sec(ond)?s?|ms|rt|duration|sd|std(ev|dev)?|var(iance)?|conf.*|rank|freq.*|len(gth)?"
+    r"n|no|num(ber)?|count|time|sec(ond)?s?|ms|rt|duration|sd|std(ev|dev)?|var(iance)?|conf.*|rank|freq.*"
+    r"|len(gth)?|judge?ments|raters|model|system|baseline|pred.*|cos(ine)?"
 )
 REMARK = re.compile(r"(pos|comments?|notes?)[\W_]?\d?", re.I)
 
@@ -110,20 +111,19 @@ def with_stated_columns(grid: Grid, reading: Reading) -> Reading:
 
 def _ask_unless_plainly_gold(grid: Grid, reading: Reading) -> None:
     """The only column of numbers may be the seconds spent, while the ratings are in one that is not read."""
-    words = [
-        word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", grid.header[reading.ratings[0]])
-    ]
-    if any(map(_GOLD_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words)):
-        return
-    unexplained = [
+    rivals = [
         c for c in _without_a_role(grid, reading) if not (_counts_rows(grid, c) or _holds_tags(grid, c))
     ]
-    if unexplained:
-        doubt = (
-            f"nothing says that {grid.titles(reading.ratings)} is the gold, "
-            f"and not {grid.titles(unexplained)}"
-        )
+    if _is_named_as_gold(grid.header[reading.ratings[0]]):
+        rivals = [column for column in rivals if _is_named_as_gold(grid.header[column])]
+    if rivals:
+        doubt = f"nothing says that {grid.titles(reading.ratings)} is the gold, and not {grid.titles(rivals)}"
         raise columns_question(grid, doubt, gold_form(reading))
+
+
+def _is_named_as_gold(name: str) -> bool:
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    return any(map(_GOLD_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words))
 
 
 def gold_form(reading: Reading) -> list[str]:
@@ -173,7 +173,7 @@ def _numbers_or_else_labels(grid: Grid, columns: list[int]) -> list[int]:
 
 def _with_ratings(grid: Grid, reading: Reading, scores: list[int]) -> Reading:
     """The one series of raters, or else the only column of numbers."""
-    series = [own for own in rater_series(grid.header) if set(own) & set(scores)]
+    series = [raters for raters in rater_series(grid.header) if set(raters) & set(scores)]
     if len(scores) == 1 and not series:
         return reading._replace(ratings=scores)
     form = gold_form(reading)
@@ -190,7 +190,15 @@ def _with_ratings(grid: Grid, reading: Reading, scores: list[int]) -> Reading:
 
 
 def _mean_among(grid: Grid, columns: Sequence[int], ratings: Array) -> int | None:
-    return next((c for c in columns if is_mean(grid, c, row_means(ratings)).mean() > _MOSTLY), None)
+    """Where the raters are unanimous, their majority is their mean too, so those rows prove nothing."""
+    is_disputed = np.fmax.reduce(ratings, axis=1, initial=-np.inf) > np.fmin.reduce(
+        ratings, axis=1, initial=np.inf
+    )
+    for column in columns:
+        agrees = is_mean(grid, column, row_means(ratings))
+        if min(agrees.mean(), agrees[is_disputed].mean() if is_disputed.any() else 1) > _MOSTLY:
+            return column
+    return None
 
 
 def _words(grid: Grid, texts: list[int], ratings: Sequence[int]) -> list[int]:

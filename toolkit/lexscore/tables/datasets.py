@@ -48,6 +48,9 @@ def named(given: Any) -> list[tuple[str, Any]]:
         return [(str(name), value) for name, value in given.items()]
     entries = []
     for entry in listed(given):
+        if isinstance(entry, tuple) and len(entry) == 2:
+            entries += named(dict([entry]))
+            continue
         name, equals, value = entry.partition("=") if isinstance(entry, str) else ("", "", "")
         entries.append((name, value) if equals and not os.path.exists(entry) else ("", entry))  # noqa: PTH110
     return entries

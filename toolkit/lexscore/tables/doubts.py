@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.stats.agreement import against_the_rest
 from lexscore.tables.grid import Grid, spans
-from lexscore.tables.ratings import Ratings, in_first_order
+from lexscore.tables.ratings import Ratings, first_in_either_order
 from lexscore.tables.reading import Reading, rating_values, with_ratings_as_numbers
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import Problem, quote
 
 _ENOUGH_RATINGS, _ENOUGH_LEVELS = 9, 3  # With fewer, any value stands apart.
-_OPPOSED = (
-    -0.3
-)  # A careless rater correlates near 0 with the others, and one who reversed the scale below this.
+# A careless rater correlates near 0 with the others, and one who reversed the scale below this.
+_OPPOSED = -0.3
 _RATERS_SHOWN = 10
 _MOST_STATUSES = 10
 
@@ -26,7 +27,7 @@ def raise_doubts(grid: Grid, ratings: Ratings) -> None:
     _ask_about_rejected_work(grid, reading)
     if not reading.scale:
         _ask_about_codes(grid, ratings)
-    if reading.rater is not None and not (reading.swapped or reading.by_id):
+    if reading.rater is not None and not reading.swapped:
         _ask_about_order(grid, ratings)
     if reading.reverse is None and len(ratings.raters) > 1:
         _ask_about_opposed_raters(grid, ratings)
@@ -35,24 +36,20 @@ def raise_doubts(grid: Grid, ratings: Ratings) -> None:
 def _ask_about_rejected_work(grid: Grid, reading: Reading) -> None:
     """Crowdsourcing platforms export it with the rest, and mark it in a column of few values."""
     explained = {*reading.key, *reading.context, *(column for column, _ in reading.keep)}
-    for column in (column for column in grid.columns if column not in explained):
+    for column in grid.columns:
         statuses = set(grid.cells[column])
-        rejected = (
-            [cell for cell in statuses if cell.casefold() == "rejected"]
-            if len(statuses) <= _MOST_STATUSES
-            else []
-        )
+        if column in explained or len(statuses) > _MOST_STATUSES:
+            continue
+        # MTurk has a column `Reject`, where any text rejects the work.
+        mark = "." if grid.header[column].casefold() == "reject" else r"(?i)rejected\b"
+        rejected = sorted(status for status in statuses if re.match(mark, status))
         if rejected:
             name, line = grid.option_name(column), grid.lines[list(grid.cells[column]).index(rejected[0])]
-            choices = [
-                Choice("those rows are to be left out", ["--drop", f"{name}={rejected[0]}"]),
-                Choice(
-                    "they count",
-                    [word for status in sorted(statuses) for word in ("--keep", f"{name}={status}")],
-                ),
-            ]
+            drop = [word for status in rejected for word in ("--drop", f"{name}={status}")]
+            keep = [word for status in sorted(statuses) for word in ("--keep", f"{name}={status}")]
+            found = Problem(grid.name, f"in the column {grid.title(column)}", line, quote(rejected[0]))
             raise Question(
-                [Problem(grid.name, f"in the column {grid.title(column)}", line, quote(rejected[0]))], choices
+                [found], [Choice("those rows are to be left out", drop), Choice("they count", keep)]
             )
 
 
@@ -63,9 +60,12 @@ def _ask_about_codes(grid: Grid, ratings: Ratings) -> None:
     known = values[np.isfinite(values)]
     levels = np.unique(known)
     ends = [(levels[:n], levels[n:]) for n in (2, 1)] + [(levels[-n:], levels[:-n]) for n in (2, 1)]
-    for odd, rest in ends if len(known) >= _ENOUGH_RATINGS else []:
-        if len(rest) >= _ENOUGH_LEVELS and _stands_apart(
-            odd, rest, are_raw=reading.in_lists or len(ratings.raters) > 1
+    are_raw = reading.in_lists or len(ratings.raters) > 1
+    for odd, rest in ends:
+        if (
+            len(known) >= _ENOUGH_RATINGS
+            and len(rest) >= _ENOUGH_LEVELS
+            and _stands_apart(odd, rest, are_raw)
         ):
             codes = [f"{code:g}" for code in odd]
             line = grid.lines[np.flatnonzero(np.isin(values, odd).any(axis=1))[0]]
@@ -89,14 +89,11 @@ def _stands_apart(odd: Array, rest: Array, are_raw: bool) -> bool:
 
 def _ask_about_order(grid: Grid, ratings: Ratings) -> None:
     """Surveys often show a pair both ways round, but in some tasks the order matters."""
-    for item, first, row in zip(ratings.items, in_first_order(ratings.items.ids), ratings.gold.places):
-        if item != first:
-            found = Problem(
-                grid.name,
-                "which is also rated in the other order",
-                grid.lines[np.searchsorted(grid.places, row)],
-                quote(*item),
-            )
+    items = ratings.items
+    for item, first, place in zip(items, first_in_either_order(items.ids), ratings.gold.places):
+        if item != items[first]:
+            line = grid.lines[np.searchsorted(grid.places, place)]
+            found = Problem(grid.name, "which is also rated in the other order", line, quote(*item))
             choices = [
                 Choice("both orders are one item", ["--swapped", "same"]),
                 Choice("each order is an item of its own", ["--swapped", "different"]),

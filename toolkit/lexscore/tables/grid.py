@@ -16,6 +16,7 @@ from lexscore_scorer.reading.archive import File, read_file
 from lexscore_scorer.reading.cells import QUOTINGS, SEPARATORS, UNSTATED, Dialect, Row
 from lexscore_scorer.reading.numbers import LABELS, LIST, as_digit, is_number, numbers
 from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, Sheet, read_sheet, tidied, with_heading
+from lexscore_scorer.reading.values import PANDAS_NAMES
 
 MISSING = re.compile(r"|#?n/?a|nan|none|null|[-–—?.]+", re.I)
 TRANSPOSE = (
@@ -25,10 +26,12 @@ TRANSPOSE = (
 _SURVEY_EXPORT = re.compile(r'^\{"ImportId":|^Start Date$')  # Its second and third row of column names.
 # A header that holds numbers: `word, 1, 2, 3`, `word, 1900, 1950`, or `word 1, word 2, 104, 17`.
 _HEADER_WITH_NUMBERS = (
-    r"(?!.*\d[.,]\d)(\w*\|)?"
+    rf"{PANDAS_NAMES}|(?!.*\d[.,]\d)(\w*\|)?"
     r"((word|term|lemma|target)\|(1\|2|\d{4}\|\d{4})"
     r"|(?P<stem>[^|\d]+)[1a]\|(?P=stem)[2b](\|[^|]*)*?\|(?P<first>\d+)\|(?!(?P=first)\b)\d+)(\|.*)?"
 )
+
+_COLUMN_NAME = re.compile(r"(word|term|lemma|item|pair)[\W_]?(id|[12ab])|word|lemma|item|id|", re.I)
 
 
 class Grid(NamedTuple):
@@ -231,6 +234,7 @@ def _grid(sheet: Sheet) -> Grid:
     if any(_SURVEY_EXPORT.search(cell) for _, cells in (*sheet.heading, *rows[:3]) for cell in cells[:1]):
         refuse(sheet.name, "this is an export of Qualtrics, with a row for each rater", TRANSPOSE)
     header = _header(sheet, rows[0])
+    _refuse_row_names(sheet, header, rows)
     # A cell past the header is a column without a name. After a comma, it may be half of a number or term.
     is_open_ended = not header or sheet.dialect.separator in ("", "\t", " ")
     count = max(len(header), max(len(cells) for _, cells in rows) if is_open_ended else 0)
@@ -257,10 +261,26 @@ def _header(sheet: Sheet, first_row: Row) -> list[str]:
     if 2 * len(names) > sheet.width and (has_a_rival or not reaches_numbers):
         remedy = "Keep one row of column names, and give every other row a number."
         refuse(sheet.name, "which may be a header or a row without a rating", remedy, line, quote(*names))
+    if re.fullmatch(PANDAS_NAMES, "|".join(names)):
+        return []
     if reaches_numbers:
         return names
-    counted = [first_row[1][column] for column in numbered]
-    if len(counted) > 2 and counted == [str(n + 1) for n in range(len(counted))]:
-        remedy = "Give the table a header such as: word1, word2, rater1, rater2."
-        refuse(sheet.name, "which may be a header or ratings", remedy, first_row[0], quote(*first_row[1]))
+    line, cells = first_row
+    counted, words = [cells[column] for column in numbered], [cell for cell in cells if not is_number(cell)]
+    counts_from_one = len(counted) > 2 and counted == [str(n + 1) for n in range(len(counted))]
+    has_names = any(words) and all(map(_COLUMN_NAME.fullmatch, words)) and all(map(str.isdigit, counted))
+    if counts_from_one or has_names:
+        remedy = "Give the table a header in which each name has a letter, such as: word1, word2, rater1."
+        refuse(sheet.name, "which may be a header or ratings", remedy, line, quote(*cells))
     return []
+
+
+def _refuse_row_names(sheet: Sheet, header: Sequence[str], rows: Sequence[Row]) -> None:
+    """R writes them without a cell in the header, so each name stands over the wrong column."""
+    if not (header and sheet.dialect.separator and sheet.width == len(header) + 1):
+        return
+    line = sheet.heading[-1][0]
+    is_short = len(next(cells for number, cells in sheet.written if number == line)) == len(header)
+    if is_short and len({cells[0] for _, cells in rows}) == len(rows):
+        remedy = "Name every column. In R, write the table with row.names=FALSE."
+        refuse(sheet.name, "the rows have one cell more than this header", remedy, line, quote(*header))

@@ -60,15 +60,14 @@ def options_from(keywords: Mapping[str, Any]) -> OptionsAsTyped:
     """From Python, where an option is a value, a list, or a mapping of codes to those."""
     typed: dict[str, list[list[str]]] = {}
     for name, given in keywords.items():
-        if (
-            isinstance(given, list) and given and all(isinstance(words, list) for words in given)
-        ):  # As the command line has it.
+        # A list of lists is what the command line gives.
+        if isinstance(given, list) and given and all(isinstance(words, list) for words in given):
             typed[name] = [list(map(str, words)) for words in given]
             continue
         for code, value in given.items() if isinstance(given, Mapping) else [("", given)]:
             prefix = f"{code}=" if code else ""
             words = [str(word) for word in (value if isinstance(value, (list, tuple, range)) else [value])]
-            groups = [[word] for word in words] if name in FILTERS else [words]
+            groups = [[word] for word in words] if name in (*FILTERS, "metric") else [words]
             if value is not None and words:
                 typed.setdefault(name, []).extend([prefix + first, *rest] for first, *rest in groups)
     return typed
@@ -81,13 +80,13 @@ def options_of(code: str, split: str, codes: Sequence[str], typed: OptionsAsType
     """
     splits = [name for name in SPLITS_OF_TABLES if name not in codes]
     targets = {*codes, *splits, *(f"{c}.{s}" for c in codes for s in SPLITS_OF_TABLES)}
-    own = ["", *([split] if split in splits else []), code, f"{code}.{split}"]
+    widest_first = ["", *([split] if split in splits else []), code, f"{code}.{split}"]
     fields = {}
     for name, groups in typed.items():
         by_target = _by_target(name, groups, targets)
         if name not in FILTERS:
             by_target[""] = _in_turn(name, by_target.get("", []), code, codes)
-        chosen = [words for target in own for words in by_target.get(target, [])]
+        chosen = [words for target in widest_first for words in by_target.get(target, [])]
         if chosen:
             fields[name] = [words[0] for words in chosen] if name in FILTERS else chosen[-1]
     return TableOptions(**fields)

@@ -29,7 +29,9 @@ from lexscore_scorer.reading.numbers import decimal_mark_problems
 
 CELLS_SHOWN = 10
 LARGEST_RATING = 1e12  # Squares of larger ones lose the digits that agreement is computed from.
-_SUMMARY_ROW = re.compile(r"(total|sum|average|avg|mean)\W*", re.I)
+_SUMMARY_ROW = re.compile(r"((grand )?total|sum|all|average|avg|mean)\W*", re.I)
+
+_SUMMARY_ROWS = 5  # Others, such as the deviation, may follow the mean.
 
 
 class Ratings(NamedTuple):
@@ -71,8 +73,8 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     values = _checked_values(grid, columns, reading)
     _check_rows(grid, reading, items.ids, values)
     raters, rows = [] if reading.in_lists else list(map(grid.title, columns)), np.arange(len(items))
-    if reading.swapped == "same" and reading.rater is not None and not reading.by_id:
-        items = Items.of_words(in_first_order(items.ids))
+    if reading.swapped == "same" and reading.rater is not None:
+        items = items.take(first_in_either_order(items.ids))
     groups, listed = _groups(grid, reading, items.ids), len(set(items.ids))
     if reading.rater is not None:
         rows, raters, values = _by_rater(grid, items.ids, grid.cells[reading.rater], values[:, 0])
@@ -162,10 +164,10 @@ def _refuse_flawed_cells(grid: Grid, reading: Reading) -> None:
         raise LexscoreError(*problems[:CELLS_SHOWN], *more)
 
 
-def in_first_order(items: Sequence[Item]) -> list[Item]:
-    """Each pair as it first appears, whichever way round it stands later."""
-    first: dict[Item, Item] = {}
-    return [first.setdefault(tuple(sorted(item)), item) for item in items]
+def first_in_either_order(items: Sequence[Item]) -> Array:
+    """For each pair, the row where it first appears, whichever way round."""
+    first: dict[Item, int] = {}
+    return np.array([first.setdefault(tuple(sorted(item)), row) for row, item in enumerate(items)])
 
 
 def _rows_with_an_item(grid: Grid, reading: Reading) -> Array:
@@ -183,7 +185,7 @@ def _rows_with_an_item(grid: Grid, reading: Reading) -> Array:
 def _checked_values(grid: Grid, columns: Sequence[int], reading: Reading) -> Array:
     values = rating_values(grid, columns, reading)
     problems = [
-        p for column, own in zip(columns, values.T) for p in _cell_problems(grid, column, own, reading)
+        p for column, cells in zip(columns, values.T) for p in _cell_problems(grid, column, cells, reading)
     ]
     if any("," in "".join(grid.cells[column]) for column in columns):
         every_cell = [cell for column in columns for cell in grid.cells[column]]
@@ -249,11 +251,12 @@ def _row_problems(grid: Grid, reading: Reading, items: Sequence[Item], values: A
         if not all(word and printable(word) == word for word in item):
             yield Problem(grid.name, "a word is missing or holds a hidden character", line, quote(*item))
     # A word may be `total` or `average`, so the numbers must agree too.
-    if _SUMMARY_ROW.fullmatch(items[-1][0]):
-        summaries = (np.nansum(values[:-1], axis=0), row_means(values[:-1].T))
-        if any(np.allclose(values[-1], summary, atol=0.05) for summary in summaries):
-            found = quote(items[-1][0])
-            yield Problem(grid.name, "which sums up the rows above", grid.lines[-1], found, "Remove it.")
+    for row in range(len(items))[-_SUMMARY_ROWS:]:
+        if _SUMMARY_ROW.fullmatch(items[row][0]):
+            summaries = (np.nansum(values[:row], axis=0), row_means(values[:row].T))
+            if any(np.allclose(values[row], summary, atol=0.05) for summary in summaries):
+                found, remedy = quote(items[row][0]), "Remove it. If it is an item, move it up."
+                yield Problem(grid.name, "which sums up the rows above", grid.lines[row], found, remedy)
     if reading.by_id and reading.key:
         first_rows: dict[Item, int] = {}
         for row, item in enumerate(items):
@@ -329,6 +332,9 @@ def _remarks(grid: Grid, ratings: Ratings, listed: int) -> Iterator[str]:
         yield f"{plural(len(ratings.raters), 'rater')} from {grid.title(reading.rater)}"
     if distinct < listed:
         yield f"left out for want of any rating: {plural(listed - distinct, 'item')}"
+    blank = [quote(*item) for item, text in zip(ratings.items, ratings.items.texts()) if not any(text)]
+    if blank:
+        yield f"participants would get no text for {some(blank)}"
     if distinct < len(ratings.items):
         yield f"{plural(len(ratings.items) - distinct, 'repeated row')}; every row counts"
     if reading.stated_mean is not None:

@@ -11,7 +11,7 @@ import numpy as np
 from lexscore.tables.grid import Grid
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import refuse
-from lexscore_scorer.reading.numbers import numbers
+from lexscore_scorer.reading.numbers import NUMPY_TYPE, numbers
 
 MAX_RATINGS = 20_000_000  # Items times raters.
 RowFilter = Tuple[int, str]  # A column, and a value in it.
@@ -68,7 +68,12 @@ def matching(grid: Grid, entry: RowFilter) -> Array:
 
 def as_name(cell: str) -> str:
     """Without its case, and without the .0 that pandas gives whole numbers. It never becomes a float."""
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].lstrip("-").isdigit() else cell.casefold()
+    return cell[:-2] if cell.endswith((".0", ",0")) and cell[:-2].lstrip("-").isdigit() else cell.casefold()
+
+
+def unpadded(cell: str) -> str:
+    """For names in two files: a spreadsheet takes the zeros off 001."""
+    return re.sub(r"(?<![\d.,])0+(?=\d)", "", as_name(cell))
 
 
 def rating_values(grid: Grid, columns: Sequence[int], reading: Reading) -> Array:
@@ -81,7 +86,7 @@ def with_ratings_as_numbers(grid: Grid, reading: Reading) -> tuple[Grid, Sequenc
     """The grid, and its columns of single ratings. Lists are spread over new columns."""
     if not reading.in_lists:
         return grid.with_labels_as_digits(reading.ratings), reading.ratings
-    lists = [re.findall(r"""[^][(),;\s'"]+""", cell) for cell in grid.cells[reading.ratings[0]]]
+    lists = list(map(_listed_ratings, grid.cells[reading.ratings[0]]))
     width = max(map(len, lists), default=0) or 1
     if width * len(lists) > MAX_RATINGS:
         refuse(grid.name, f"over the limit of {MAX_RATINGS:,} items times raters")
@@ -93,3 +98,9 @@ def with_ratings_as_numbers(grid: Grid, reading: Reading) -> tuple[Grid, Sequenc
     spread = list(zip(*(ratings + [""] * (width - len(ratings)) for ratings in lists)))
     added = range(len(grid.header), len(grid.header) + width)
     return grid.with_columns([grid.header[reading.ratings[0]]] * width, spread), added
+
+
+def _listed_ratings(cell: str) -> list[str]:
+    if re.search(r"\d,\d", cell) and re.search(r";|,\s|\d\s+\d", cell):
+        return [cell]  # Its commas may be decimal marks, so it is reported as no rating.
+    return re.findall(r"""[^][(),;\s'"]+""", re.sub(NUMPY_TYPE, "", cell))

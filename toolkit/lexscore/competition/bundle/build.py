@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from pathlib import Path
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
 from lexscore.competition import journal
 from lexscore.competition.bundle import platforms
-from lexscore.competition.bundle.contents import Contents, built_in_program, checker_files, read_contents
+from lexscore.competition.bundle.contents import (
+    DOWNLOADS,
+    Contents,
+    built_in_program,
+    checker_files,
+    read_contents,
+)
 from lexscore.competition.bundle.downloads import downloads
 from lexscore.competition.bundle.dry_run import Rehearsal
 from lexscore.competition.leak_search import LeakSearch
 from lexscore.competition.leaks import telling_items
 from lexscore.competition.opening import Competition, Refused, open_competition
+from lexscore.competition.reference_files import gold_files
 from lexscore.competition.secrecy import Exposure, Secrecy
 from lexscore.kit.options import PathLike
 from lexscore.kit.output import Outputs, zip_bytes
@@ -20,6 +28,7 @@ from lexscore.plumbing.progress import progress
 from lexscore_scorer.parallel import in_parallel
 from lexscore_scorer.problems import some
 from lexscore_scorer.reading.names import SAMPLE
+from lexscore_scorer.reading.settings import Section
 from lexscore_scorer.tasks import Subtask
 
 DOWNLOADABLE = (
@@ -120,20 +129,26 @@ def _phase_files(contents: Contents, subtask: Subtask) -> list[PhaseFiles]:
 
 
 def _check_for_leaks(contents: Contents, files: Mapping[int, Sequence[PhaseFiles]]) -> list[str]:
-    competition, secrets = contents.competition, contents.secrecy.secrets()
-    for reference in secrets:
+    competition, secrecy = contents.competition, contents.secrecy
+    for reference in secrecy.secrets():
         for fault, remedy in telling_items(reference):
             competition.settings.complain("tasks", fault, remedy)
-    search = LeakSearch(secrets, [*checker_files().values(), *built_in_program().values()])
     texts = {f"{page.name}.md": page.markdown.encode() for page in contents.pages}
-    for leak in search.find({**texts, competition.file.name: _prose(competition), **dict([contents.logo])}):
-        competition.settings.complain("pages", leak)
+    texts.update({competition.file.name: _prose(competition)}, **dict([contents.logo]))
+    public: list[tuple[Section, str, Mapping[str, bytes]]] = [(competition.settings, "pages", texts)]
+    clean = [*checker_files().values(), *built_in_program().values()]
     for subtask in competition.task.subtasks:
         for phase, zips in zip(competition.phases_of(subtask), files[subtask.number]):
-            for key in (key for key in zips if key != "reference_data"):
-                section = phase.task_settings if key == "scoring_program" else phase.settings
-                for leak in search.find({name: data for name, data in zips[key].items() if name != SAMPLE}):
-                    section.complain(key, leak)
+            public.append((phase.task_settings, "scoring_program", zips["scoring_program"]))
+            public += [(phase.settings, key, zips[key]) for key in DOWNLOADS]
+            clean.append(zips["starting_kit"][SAMPLE])  # Its values are random.
+            if secrecy.of(phase) is Exposure.PUBLIC:  # Its items are others, whatever their IDs.
+                clean += gold_files(phase.gold.final).values()
+    search = LeakSearch(secrecy.secrets(), clean)
+    leaks = search.find([file for _, _, members in public for file in members.items()])
+    for section, key, members in public:
+        for leak in chain.from_iterable(leaks[file] for file in members.items()):
+            section.complain(key, leak)
     competition.require_no_problems()
     return [name for name in search.unsearched if name != contents.logo[0]]
 

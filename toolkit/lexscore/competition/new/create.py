@@ -67,6 +67,7 @@ def new(
     metric: Word = (),
     also: Words = (),
     lower_is_better: bool = False,
+    lower_in: Several = (),
     best: Several = (),
     cross_lingual: bool = False,
     overlap: Literal["drop", "keep"] = "drop",
@@ -91,6 +92,7 @@ def new(
             harmonic for pairs, accuracy for labels, and otherwise spearman.
         also: Metrics to report beside the score. Start with NAME= for one subtask.
         lower_is_better: For a metric of your own.
+        lower_in: The same for these subtasks alone.
         best: For each subtask, how many datasets make its global score, or none. By default all.
         cross_lingual: Also derive a dataset for each two languages.
         overlap: With keep, other splits may share a group with the test data.
@@ -122,14 +124,12 @@ def new(
             datasets.origins["test"],
         )
         lists = _per_table("--filler-list", filler_list, paths["test"])
-        hidden = {
-            code: fillers_for(ratings, lists.get(origins[code].table), fillers)
-            for code, ratings in test.items()
-        }
+        hidden = fillers_for(test, {code: lists.get(origins[code].table) for code in test}, fillers)
         subtasks = _subtasks(
             title or name, datasets, named(subtask), options_from({"metric": metric, "also": also})
         )
-        subtasks = _with_rules(subtasks, listed(best), lower_is_better, cross_lingual)
+        subtasks = _with_best(subtasks, [None] if best is None else listed(best), cross_lingual)
+        subtasks = _with_directions(subtasks, lower_is_better, listed(lower_in))
         settings = {"needs": _needs(datasets, bool(live))}
         references = design(
             TaskPlan(name, title or name, subtasks, datasets.splits, datasets.languages, hidden, settings)
@@ -229,9 +229,7 @@ def _default_metric(datasets: Sequence[Ratings]) -> str:
     return "accuracy" if are_labels.pop() else "harmonic" if unit_of(datasets) == "pair" else "spearman"
 
 
-def _with_rules(
-    plans: Sequence[SubtaskPlan], best: Sequence[Any], lower_is_better: bool, is_crossed: bool
-) -> list[SubtaskPlan]:
+def _with_best(plans: Sequence[SubtaskPlan], best: Sequence[Any], is_crossed: bool) -> list[SubtaskPlan]:
     stated = [str(count).lower() for count in best]
     if len(stated) == 1 and (stated == ["none"] or not is_crossed):
         stated *= len(plans)
@@ -243,14 +241,21 @@ def _with_rules(
             f"and this has {plural(len(plans), 'subtask')}."
         )
     counts = [0 if count == "none" else int(count) for count in stated] or [len(plan.codes) for plan in plans]
-    # Among several subtasks, the option is for those with a metric of the organiser's own.
-    has_own = any(plan.metric not in METRICS for plan in plans)
-    return [
-        plan._replace(
-            best=count, lower_is_better=lower_is_better and not (has_own and plan.metric in METRICS)
+    return [plan._replace(best=count) for plan, count in zip(plans, counts)]
+
+
+def _with_directions(plans: Sequence[SubtaskPlan], in_all: bool, titles: Sequence[str]) -> list[SubtaskPlan]:
+    """A built-in metric has its own."""
+    undirected = {plan.title: plan.metric for plan in plans if plan.metric not in METRICS}
+    if in_all and len(set(undirected.values())) > 1:
+        raise LexscoreError(
+            "There are several metrics. In place of --lower-is-better, use --lower-in SUBTASK."
         )
-        for plan, count in zip(plans, counts)
-    ]
+    if not set(titles) <= set(undirected):
+        raise LexscoreError(f"--lower-in takes subtasks with a metric of your own: {some(list(undirected))}.")
+    if in_all:
+        titles = list(undirected) or [plan.title for plan in plans]
+    return [plan._replace(lower_is_better=plan.title in titles) for plan in plans]
 
 
 def _needs(datasets: Datasets, is_live: bool) -> list[str]:

@@ -15,7 +15,7 @@ from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.datasets import TableFile, TableSource, read_tables
 from lexscore.tables.options import BY_ROW, NO_GROUPS, OptionsAsTyped, options_of
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import as_name
+from lexscore.tables.reading import unpadded
 from lexscore.tables.spelling import identities
 from lexscore.tables.task import unit_of
 from lexscore_scorer.items import MIN_ITEMS, Array, Item, Items
@@ -51,13 +51,13 @@ def read_splits(
         ]
         datasets = _grouped(split, in_split, found)
         if cross_lingual and split != "train" and (split == "test" or len(datasets) > 1):
+            # A pair that is crossed from a test item would give away that item's gold.
+            datasets = _without_shared(split, datasets, found, may_share_groups)
             datasets.update(_crossed(split, datasets, found))
         untested = [code for code in datasets if code not in found.splits.get("test", datasets)]
         if untested and split != "train":
             raise LexscoreError(f"The {split} tables give {some(untested)}, which the test tables do not.")
-        found.splits[split] = (
-            _without_shared(split, datasets, found, may_share_groups) if found.splits else datasets
-        )
+        found.splits[split] = _without_shared(split, datasets, found, may_share_groups)
     found.origins.pop("train", None)
     return found
 
@@ -99,18 +99,13 @@ def _grouped(
         for code, ratings in table.items():
             # A lone table states its groups itself: the datasets in it share its rows.
             stated[code] = how or (BY_ROW if len(table) > 1 else NO_GROUPS)
-            datasets[code], origins[code] = (
-                ratings,
-                Origin(
-                    table_code,
-                    ratings.reading,
-                    raters=ratings.raters if ratings.gold.ratings is not None else (),
-                ),
-            )
+            raters = () if ratings.gold.ratings is None else ratings.raters
+            datasets[code], origins[code] = ratings, Origin(table_code, ratings.reading, raters=raters)
             found.notes.extend(ratings.notes)
     found.origins[split] = origins
     grouped = _with_groups(datasets, stated, split, found.languages)
-    found.notes.extend(_how_they_meet({code: grouped[code] for code in grouped if stated[code] != NO_GROUPS}))
+    remarks = _how_they_meet({code: grouped[code] for code in grouped if stated[code] != NO_GROUPS})
+    found.notes.extend(remark if split == "test" else f"In the {split} data, {remark}" for remark in remarks)
     return grouped
 
 
@@ -193,7 +188,7 @@ def _how_they_meet(datasets: Mapping[str, Ratings]) -> Iterator[str]:
         )
         is_one_each = len(gold_of) == len(datasets[first].items)
         if is_one_each and len(shared) >= _ENOUGH_ROWS and abs(spearman(*shared.T)) < _UNRELATED:
-            yield f"The gold of {code} is unrelated to that of {first}. Are the groups right?"
+            yield f"{code}: its gold is unrelated to that of {first}. Are the groups right?"
 
 
 def _refuse_near_misses(names: Mapping[str, set[str]]) -> None:
@@ -220,8 +215,7 @@ def _names(ratings: Ratings, stated: str, code: str, split: str) -> list[str]:
     """No cell holds a NUL, so those that are made up here meet none of a column's."""
     if stated in (BY_ROW, NO_GROUPS):
         return [f"{split}\0{'' if stated == BY_ROW else code}\0{row}" for row in ratings.gold.places.tolist()]
-    # A spreadsheet takes the zeros off 001.
-    return [re.sub(r"(?<![\d.,])0+(?=\d)", "", as_name(name)) for name in ratings.groups]
+    return list(map(unpadded, ratings.groups))
 
 
 def _require_same_rows(datasets: Mapping[str, Ratings]) -> None:
@@ -257,6 +251,8 @@ def _without_shared(
 ) -> dict[str, Ratings]:
     """Without any item of a more secret split nor, unless groups may be shared, any item of such a group."""
     secret_splits = [name for name in found.splits if name != "trial"]
+    if not secret_splits:
+        return dict(datasets)
     secret = [ratings for name in secret_splits for ratings in found.splits[name].values()]
     secret_items = {key for ratings in secret for key in identities(ratings.items)}
     is_shared = {

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import random
 from collections import Counter
+from functools import reduce
+from operator import or_
 from typing import Hashable, Mapping, Sequence
 
 import numpy as np
 
+from lexscore.competition.leaks import ENOUGH_ITEMS
 from lexscore.tables.datasets import TableSource
 from lexscore.tables.grid import bytes_of
 from lexscore.tables.ratings import Ratings
@@ -20,17 +23,30 @@ from lexscore_scorer.reading.public import read_items
 from lexscore_scorer.reading.sheet import MAX_LINES
 
 
-def fillers_for(ratings: Ratings, path: TableSource | None, count: int) -> list[Item]:
-    """Those of a list, and `count` new pairings."""
-    if not (path or count):
-        return []
-    if ratings.reading.by_id:
+def fillers_for(
+    datasets: Mapping[str, Ratings], lists: Mapping[str, TableSource | None], count: int
+) -> dict[str, list[Item]]:
+    """Datasets that share rated items get one list, or the lines that both have would be those items."""
+    if not (count or any(lists.values())):
+        return {code: [] for code in datasets}
+    if any(ratings.reading.by_id for ratings in datasets.values()):
         raise LexscoreError(
             "Items in context take no fillers: each would need a text of its own, and an ID that does not "
             "stand out. To keep the ranking's items secret, use --live."
         )
-    items = ratings.items.ids
-    listed = sorted(set(read_items(path.name, bytes_of(path), len(items[0]))) - set(items)) if path else []
+    rated, fillers = {code: Counter(ratings.items) for code, ratings in datasets.items()}, {}
+    for code, items in rated.items():
+        peers = [other for other in rated if other == code or len(items & rated[other]) >= ENOUGH_ITEMS]
+        together = reduce(or_, (rated[other] for other in peers))
+        paths = [path for path in map(lists.__getitem__, peers) if path]
+        fillers[code] = [*(together - items).elements(), *_fillers(list(together.elements()), paths, count)]
+    return fillers
+
+
+def _fillers(items: Sequence[Item], paths: Sequence[TableSource], count: int) -> list[Item]:
+    """Those of the lists, and `count` new pairings."""
+    given = {item for path in paths for item in read_items(path.name, bytes_of(path), len(items[0]))}
+    listed = sorted(given - set(items))
     # The seed depends on which items are rated, which the list hides, and not on their values.
     chance = random.Random(digest(sorted(items)))
     # If only rated items were repeated, a repeat would give one away.

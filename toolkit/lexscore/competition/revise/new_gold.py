@@ -15,7 +15,7 @@ from lexscore.competition.revise.corrections import Correction
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.stats import row_means
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import as_name
+from lexscore.tables.reading import unpadded
 from lexscore_scorer.items import Array, Gold, Items
 from lexscore_scorer.problems import plural, quote, refuse, some
 
@@ -24,14 +24,12 @@ CHANGES_SHOWN = 20
 
 
 def on_every_line(gold: Gold, lines: int) -> Gold:
-    values, ratings = (
-        np.full(lines, np.nan),
-        np.full((lines, 0 if gold.ratings is None else gold.ratings.shape[1]), np.nan),
-    )
+    values, ratings = np.full(lines, np.nan), None
     values[gold.places] = gold.values
     if gold.ratings is not None:
+        ratings = np.full((lines, gold.ratings.shape[1]), np.nan)
         ratings[gold.places] = gold.ratings
-    return Gold(values, np.arange(lines), ratings=None if gold.ratings is None else ratings)
+    return Gold(values, np.arange(lines), ratings=ratings)
 
 
 def corrected(
@@ -40,7 +38,7 @@ def corrected(
     """Also the names of its raters. `absent` says what becomes of whatever the table lacks."""
     table = correction.ratings
     new = on_every_line(table.gold, len(items))
-    if table.gold.ratings is None and set(map(as_name, table.raters)) & set(map(as_name, raters)):
+    if table.gold.ratings is None and set(map(unpadded, table.raters)) & set(map(unpadded, raters)):
         new = replace(new, ratings=new.values[:, None])  # One rater's column of a wider table.
     is_given = np.isfinite(new.values)
     if new.ratings is not None and table.raters and table.reading.gold is None:
@@ -52,9 +50,8 @@ def corrected(
     before, given = (_widened(ratings, max(ratings.shape[1] for ratings in tables)) for ratings in tables)
     keeps = (values == old.values) & (~is_given | (new.ratings is None))
     ratings = np.where(keeps[:, None], before, given)
-    return replace(
-        old, values=values, ratings=ratings if ratings.size else None
-    ), raters if new.ratings is None else table.raters
+    gold = replace(old, values=values, ratings=ratings if ratings.size else None)
+    return gold, raters if new.ratings is None else table.raters
 
 
 def _with_single_ratings(
@@ -69,26 +66,28 @@ def _with_single_ratings(
     """Each rating replaces its rater's, and the mean is taken anew."""
     table, given = correction.ratings, np.asarray(new.ratings)
     is_known = bool(raters) and old.ratings is not None
-    names = {as_name(name): name for name in (*(raters if is_known else ()), *table.raters)}
-    column_of = {name: column for column, name in enumerate(names)}
+    names = list(raters) if is_known else []
+    names += [name for name in table.raters if _rater_named(name, names) is None]
+    columns = [_rater_named(name, names) for name in table.raters]
+    if len(set(columns)) < len(columns):
+        refuse(code, "two raters' names differ only in case or zeros", "Spell each rater's name in one way.")
     after = np.full((len(items), len(names)), np.nan)
-    if len(set(map(as_name, table.raters))) < len(table.raters):
-        refuse(code, "two raters' names differ only in case", "Spell each rater's name in one way.")
-    after[:, [column_of[as_name(name)] for name in table.raters]] = given
+    after[:, np.array(columns)] = given
     before = _widened(np.asarray(old.ratings), len(names)) if is_known else np.full_like(after, np.nan)
     line_of = {item: line for line, item in enumerate(items)}
     is_dropped = np.zeros(len(items), bool)
     for item, rater in table.dropped:  # A filter withdraws the ratings that it drops.
         line = line_of.get(item, line_of.get(item[::-1]) if table.reading.swapped == "same" else None)
-        if line is not None and as_name(rater) in column_of:
-            before[line, column_of[as_name(rater)]], is_dropped[line] = np.nan, True
+        column = _rater_named(rater, names)
+        if line is not None and column is not None:
+            before[line, column], is_dropped[line] = np.nan, True
     is_given, had_ratings = np.isfinite(new.values), np.isfinite(before).any(axis=1)
     lacks_ratings = (np.isfinite(before) & np.isnan(after)).any(axis=1)
     _ask_what_is_absent(code, items, old, np.isfinite(old.values) & ~is_given, "", absent)
     if not correction.states_raters:
         _ask_what_is_absent(code, items, old, lacks_ratings, "some ratings of ", absent)
     if absent != "keep":
-        return replace(new, values=row_means(after), ratings=after), list(names.values())
+        return replace(new, values=row_means(after), ratings=after), names
     is_complete = table.reading.rater is None and len(table.raters) > 1 and np.isfinite(given[is_given]).all()
     unknown = np.flatnonzero(is_given & np.isfinite(old.values) & ~had_ratings & ~is_dropped).tolist()
     if unknown and not is_complete:
@@ -98,9 +97,17 @@ def _with_single_ratings(
         )
         refuse(code, message, "Give the whole table without --absent keep, or each item's new gold.")
     after = np.where(np.isnan(after), before, after)
-    return replace(
-        new, values=np.where(is_given | is_dropped, row_means(after), old.values), ratings=after
-    ), list(names.values())
+    values = np.where(is_given | is_dropped, row_means(after), old.values)
+    return replace(new, values=values, ratings=after), names
+
+
+def _rater_named(name: str, raters: Sequence[str]) -> int | None:
+    if name in raters:
+        return raters.index(name)
+    alike = [column for column, rater in enumerate(raters) if unpadded(rater) == unpadded(name)]
+    if len(alike) > 1:
+        refuse("", f"The rater {quote(name)} may be any of {some([quote(raters[n]) for n in alike])}")
+    return alike[0] if alike else None
 
 
 def _widened(ratings: Array, width: int) -> Array:

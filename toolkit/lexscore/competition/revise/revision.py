@@ -11,6 +11,7 @@ import numpy as np
 
 from lexscore.competition import journal
 from lexscore.competition.bundle.build import built_earlier, bundle
+from lexscore.competition.bundle.contents import DOWNLOADS
 from lexscore.competition.locating import names_a_competition
 from lexscore.competition.opening import Competition, competition_of, open_competition, with_checked_gold
 from lexscore.competition.reference_files import gold_files, list_files, ratings_files, with_gold
@@ -41,7 +42,7 @@ from lexscore.tables.options import OptionsAsTyped, TableOptions, options_from
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.reading import Reading
 from lexscore_scorer.items import MIN_ITEMS, Gold
-from lexscore_scorer.problems import LexscoreError, plural, refuse
+from lexscore_scorer.problems import LexscoreError, plural, refuse, some
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Reference, read_groups, read_reference
 from lexscore_scorer.tasks import Dataset
@@ -86,7 +87,8 @@ def revise(
         reference.subtasks = list(reference.task.subtasks)
         files, told = _revised_files(reference, tables, options_from(reading), absent, changes)
         dist = Path(out or (competition.file.parent if competition else Path()) / "dist")
-        earlier = _keep_earlier_gold(reference, dist)
+        earlier = _keep_earlier_gold(reference)
+        told += _remove_stale_zips(reference, dist, competition)
         journal.replace_files(source, files)
         told.append(
             "The earlier gold is kept. To show what changed, add to rank: "
@@ -164,10 +166,12 @@ def _revised_files(
             code, public.lists[code], before[code], origins[code].raters, correction, absent
         )
         ask_about_changes(code, before[code], gold, correction.ratings, changes)
+        added = raters[len(origins[code].raters) :] if origins[code].raters else []
+        if added:
+            told.append(f"{code}: new raters: {some(added)}.")
         take_in(code, gold, raters)
-        if (
-            absent != "keep" and len(correction.ratings.raters) > 1
-        ):  # The next correction will be like this one.
+        # The next correction will be like this one.
+        if absent != "keep" and len(correction.ratings.raters) > 1:
             origins[code] = origins[code]._replace(reading=correction.ratings.reading)
     notes = [note for correction in corrections.values() for note in correction.ratings.notes]
     if not told and all(_has_same_ratings(old.gold[code], ratings.gold) for code, ratings in new.items()):
@@ -263,17 +267,29 @@ def _earlier_folder(folder: Folder, revision: int) -> Path:
     return path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path
 
 
-def _keep_earlier_gold(folder: Folder, dist: Path) -> Path:
-    """And remove the zips that hold it, so that they are not uploaded by mistake."""
+def _keep_earlier_gold(folder: Folder) -> Path:
     source, earlier = folder.source or Path(), _earlier_folder(folder, folder.task.revision + 1)
     kept = {path.relative_to(source).as_posix(): path.read_bytes() for path in folder.paths}
-    with Outputs(source) as outputs:
-        # A revision that was cut short may have made the copy.
-        if not all(
-            (earlier / name).is_file() and (earlier / name).read_bytes() == kept[name] for name in kept
-        ):
+    # A revision that was cut short may have made the copy.
+    if not all((earlier / name).is_file() and (earlier / name).read_bytes() == kept[name] for name in kept):
+        with Outputs(source) as outputs:
             write_files(outputs.folder(earlier), {**kept, ".gitignore": "*\n"})
-        outputs.unnamed(
-            *built_earlier(outputs, dist, folder.task.name, "subtask*", "released", "dev-released")
-        )
     return earlier
+
+
+def _remove_stale_zips(folder: Folder, dist: Path, competition: Competition | None) -> list[str]:
+    """So that they are not uploaded by mistake. Returns what the organiser must do about released ones."""
+    phases = competition.phases if competition else []
+    offered = {(p.settings.content.get(key) or "") for p in phases for key in DOWNLOADS}
+    told = []
+    with Outputs() as outputs:
+        outputs.unnamed(*built_earlier(outputs, dist, folder.task.name, "subtask*"))
+        releases = {"released": "--reveal"}
+        if folder.split == "dev":
+            releases["dev-released"] = "--reveal-dev"
+        for ending, option in releases.items():
+            for path in built_earlier(outputs, dist, folder.task.name, ending):
+                if not any(Path(name).name == path.name for name in offered):  # The bundles need that.
+                    outputs.unnamed(path)
+                told.append(f"{path} held the earlier gold. Publish it anew from: lexscore bundle {option}")
+    return told
