@@ -1,7 +1,8 @@
-"""Every command against the last release. Run: python benchmarks/commands.py [PART OF A NAME]"""
+"""Every command against the last release. Run: python benchmarks/commands.py [PATTERN OF NAMES]"""
 
 from __future__ import annotations
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -9,9 +10,6 @@ from typing import Sequence
 
 import numpy as np
 import timing
-
-TARGETS = {"new, 800 sparse raters": "0.33 at most", "change measure, whole vocabulary": "0.33 at most"}
-TARGETS.update({"change measure": "1.5 at most", "change measure, skip-gram": "0.59 at most"})
 
 
 def sparse_raters(path: Path, items: int = 5000, raters: int = 800, each: int = 10) -> Path:
@@ -25,6 +23,18 @@ def sparse_raters(path: Path, items: int = 5000, raters: int = 800, each: int = 
     return path
 
 
+def large_tables(scratch: Path, rows: int = 100_000) -> tuple[Path, Path]:
+    """Of pairs with five raters, and a fifth as many items in context."""
+    random = np.random.default_rng(0)
+    ratings = (random.uniform(1, 5, (rows, 1)) + random.normal(size=(rows, 5))).round().clip(1, 5).astype(int)
+    pairs = (f"a{n},b{n},{','.join(map(str, row))}\n" for n, row in enumerate(ratings.tolist()))
+    (scratch / "pairs.csv").write_text("word1,word2,r1,r2,r3,r4,r5\n" + "".join(pairs))
+    texts = (" ".join(f"w{word}" for word in row) for row in random.zipf(1.3, (rows // 5, 20)).tolist())
+    items = (f's{n},"{text}, it says",{ratings[n].mean()}\n' for n, text in enumerate(texts))
+    (scratch / "items.csv").write_text("id,text,score\n" + "".join(items))
+    return scratch / "pairs.csv", scratch / "items.csv"
+
+
 def commands(scratch: Path) -> dict[str, Sequence[object]]:
     data, speeches = timing.data(), timing.speeches(scratch)
     ref, runs = (
@@ -35,7 +45,7 @@ def commands(scratch: Path) -> dict[str, Sequence[object]]:
     text = (speeches / sorted(path.name for path in speeches.iterdir())[100]).read_text(encoding="utf-8")
     words.write_text("\n".join(list(dict.fromkeys(filter(str.isalpha, text.lower().split())))[:500]))
     measure, table = ["change", "measure", speeches], ["--table", scratch / "{}.csv"]
-    made = scratch / "made-{}"
+    made, (pairs, items) = scratch / "made-{}", large_tables(scratch)
     return {
         "--help": ["--help"],
         "check": ["check", runs[0], *ref],
@@ -44,6 +54,10 @@ def commands(scratch: Path) -> dict[str, Sequence[object]]:
         "predict": ["predict", vectors, *ref, "--out", scratch / "{}.zip"],
         "compare": ["compare", vectors, "--on", timing.ROOT / "examples" / "ratings.csv"],
         "new, 800 sparse raters": ["new", made, sparse_raters(scratch / "sparse.csv"), "--rater", "rater"],
+        "new, 100,000 pairs": ["new", made, pairs],
+        "bundle, 100,000 pairs": ["bundle", made / "competition.yaml"],
+        "new, 20,000 items": ["new", made, items, "--id", "id", "--context", "text"],
+        "bundle, 20,000 items": ["bundle", made / "competition.yaml"],
         "new": ["new", made, timing.ROOT / "examples" / "ratings.csv"],
         "bundle": ["bundle", made / "competition.yaml"],
         "change measure": [*measure, "--bins", 2, "--words", words, *table],
@@ -74,12 +88,12 @@ def main(scratch: Path, only: str = "") -> None:
         if scratch / "made-{}" in arguments:  # These commands never write over a folder.
             for key, version in zip(both, ("new", "old")):
                 both[key] = ["sh", "-c", 'rm -rf "$0" && exec "$@"', scratch / f"made-{version}", *both[key]]
-        if only in name:
+        if re.search(only, name):
             is_slow = "," in name or name.startswith("change")
             timing.ratio(
                 timing.interleaved(both, rounds=3 if is_slow else 11),
                 *both,
-                target=TARGETS.get(name, "1.1 at most"),
+                target="1.1 at most",
             )
 
 

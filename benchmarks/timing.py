@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "beac2e9"
+RELEASE = "3228cec"
 # A child's peak memory starts from its parent's, so a bare interpreter launches and measures it.
 _LAUNCHER = """
 import resource, subprocess, sys, time

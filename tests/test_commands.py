@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -146,3 +147,9 @@ def test_a_huge_table_is_refused_unread(cli, tmp_path, command):
         file.truncate(1 << 36)
     outcome = cli(*command)
     assert (outcome.status, "limit of 64 MiB" in outcome.err) == (2, True)
+
+
+def test_every_command_has_its_help(cli):
+    listed = re.findall(r"^    (\w+) ", cli("--help").out, re.M)
+    assert {"check", "new", "change"} < set(listed)
+    assert [cli(command, "--help").status for command in listed] == [0] * len(listed)

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Mapping
 
-from lexscore.competition.locating import open_folder, part_to_score, ranking_basis
+from lexscore.competition.locating import open_folder, open_gold, part_to_score
+from lexscore.competition.opening import parse_date
+from lexscore.competition.stored import Parts, read_parts
 from lexscore.kit.commands import read_run_with_advice, require_gold
 from lexscore.kit.locating import Where, as_path
 from lexscore.kit.options import PathLike, Repeated, Several, takes
 from lexscore.reports.scores import Result
 from lexscore.tables.answers import load_run
 from lexscore.tables.datasets import listed
-from lexscore_scorer.problems import LexscoreError
+from lexscore_scorer.problems import LexscoreError, quote
+from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.scoring import score_run
 
 if TYPE_CHECKING:
     from typing import Literal
 
+    from lexscore.ranking.rank import RankingGold
     from lexscore.ranking.rankings import Rankings
 
 
@@ -96,19 +101,45 @@ def rank(
         >>> len(lexscore.rank(runs, "reference_data/demo").rankings["en"].pairs)
         1
     """
-    from lexscore.ranking.rank import rank_runs
+    from lexscore.ranking.rank import EntryRules, rank_runs
 
     expected = "runs is a path, a list of paths, or a mapping of names to runs"
     given = runs if isinstance(runs, Mapping) else [as_path(run, expected) for run in listed(runs)]
     if not all(str(number).isdecimal() for number in listed(phase)):
         raise LexscoreError("--phase takes the number of a PhaseId.")
-    gold, rules = ranking_basis(open_folder(Where(ref, **where)), before, deadline and str(deadline))
-    rules = rules._replace(
+    folder = open_folder(Where(ref, **where))
+    parts, evaluation = open_gold(folder, with_ratings=True)
+    end = evaluation.end if evaluation else None
+    rules = EntryRules(
         teams=None if teams is None else as_path(teams, "teams is the path of a CSV file"),
-        submissions=None
-        if submissions is None
-        else as_path(submissions, "submissions is the path of a CSV file"),
+        submissions=None if submissions is None else as_path(submissions, "submissions is the path of a CSV"),
         phases=set(map(int, listed(phase))),
         dataset=dataset,
+        runs_counted=evaluation.runs_counted if evaluation else parts.whole.public.task.run_limit,
+        deadline=_deadline(str(deadline)) if deadline else end,
+        is_own_deadline=bool(deadline),
     )
-    return rank_runs(given, gold, rules)
+    return rank_runs(given, _ranking_gold(folder, parts, before), rules)
+
+
+def _ranking_gold(folder: Folder, parts: Parts, before: PathLike | None) -> RankingGold:
+    from lexscore.ranking.rank import RankingGold
+    from lexscore.tables.statistics import read_statistics
+
+    public, earlier = parts.whole.public, None
+    if before:
+        whole = read_parts(open_folder(Where(before, public.task.name, public.split)))
+        if parts.live and not whole.live:
+            raise LexscoreError(f"{before} has lost its list of live items, so its final part is not known.")
+        earlier = whole.final.only(public.datasets.values())
+    statistics = read_statistics(folder) if public.split == "test" else {}
+    return RankingGold(parts.final, parts.live, earlier, statistics)
+
+
+def _deadline(text: str) -> datetime | None:
+    try:
+        return None if text == "none" else parse_date(text)
+    except ValueError:
+        raise LexscoreError(
+            f"--deadline {quote(text)}: expected 'YYYY-MM-DD HH:MM:SS' in UTC, or none."
+        ) from None

@@ -28,10 +28,10 @@ from lexscore.competition.leaks import (
     number_clues,
     order_of_ids,
     predicts,
+    sample,
 )
 from lexscore.competition.reference_files import list_files
 from lexscore.competition.stored import text_files
-from lexscore.corpora.words import is_number
 from lexscore.tables.workbook import read_sheets
 from lexscore_scorer.items import Array, Gold
 from lexscore_scorer.kernel import ratio
@@ -40,7 +40,7 @@ from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES, other_archive
 from lexscore_scorer.reading.cells import Row
 from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.reading.numbers import COMMA_NUMBER, LABELS, numbers
+from lexscore_scorer.reading.numbers import COMMA_NUMBER, LABELS, is_number, numbers
 from lexscore_scorer.reading.sheet import MAX_COLUMNS, MAX_LINE_LENGTH, normalised, read_sheet
 
 _DEEPEST = 4  # Archives within archives.
@@ -100,7 +100,9 @@ class Secret:
         if self.unit == "item":
             namings[_BY_TEXT] = self.items.texts()
         for naming, names in namings.items():
-            yield from (Key(self, naming, item, _tokens("\t".join(name))) for item, name in enumerate(names))
+            tokens = {cell: _tokens(cell) for cell in set(chain.from_iterable(names))}  # Sentences repeat.
+            for item, name in enumerate(names):
+                yield Key(self, naming, item, list(chain.from_iterable(map(tokens.__getitem__, name))))
 
     def learn_order(self, mentions: Mapping[int, list[Mention]]) -> None:
         """Beside a file of the items, another may hold their gold line by line."""
@@ -113,7 +115,7 @@ class Secret:
 
     def beside_its_items(self, mentions: Mapping[int, list[Mention]]) -> str:
         """Where the rows give the gold away, if they do."""
-        named = list(mentions)[:: len(mentions) // ITEMS_TRIED + 1]
+        named = np.array(list(mentions))[sample(len(mentions))].tolist()
         gold, rows = self.gold.take(np.array(named)), [mentions[item] for item in named]
         clues = _clues_in(rows)
         held = [Counter(value for row in item_rows for value in row.values) for item_rows in rows]
@@ -167,7 +169,7 @@ class LeakSearch:
             self.clean.update(list_files(reference).values(), text_files(reference.public).values())
         self.unsearched: list[str] = []
         keys = [key for secret in self.secrets for key in secret.keys() if key.tokens]  # noqa: SIM118
-        uses = Counter(token for key in keys for token in key.tokens)
+        uses = Counter(chain.from_iterable(key.tokens for key in keys))
         self.by_rarest_token: dict[str, list[Key]] = {}
         for key in keys:
             self.by_rarest_token.setdefault(min(key.tokens, key=uses.__getitem__), []).append(key)

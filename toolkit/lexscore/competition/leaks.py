@@ -9,9 +9,7 @@ import itertools
 import math
 import re
 from collections import Counter
-from functools import partial
 from itertools import chain
-from operator import itemgetter
 from typing import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -22,7 +20,6 @@ from lexscore_scorer.kernel import ratio
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import quote, some
 from lexscore_scorer.reading.gold import Reference
-from lexscore_scorer.reading.numbers import numbers
 
 TELLING_CORRELATION = 0.95  # Of a number. On real tasks, nothing public comes above 0.2.
 TELLING_VARIANCE = 0.8  # The share that a mark explains. On real tasks it is at most 12%.
@@ -41,7 +38,8 @@ def predicts(clue: Array, gold: Array, tries: int = 1) -> bool:
         return False
     rho, explained = abs(spearman(gold, clue)), 0.0
     # Ties in the gold keep rho down: a number that parts two labels perfectly gets only 0.87.
-    best = spearman(np.sort(gold), np.arange(len(gold)) * 1.0)
+    ties = np.unique(gold, return_counts=True)[1]
+    best = math.sqrt(1 - np.sum(ties**3.0 - ties) / (len(gold) ** 3 - len(gold)))
     if rho > TELLING_CORRELATION or rho > 0.99 * best:
         explained = (rho / best if rho > 0.99 * best else rho) ** 2
     _, marks, sizes = np.unique(clue, return_inverse=True, return_counts=True)
@@ -51,9 +49,13 @@ def predicts(clue: Array, gold: Array, tries: int = 1) -> bool:
         explained = max(explained, share if share >= TELLING_VARIANCE else 0)
     # Both are logarithms of odds: of so close a fit, and of one arrangement of these gold values.
     fit = -(len(gold) - 2) / 2 * math.log(max(1 - explained, 1e-12))
-    ties = np.unique(gold, return_counts=True)[1].tolist()
-    arrangements = math.lgamma(len(gold) + 1) - sum(math.lgamma(count + 1) for count in ties)
+    arrangements = math.lgamma(len(gold) + 1) - sum(map(math.lgamma, (ties + 1).tolist()))
     return min(fit, arrangements) > math.log(ODDS * tries)
+
+
+def sample(count: int) -> Array:
+    """The places of the items to try. Every n-th item could be the same in each group."""
+    return np.sort(np.random.RandomState(0).permutation(count)[:ITEMS_TRIED])
 
 
 def any_predicts(clues: Sequence[Array], gold: Array) -> bool:
@@ -110,15 +112,13 @@ def telling_items(reference: Reference) -> Iterator[tuple[str, str]]:
                 f"the IDs give away {whose}",
                 "Leave out --id, and `lexscore new` makes IDs that tell nothing.",
             )
-        tried = slice(None, None, len(items) // ITEMS_TRIED + 1)
-        found = {
-            name: [numbers(_NUMBER.findall(cell)).tolist() for cell in cells[tried]]
-            for name, cells in items.fields.items()
-        }
+        tried = sample(len(items))
+        fields = items.take(tried).fields
+        found = {name: [_numbers_in(cell) for cell in cells] for name, cells in fields.items()}
         telling = [
             name
-            for name, cells in items.fields.items()
-            if any_predicts([mark_clue(cells[tried]), *number_clues(found[name])], gold.values[tried])
+            for name, cells in fields.items()
+            if any_predicts([mark_clue(cells), *number_clues(found[name])], gold.values[tried])
         ]
         numeric = [name for name in found if all(found[name])]
         joined = [list(chain(*rows)) for rows in zip(*(found[name] for name in numeric))]
@@ -131,19 +131,22 @@ def telling_items(reference: Reference) -> Iterator[tuple[str, str]]:
             )
 
 
+def _numbers_in(text: str) -> list[float]:
+    return [float(number.replace(",", ".")) for number in _NUMBER.findall(text)]
+
+
 def _ids_predict(items: Items, gold: Gold) -> bool:
     """By their order, their ends, their letters or numbers, or an item's place among those of its kind."""
-    order = order_of_ids(items)
-    ids, values = ["\t".join(items[place]) for place in order.tolist()], gold.values[order]
-    if follows_gold(np.arange(len(ids)), values):
+    order, tried = order_of_ids(items), sample(len(items))
+    if follows_gold(np.arange(len(items)), gold.values[order]):
         return True
-    clues = [
-        mark_clue(map(part, ids)) for part in (itemgetter(0), itemgetter(-1), partial(re.sub, r"\d+", ""))
-    ]
+    ids = ["\t".join(item) for item in items.take(order[tried])]
     words = [re.findall(r"[^\W\d_]+", name) for name in ids]
+    clues = [mark_clue(name[end] for name in ids) for end in (0, -1)]
+    clues.append(mark_clue(re.sub(r"\d+", "", name) for name in ids))
     clues += [mark_clue(tuple(parts[place:][:1]) for parts in words) for place in range(-4, 4)]
-    clues += number_clues([numbers(re.findall(r"\d+(?:\.\d+)?", name)).tolist() for name in ids])
-    clues += _cycles(np.arange(len(ids)))
+    clues += number_clues([list(map(float, re.findall(r"\d+(?:\.\d+)?", name))) for name in ids])
+    clues += _cycles(tried)
     stated = [] if gold.groups is None else [gold.groups.tolist()]
     for kinds in (*stated, *items.fields.values()):
         ordered = [kinds[place] for place in order.tolist()]
@@ -151,8 +154,8 @@ def _ids_predict(items: Items, gold: Gold) -> bool:
         if 1 < len(sizes) < len(ordered):
             seen: dict[Hashable, Iterator[int]] = {kind: itertools.count() for kind in sizes}
             places = np.array([next(seen[kind]) for kind in ordered], float)
-            clues += [places, places / [sizes[kind] for kind in ordered]]
-    return any_predicts(clues, values)
+            clues += [places[tried], (places / [sizes[kind] for kind in ordered])[tried]]
+    return any_predicts(clues, gold.values[order[tried]])
 
 
 def _cycles(positions: Array) -> list[Array]:

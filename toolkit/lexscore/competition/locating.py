@@ -14,14 +14,11 @@ from lexscore.competition.opening import (
     Phase,
     competition_of,
     open_competition,
-    parse_date,
 )
 from lexscore.competition.stored import Parts, read_parts
 from lexscore.kit.locating import Where, open_plain_folder
 from lexscore.kit.output import write_files
-from lexscore.ranking.rank import EntryRules, RankingGold
-from lexscore.tables.statistics import read_statistics
-from lexscore_scorer.problems import LexscoreError, plural, quote, refuse
+from lexscore_scorer.problems import LexscoreError, plural, refuse
 from lexscore_scorer.reading.archive import unpack
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Reference
@@ -95,30 +92,3 @@ def _unpacked(archive: Path) -> Path:
         if not (file.is_link or name.is_absolute() or ".." in name.parts or ":" in str(name)):
             write_files(folder / "reference_data" / archive.stem, {str(name): file.data})
     return folder / "reference_data" / archive.stem
-
-
-def ranking_basis(
-    folder: Folder, before: str | Path | None, deadline: str | None
-) -> tuple[RankingGold, EntryRules]:
-    """`deadline` overrides the competition's."""
-    parts, phase = open_gold(folder, with_ratings=True)
-    public, earlier = parts.whole.public, None
-    if before:
-        whole = read_parts(open_folder(Where(before, public.task.name, public.split)))
-        if parts.live and not whole.live:
-            raise LexscoreError(f"{before} has lost its list of live items, so its final part is not known.")
-        earlier = whole.final.only(public.datasets.values())
-    rules = EntryRules(runs_counted=public.task.run_limit)
-    if phase:
-        rules = EntryRules(runs_counted=phase.runs_counted, deadline=phase.end)
-    try:
-        if deadline:
-            rules = rules._replace(
-                deadline=None if deadline == "none" else parse_date(deadline), is_own_deadline=True
-            )
-    except ValueError:
-        raise LexscoreError(
-            f"--deadline {quote(deadline or '')}: expected 'YYYY-MM-DD HH:MM:SS' in UTC, or none."
-        ) from None
-    statistics = read_statistics(folder) if public.split == "test" else {}
-    return RankingGold(parts.final, parts.live, earlier, statistics), rules

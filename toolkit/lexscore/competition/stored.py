@@ -53,7 +53,9 @@ def origins_file(origins: Origins) -> bytes:
     def entry(origin: Origin) -> dict[str, object]:
         return {**origin._asdict(), "reading": origin.reading and origin.reading._asdict()}
 
-    content = {split: {code: entry(origin) for code, origin in own.items()} for split, own in origins.items()}
+    content = {
+        split: {code: entry(origin) for code, origin in by_code.items()} for split, by_code in origins.items()
+    }
     return json.dumps(content, indent=1).encode() + b"\n"
 
 
@@ -63,9 +65,9 @@ def read_origins(folder: Folder) -> Origins:
         return {
             split: {
                 code: Origin(**{**entry, "reading": entry["reading"] and Reading(**entry["reading"])})
-                for code, entry in own.items()
+                for code, entry in by_code.items()
             }
-            for split, own in (json.loads(path.read_bytes()) if path else {}).items()
+            for split, by_code in (json.loads(path.read_bytes()) if path else {}).items()
         }
     except (ValueError, TypeError, KeyError, AttributeError):
         _refuse_as_damaged(ORIGINS_FILE)
@@ -87,7 +89,8 @@ def text_files(public: Public) -> dict[str, bytes]:
 
 def json_lines(records: Iterable[Mapping[str, object]]) -> bytes:
     """JSON alone holds any text exactly: quotes, tabs, line breaks and padding."""
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    lines = "".join(encode(record) + "\n" for record in records)
     for mark in "\x85\u2028\u2029":  # Many programs would end a line there.
         lines = lines.replace(mark, json.dumps(mark)[1:-1])
     return lines.encode(errors="backslashreplace")

@@ -75,8 +75,9 @@ def add_command(commands: Any, run: Callable[..., None]) -> None:
     """The function gives the command its name, its options, its help and the lines after `Examples:`."""
     text, _, examples = _docstring(run).partition("Examples:\n")
     about, meanings = _ARGS.split(text)[0].strip(), _meanings(run)
+    summary = about.partition("\n")[0].replace("%", "%%")
     parser = commands.add_parser(
-        run.__name__, help=about.partition("\n")[0], description=about, argument_default=argparse.SUPPRESS
+        run.__name__, help=summary, description=about, argument_default=argparse.SUPPRESS
     )
     parser.epilog = "examples:\n" + "\n".join(f"  {line.strip()}" for line in examples.splitlines())
     parser.formatter_class = argparse.RawDescriptionHelpFormatter

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import chain
 from typing import Iterable
 
 from lexscore_scorer.items import Item, Items
@@ -26,8 +27,9 @@ def lower(language: str, text: str) -> str:
 def normalise(text: str, language: str = "") -> str:
     """In lower case, and without differences that are only typographic, such as ligatures."""
     text = lower(language, unicodedata.normalize("NFKC", text))
-    for variant, usual in () if text.isascii() else _VARIANTS:  # Several times quicker than str.translate.
-        text = text.replace(variant, usual)
+    if not text.isascii():
+        for variant, usual in _VARIANTS:  # Several times quicker than str.translate.
+            text = text.replace(variant, usual)
     return text
 
 
@@ -43,4 +45,6 @@ def identity(item: Iterable[str]) -> Item:
 
 def identities(items: Items) -> list[Item]:
     """Items in context are told apart by their text, since IDs start again in each split."""
-    return list(map(identity, items.texts()))
+    texts = items.texts()
+    folded = {cell: identity([cell])[0] for cell in set(chain.from_iterable(texts))}  # Sentences repeat.
+    return [tuple(sorted(map(folded.__getitem__, text))) for text in texts]

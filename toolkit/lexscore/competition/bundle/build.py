@@ -170,7 +170,11 @@ def _inner_zips(phases: list[PhaseFiles]) -> tuple[dict[str, bytes], platforms.I
 
 def _rehearse(rehearsal: Rehearsal, contents: Contents, subtask: Subtask) -> Iterator[str]:
     secrecy, phases = contents.secrecy, contents.competition.phases_of(subtask)
-    for phase, outcome in zip(phases, in_parallel(rehearsal.submit, range(len(phases)))):
+    # Phases with the same program and the same data need one run.
+    alike = [(entry["scoring_program"], entry["reference_data"]) for entry in rehearsal.phases]
+    distinct = sorted(set(map(alike.index, alike)))
+    for index, outcome in zip(distinct, in_parallel(rehearsal.submit, distinct)):
+        phase = phases[index]
         run = f"in the dry run of {phase.settings.path}"
         absent = [dataset for dataset in subtask.datasets if phase.split not in dataset.lines]
         unused = [dataset.key(name) for dataset in absent for name in ("score", *dataset.metric.statistics)]

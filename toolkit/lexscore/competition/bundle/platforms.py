@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any, Mapping, Sequence
 
-from markdown import markdown
-
 from lexscore.competition.bundle.contents import Contents, Page
 from lexscore.competition.bundle.downloads import filled
 from lexscore.competition.opening import Phase
@@ -53,6 +51,8 @@ def codabench(contents: Contents, subtask: Subtask, zips: InnerZips) -> dict[str
 
 def codalab(contents: Contents, subtask: Subtask, zips: InnerZips) -> dict[str, bytes]:
     """CodaLab aborts on any unknown key, so nothing is passed through."""
+    from markdown import markdown
+
     competition = contents.competition
     settings, pages = competition.settings.content, _pages(contents, subtask)
     board = contents.boards[subtask.number].content
@@ -111,9 +111,11 @@ def _codalab_phase(number: int, phase: Phase, zips: Mapping[str, str]) -> dict[s
 
 
 def _pages(contents: Contents, subtask: Subtask) -> list[Page]:
-    notice = (
-        DEMO_NOTICE if contents.competition.task.stands_in_for else REHEARSAL_NOTICE * contents.is_rehearsal
-    )
+    notice = ""
+    if contents.competition.task.stands_in_for:
+        notice = DEMO_NOTICE
+    elif contents.is_rehearsal:
+        notice = REHEARSAL_NOTICE
     evaluation = contents.competition.evaluation
     return [
         p._replace(markdown=notice + filled(p.markdown, contents, subtask, evaluation))
