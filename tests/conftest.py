@@ -117,3 +117,9 @@ def ratings(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def no_dry_run(monkeypatch):
+    """For tests that build many bundles for their contents. The dry run takes most of that time."""
+    monkeypatch.setattr("lexscore.competition.bundle.build._rehearse", lambda *_: [])

@@ -73,7 +73,7 @@ def concept_tables(chance, codes, concepts=40):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_no_group_is_on_both_sides_and_no_built_file_depends_on_final_gold(cli, tmp_path, seed):
+def test_no_group_is_on_both_sides_and_no_built_file_depends_on_final_gold(cli, no_dry_run, tmp_path, seed):
     chance = random.Random(seed)
     codes = chance.sample(LANGUAGES, 2 + seed % 2)
     write(tmp_path, concept_tables(chance, codes))

@@ -7,10 +7,11 @@ import pytest
 import yaml
 
 import lexscore
-from lexscore.competition.bundle import build
 from lexscore.competition.opening import open_competition, with_checked_gold
 from lexscore.competition.secrecy import Secrecy
 from tests.support import lines, listed, read, scored, spelled, unzipped, write
+
+pytestmark = pytest.mark.usefixtures("no_dry_run")
 
 WITH_RATINGS = "def f(gold, system, ratings): return abs(ratings.mean(1) - system).mean()"
 
@@ -95,18 +96,14 @@ def change_the_secret(folder, chance):
     edit(folder, "statistics.json", lambda _, line: line.replace("0.", "0.1"))
 
 
-@pytest.fixture
-def leaving(monkeypatch):
-    """Every zip that `bundle` writes, without the time of its dry run."""
-    monkeypatch.setattr(build, "_rehearse", lambda *_: [])
-    return lambda folder, **options: {
-        path.name: path.read_bytes() for path in lexscore.bundle(folder, **options).paths
-    }
+def leaving(folder, **options):
+    """Every zip that `bundle` writes."""
+    return {path.name: path.read_bytes() for path in lexscore.bundle(folder, **options).paths}
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("phase", range(4))
-def test_no_byte_that_leaves_depends_on_what_is_secret(leaving, tmp_path, seed, phase):
+def test_no_byte_that_leaves_depends_on_what_is_secret(tmp_path, seed, phase):
     folder = make(tmp_path, seed)
     set_dates(folder, phase)
 
@@ -121,7 +118,7 @@ def test_no_byte_that_leaves_depends_on_what_is_secret(leaving, tmp_path, seed, 
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_participants_get_no_development_gold_even_with_full_feedback(leaving, tmp_path, seed):
+def test_participants_get_no_development_gold_even_with_full_feedback(tmp_path, seed):
     folder = make(tmp_path, seed)
     settings = folder / "competition.yaml"
     settings.write_text(
@@ -168,7 +165,7 @@ def test_another_folder_with_the_same_items_or_values_is_held_back(tmp_path, sha
     assert (secrecy.is_blind(competition.phases[1]), not secrecy.uploads(reveal=False)) == (is_held, is_held)
 
 
-def test_final_gold_stays_until_the_last_phase_that_hides_it_has_ended(cli, leaving, tmp_path):
+def test_final_gold_stays_until_the_last_phase_that_hides_it_has_ended(cli, tmp_path):
     folder = make(tmp_path, 0)
     settings = folder / "competition.yaml"
     settings.write_text(
@@ -181,7 +178,7 @@ def test_final_gold_stays_until_the_last_phase_that_hides_it_has_ended(cli, leav
     assert "has no end" in cli("bundle", "t", "--reveal").err
 
 
-def test_gold_that_is_secret_again_is_taken_out_of_dist(leaving, tmp_path):
+def test_gold_that_is_secret_again_is_taken_out_of_dist(tmp_path):
     folder = make(tmp_path, 2)
     set_dates(folder, 3)
     assert sorted(leaving(folder, reveal=True)) == [

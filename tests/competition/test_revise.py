@@ -9,6 +9,8 @@ import pytest
 import lexscore
 from tests.support import commands, end_evaluation, lines, listed, python, read, scored, unzipped, write
 
+pytestmark = pytest.mark.usefixtures("no_dry_run")
+
 ROWS = {(f"a{n}", f"b{n}"): (1 + n % 5, 1 + n * 7 % 5 // 2 + n % 5 // 2) for n in range(60)}
 
 
@@ -129,6 +131,8 @@ def test_without_a_competition_nothing_is_built(cli, task, tmp_path, how):
 KILLED = """
 import os, sys
 from lexscore.cli.main import main
+from lexscore.competition.bundle import build
+build._rehearse = lambda *_: []
 calls, replace = [], os.replace
 def stand_in(*paths, **options):
     calls.append(paths)

@@ -61,6 +61,8 @@ def _winners(subtask: Subtask, result: Rankings) -> Iterator[Html]:
         if best:
             names = tag("strong", tag("bdi", ", ".join(dict.fromkeys(s.team or s.run for s in best))))
             title = subtask.title if len(subtask.datasets) == 1 else ranking.title
+            if not main and len(result.subtasks) == 1:
+                title = _short(title, subtask)
             yield tag("p", f"{title}: ", names, f" with {best[0].score.value:.3f}")
 
 
@@ -95,8 +97,8 @@ def _matrix(ranking: Ranking) -> Html:
     letters = [ascii_uppercase[n % 26] + str(n // 26 or "") for n in range(len(marks))]
     cells = {mark: tag("td", mark) for mark in ("▲", "▽", "·", "")}
     rows = (
-        tag("tr", tag("td", letter), tag("td", tag("bdi", standing.label)), *map(cells.__getitem__, own))
-        for letter, standing, own in zip(letters, ranking.standings, marks)
+        tag("tr", tag("td", letter), tag("td", tag("bdi", standing.label)), *map(cells.__getitem__, row))
+        for letter, standing, row in zip(letters, ranking.standings, marks)
     )
     head = tag("tr", *(tag("th", title) for title in ["", "Run", *letters]))
     return tag("div", tag("table", tag("thead", head), tag("tbody", *rows)), class_="scroll")
