@@ -233,14 +233,8 @@ def test_judgments_of_other_uses_and_several_benchmarks_in_a_folder_are_refused(
 @pytest.mark.parametrize("options", [{}, {"columns": [1, 2, 4]}])
 def test_identifiers_are_never_taken_for_words(case, tmp_path, options):
     case("judgment-ids-as-words")
-    write(
-        tmp_path,
-        {
-            "ids.csv": lines(
-                ["identifier_1,identifier_2,comment,score", *(f"a{n},b{n},x,{n}" for n in range(9))]
-            )
-        },
-    )
+    rows = [f"a{n},b{n},x,{n}" for n in range(9)]
+    write(tmp_path, {"ids.csv": lines(["identifier_1,identifier_2,comment,score", *rows])})
     for table in ("judgments.csv", "ids.csv"):
         with pytest.raises(lexscore.LexscoreError, match="holds IDs and no text"):
             lexscore.compare(lambda terms: list(map(vector, terms)), table, **options)
@@ -350,6 +344,13 @@ def test_one_models_failure_costs_only_its_own_row(cli, tmp_path):
     with pytest.raises(lexscore.LexscoreError) as alone:
         lexscore.compare(lambda terms: 1 / 0, ratings)
     assert isinstance(alone.value.__cause__, ZeroDivisionError)
+
+
+def test_a_model_for_which_the_metric_is_undefined_costs_only_its_own_row(tmp_path):
+    write(tmp_path, {"m.py": "def rise(gold, system): return system[0] if system[0] > 0 else None"})
+    models = {str(n): lexscore.PairScorer(lambda pairs, n=n: [n] * len(pairs)) for n in (0, 2)}
+    result = lexscore.compare(models, ROOT / "examples" / "ratings.csv", metric=f"{tmp_path / 'm.py'}:rise")
+    assert ([row["score"] for row in result.rows()], list(result.failures)) == ([2, None], ["0"])
 
 
 def test_the_signature_tells_what_changes_the_scores_of_word_vectors():

@@ -205,7 +205,7 @@ def test_a_classifier_and_a_bare_language_model_are_not_guessed_at(libraries, sa
     with pytest.raises(lexscore.LexscoreError, match="gives 3 numbers for a pair"):
         run(f"hf:{saved('BertForSequenceClassification', num_labels=3)}")
     folder = saved("LlamaForCausalLM")
-    with pytest.raises(lexscore.LexscoreError, match=r"language model or a reranker.*--layer -1"):
+    with pytest.raises(lexscore.LexscoreError, match=r"language model from a reranker.*--layer -1"):
         run(f"hf:{folder}")
     expected = similarities(libraries.st.SentenceTransformer(folder))
     assert run(f"hf:{folder}", layer=-1) == pytest.approx(expected, abs=1e-5)
@@ -263,6 +263,22 @@ def test_layers_of_one_model_cost_one_pass(libraries, saved):
     assert scores["a layer 2"] == pytest.approx(lexscore.compare(model, RATINGS, layer=2).rows()[0]["score"])
     first, second = (states(libraries, folder, word)[0][2].mean(axis=0) for word in PAIRS[0])
     assert run(model, layer=2)[0] == pytest.approx(1 - distance.cosine(first, second), abs=1e-5)
+
+
+def test_a_model_that_weighs_its_layers_keeps_its_own_vectors_beside_a_layer(libraries, saved):
+    modules = libraries.st.sentence_transformer.modules
+    first = modules.Transformer(saved(output_hidden_states=True))
+    weighing = modules.WeightedLayerPooling(16, num_hidden_layers=3, layer_start=1)
+    model = libraries.st.SentenceTransformer(modules=[first, weighing, modules.Pooling(16)])
+    result = lexscore.compare({"a": model, "b": model}, RATINGS, layer={"b": 1})
+    assert result.rows()[0]["score"] == lexscore.compare(model, RATINGS).rows()[0]["score"]
+    assert "no layer can be chosen" in result.failures["b"]
+
+
+def test_padding_on_the_left_does_not_change_a_vector(libraries, saved):
+    model = libraries.st.SentenceTransformer(saved("GPT2LMHeadModel"))
+    model.tokenizer.padding_side = "left"
+    assert run(model) == pytest.approx(similarities(model, batch_size=1), abs=1e-5)
 
 
 def test_a_model_with_marks_gives_the_embedding_of_the_marked_sentence(libraries, saved):

@@ -14,7 +14,7 @@ from lexscore.plumbing.questions import Form, Question
 from lexscore.plumbing.streams import files_in, natural, streamed
 from lexscore.tables.datasets import TableFile, TableSource, read_tables, with_codes
 from lexscore.tables.grid import Grid
-from lexscore.tables.options import OptionsAsTyped, TableOptions, for_target
+from lexscore.tables.options import OptionsAsTyped, TableOptions, for_target, options_of
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.reading import Reading, as_name
 from lexscore.tables.resolve import Layout, resolve
@@ -184,9 +184,7 @@ def table_suites(
 
     def designed(rated: Mapping[str, Ratings]) -> Suite:
         subtasks, languages = [scoring._replace(codes=list(rated))], languages_in(dict(tables))
-        [reference] = design(
-            TaskPlan("comparison", "Comparison", subtasks, {"test": rated}, languages)
-        ).values()
+        reference = design(TaskPlan("comparison", "Comparison", subtasks, {"test": rated}, languages))["test"]
         notes = [note for ratings in rated.values() for note in ratings.notes]
         return Suite("", reference, Lists({}, notes, {"metric": Path(scoring.metric).name}), subsets)
 
@@ -195,16 +193,17 @@ def table_suites(
     for file, table in zip(files, read):
         for code, ratings in table.items():
             reading = ratings.reading
+            has_ids = all(_NAMES_AN_ID.fullmatch(reading.header[column]) for column in reading.key[:2])
             if reading.context:
                 suites.append(designed({code: ratings}))
                 _add_columns(suites[-1], code, *columns.of(file.code))
-            elif reading.by_id or all(
-                _NAMES_AN_ID.fullmatch(reading.header[column]) for column in reading.key[:2]
-            ):
+            elif reading.by_id or has_ids:
                 if len(reading.key) == 3 and reading.group is None:
                     ratings = ratings.with_groups([lemma for _, _, lemma in ratings.items])
                 suites.append(designed({code: ratings}))
-                _add_uses(suites[-1], code, sources[file.code])
+                _add_uses(
+                    suites[-1], code, sources[file.code], options_of(file.code, "test", list(sources), typed)
+                )
             else:
                 words[code] = ratings
     if not words:
@@ -263,7 +262,7 @@ def _add_columns(suite: Suite, code: str, texts: Sequence[str], spans: Sequence[
     _add_items(suite.lists, code, items, public.datasets[code].languages, texts, spans)
 
 
-def _add_uses(suite: Suite, code: str, source: TableSource) -> None:
+def _add_uses(suite: Suite, code: str, source: TableSource, options: TableOptions) -> None:
     """For a table of identifiers, from the tables of uses that lie beside it."""
     from lexscore.corpora.uses import read_uses
 
@@ -277,7 +276,7 @@ def _add_uses(suite: Suite, code: str, source: TableSource) -> None:
             "Name its texts with --texts, or put DWUG's uses.csv beside it."
         )
         return
-    uses, notes = read_uses(paths)
+    uses, notes = read_uses(paths, "".join(options.separator), "".join(options.quotes))
     term_of = {
         tuple(map(normalised, key)): _use(languages[0], use.text, use.spans) for key, use in uses.items()
     }
@@ -299,16 +298,17 @@ def _uses_files(source: Path) -> list[Path]:
     from lexscore.corpora.uses import USES_FILE
 
     folders = {file.parent for file in judgment_files(source)}
-    near = (
-        [file for file in files_in(source) if file.parent in folders] if folders else source.parent.iterdir()
+    files = files_in(source) if folders else source.parent.iterdir()
+    return sorted(
+        f for f in files if f.parent in (folders or {source.parent}) and USES_FILE.fullmatch(f.name)
     )
-    return sorted(file for file in near if USES_FILE.fullmatch(file.name))
 
 
 def _subsets(tables: Sequence[Mapping[str, Ratings]], by: str) -> dict[str, dict[str, Array]]:
     """From the tables as they are read with the column of --by as their groups."""
     subsets = {}
-    for code, ratings in (entry for table in tables for entry in table.items() if entry[1].groups):
+    labelled = {code: ratings for table in tables for code, ratings in table.items() if ratings.groups}
+    for code, ratings in labelled.items():
         values, names = np.array(ratings.groups)[list_order(ratings.items)], set(ratings.groups)
         if len(names) > MOST_SUBSETS:
             raise LexscoreError(

@@ -30,6 +30,7 @@ from lexscore_scorer.problems import LexscoreError, Problem, some
 from lexscore_scorer.reading.run import Answer, Run
 from lexscore_scorer.reports.html import bullets, section, tag
 from lexscore_scorer.reports.tables import Cell, Table, as_html
+from lexscore_scorer.scoring import score_datasets
 from lexscore_scorer.tasks import Subtask
 
 LOW_COVERAGE = 0.9  # Below this, a score says as much about the vocabulary as about the model.
@@ -219,8 +220,9 @@ def _run_each(
         try:
             scored = {key: s for key, s in score_lists(system, lists).items() if np.isfinite(s.values).any()}
             for (n, code), scores in scored.items():
-                kind = suites[n].reference.public.datasets[code].metric.kind
-                require_fitting_answers(system, code, completed(scores.values), kind)
+                reference, values = suites[n].reference, completed(scores.values)
+                require_fitting_answers(system, code, values, reference.public.datasets[code].metric.kind)
+                score_datasets(reference, Run({code: Answer(values, False)}))  # The metric may be undefined.
         except LexscoreError as error:
             failures[name] = LexscoreError(*(p._replace(file=p.file or name) for p in error.details))
         except Exception as error:  # In a user's function.

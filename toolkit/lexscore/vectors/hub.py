@@ -104,12 +104,14 @@ class Transformer:
 
     def layer_number(self, layer: int | None, of_texts: bool = False) -> int | None:
         """From 0, which is the embeddings. A negative one counts from the end."""
-        if layer is None and of_texts and self.may_be_reranker:
-            remedy = "For its vectors, add --layer -1. Pass a reranker from Python, as a CrossEncoder."
-            refuse(self.title, "its files do not say whether it is a language model or a reranker", remedy)
         if layer is None:
+            if of_texts and self.may_be_reranker:
+                remedy = "For its vectors, add --layer -1. Pass a reranker from Python, as a CrossEncoder."
+                refuse(self.title, "its files do not tell a language model from a reranker", remedy)
             return None
         count = len(self._probe())
+        if of_texts and not (self.is_classifier or hasattr(self.model[1], "pooling_mode")):
+            refuse(self.title, "it does not pool one layer's vectors, so no layer can be chosen")
         if not -count <= layer < count:
             refuse(self.title, f"it has no layer {layer}", f"Its layers are 0 to {count - 1}.")
         return layer % count
@@ -126,11 +128,9 @@ class Transformer:
         if self.scores_pairs:
             settings["pooling"] = "cross-encoder"
         else:
-            modes = [
-                mode for part in self.model.modules() for mode in np.ravel(getattr(part, "pooling_mode", []))
-            ]
+            modes = [part.pooling_mode for part in self.model.modules() if hasattr(part, "pooling_mode")]
             settings["layer"] = "last" if layer is None else str(layer)
-            settings["pooling"] = "+".join(modes) or "built-in"
+            settings["pooling"] = "+".join(np.hstack(modes or ["built-in"]))
         if of_uses and (self.marks_target or self.scores_pairs):
             settings["target"] = "marked" if self.marks_target else "ignored"
         elif of_uses:
@@ -187,9 +187,8 @@ class Transformer:
         """A cross-encoder's scores."""
 
         def predict(rows: list[int]) -> Array:
-            return self.model.predict([pairs[row] for row in rows], **self._batch_options(rows))[
-                None, :, None
-            ]
+            scores = self.model.predict([pairs[row] for row in rows], **self._batch_options(rows))
+            return scores.reshape(1, -1, 1)
 
         with self._running("run"):
             pairs, row_of = distinct(pairs)
@@ -240,6 +239,8 @@ class Transformer:
 
     def _load(self, name: str, revision: str | None) -> None:
         st, is_folder = library(), Path(name).is_dir()
+        if not is_folder and name[0] in "./~":
+            refuse(self.title, "no such folder")
         if not (is_folder or "/" in name or name.lower() in st.util.ORIGINAL_TRANSFORMER_MODELS):
             name = f"{st.SentenceTransformer.default_huggingface_organization}/{name}"
 
@@ -371,12 +372,14 @@ class Transformer:
         order = np.argsort(sizes, kind="stable")
         order = order[lost[order] < 1]
         budget = TOKENS_AT_ONCE * (1 if self.model.device.type == "cpu" else 8)
+        # Padding on the left would move a text's positions, and make its vector depend on its batch.
+        slack = 1 if getattr(self.tokenizer, "padding_side", "") == "left" else 1.1
         results = None
         with progress("Encoding", "text", total=len(order)) as bar, self.torch.inference_mode():
             while len(order):
                 shortest = max(sizes[order[0]], 1)
                 batch = order[: max(budget // shortest, 1)]
-                batch = batch[sizes[batch] <= 1.1 * shortest]
+                batch = batch[sizes[batch] <= slack * shortest]
                 found = run(batch.tolist())
                 if not np.isfinite(found).all():
                     refuse(self.title, "it gives numbers that are not finite", "Its weights may be damaged.")
