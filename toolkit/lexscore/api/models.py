@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lexscore.competition.locating import names_a_competition, open_folder, part_to_score
 from lexscore.competition.stored import read_parts, with_texts
@@ -12,7 +12,6 @@ from lexscore.kit.locating import Where
 from lexscore.kit.options import Count, PathLike, Repeated, Several, Words, split_off, takes
 from lexscore.models import System, needs_scale
 from lexscore.models.benchmarks import Lists, Suite, TextColumns, judgment_files, table_suites, task_lists
-from lexscore.models.compare import ModelComparison, compare_models
 from lexscore.models.predict import Prediction, predict_run
 from lexscore.models.systems import is_by_name, systems_from
 from lexscore.tables.datasets import TableSource, in_memory, listed, named, with_codes
@@ -22,6 +21,9 @@ from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import Public, read_public
 from lexscore_scorer.tasks import BUILT_IN
+
+if TYPE_CHECKING:
+    from lexscore.models.compare import ModelComparison
 
 
 class Running(NamedTuple):
@@ -144,6 +146,8 @@ def compare(
         >>> result.rows()[0]["benchmark"]
         'ratings'
     """
+    from lexscore.models.compare import compare_models  # `predict` starts faster without it.
+
     is_list = isinstance(models, list) or (
         isinstance(models, tuple) and all(isinstance(m, (str, Path)) for m in models)
     )

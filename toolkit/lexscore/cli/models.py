@@ -11,7 +11,6 @@ from lexscore.kit.options import PathLike, Several, split_off, takes
 from lexscore.kit.output import Outputs
 from lexscore.kit.packing import run_zip
 from lexscore.kit.terminal import tell
-from lexscore.models.compare import ModelComparison
 from lexscore.models.systems import path_of
 from lexscore.plumbing.streams import holder
 from lexscore.tables.datasets import named
@@ -26,6 +25,8 @@ def compare(*, on: Several, **options: Any) -> None:
         lexscore compare a=a.npy judge=scores:judge.tsv --on SimLex-999.txt --by POS --out results
         lexscore compare hf:google-bert/bert-base-uncased --layer 6 --layer 12 --on dwug_en
     """
+    from lexscore.models.compare import ModelComparison
+
     report = split_off(Report, options)
     with Outputs(*_files([*options["models"], *on])) as outputs:
         report.claim(outputs, ModelComparison.FILES)
