@@ -95,7 +95,19 @@ def test_the_examples_with_real_models(page, reader, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["score", "rank", "new", "bundle", "revise", "predict", "compare", "measure_change", "PairScorer"]
+    "name",
+    [
+        "score",
+        "rank",
+        "new",
+        "bundle",
+        "revise",
+        "predict",
+        "compare",
+        "measure_change",
+        "PairScorer",
+        "UseEncoder",
+    ],
 )
 def test_a_public_function_documents_each_parameter_and_has_a_true_example(name, monkeypatch):
     monkeypatch.chdir(ROOT)

@@ -18,6 +18,7 @@ from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, quote, some
 
 _KEYS_SHOWN = 200  # Enough to see past the punctuation that starts many files.
+_fold_term = lru_cache(maxsize=1 << 16)(fold)  # A spelling is folded as a key, as a token and as a query.
 
 
 class WordVectors(VectorSystem):
@@ -76,7 +77,7 @@ class Lexicon:
             self._ask_function(model, terms)
             return
         # A token that holds spaces is first seen by its first word.
-        starts = {fold(part) for form in _forms(terms) for part in (form, form.partition(" ")[0])}
+        starts = {_fold_term(part) for form in _forms(terms) for part in (form, form.partition(" ")[0])}
 
         def wanted(words: str) -> Iterator[bool]:
             bare = re.sub(r"^/c/[^/\n]+/", "", words, flags=re.M) if "/c/" in words else words
@@ -104,7 +105,7 @@ class Lexicon:
         language, text = concept.groups() if concept else ("", token)
         if is_usable(vector):
             entry = unicodedata.normalize("NFC", text), vector
-            self.tokens.setdefault((language, fold(text)), []).append(entry)
+            self.tokens.setdefault((language, _fold_term(text)), []).append(entry)
 
     def _ask_function(self, function: Any, terms: Sequence[Term]) -> None:
         """A function cannot be searched, so it is asked for the other forms of the terms that it lacks."""
@@ -129,7 +130,7 @@ class Lexicon:
         owners = dict.fromkeys([language, *language.replace("-", "_").split("_"), ""])  # As in simlex_it.
         for form in dict.fromkeys([term.text, term.bare]):
             spellings = _spellings(language, form)
-            keys = itertools.product(owners, dict.fromkeys(map(fold, spellings)))
+            keys = itertools.product(owners, dict.fromkeys(map(_fold_term, spellings)))
             found = [entry for key in keys for entry in self.tokens.get(key, ())]
             if found:
                 # Of equally near tokens the first is taken, which in the usual files is the most frequent.
