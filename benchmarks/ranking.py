@@ -52,8 +52,8 @@ def against_scipy(ref: Path) -> None:
     rounds = [{name: timeit.timeit(call, number=1) for name, call in calls.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(times[name] for times in rounds) for name in calls}
     print(*(f"{name}: {value:.3f} s" for name, value in seconds.items()), sep="\n")
-    own = seconds.pop("rank")
-    print(f"  fastest SciPy / rank = {min(seconds.values()) / own:.1f} (target: 40)")
+    of_rank = seconds.pop("rank")
+    print(f"  fastest SciPy / rank = {min(seconds.values()) / of_rank:.1f} (target: 40)")
 
 
 def many_runs(ref: Path, scratch: Path) -> None:

@@ -9,9 +9,8 @@ from typing import Callable, Iterable, Iterator, TypeVar
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
-MOST_THREADS = (
-    16  # Each holds a batch in memory, and a shared worker may report far more cores than it lends.
-)
+# Each holds a batch in memory, and a shared worker may report far more cores than it lends.
+MOST_THREADS = 16
 
 
 def in_parallel(function: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:

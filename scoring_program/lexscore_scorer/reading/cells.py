@@ -70,6 +70,8 @@ def settle(name: str, text: str, separators: str, stated: Dialect = UNSTATED) ->
 
 def _candidates(text: str, separators: str) -> list[str]:
     """Those that split at least half of the lines, so that titles and broken lines do not decide."""
+    if not any(mark in text for mark in separators):
+        return []
     filled = list(filter(None, map(str.strip, re.split("[\r\n]", _QUOTED_TEXT.sub("x", text)))))
     sample = [
         COMMA_NUMBER.sub("0", line) if "," in line else line

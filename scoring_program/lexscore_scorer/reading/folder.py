@@ -113,11 +113,11 @@ class Folder:
         return read_copies(self.find(f"{stem}.yaml")) if self.find(f"{stem}.yaml") else default
 
 
-def _chosen_task(own: Task | None, wanted: str | None, phase: Section) -> Task:
-    if own and wanted and wanted != own.name:
-        raise LexscoreError(f"The reference data is for the task {own.name}, not {wanted}.")
-    named = phase.choice("task", [own.name] if own else BUILT_IN, "")
-    return own or built_in_task(wanted or named or DEFAULT_TASK)
+def _chosen_task(stored: Task | None, wanted: str | None, phase: Section) -> Task:
+    if stored and wanted and wanted != stored.name:
+        raise LexscoreError(f"The reference data is for the task {stored.name}, not {wanted}.")
+    named = phase.choice("task", [stored.name] if stored else BUILT_IN, "")
+    return stored or built_in_task(wanted or named or DEFAULT_TASK)
 
 
 def read_copies(paths: list[Path]) -> bytes:

@@ -46,10 +46,10 @@ def may_be_answer(path: str) -> bool:
 def assign(files: list[File], task: Task, codes: Collection[str], lone: str) -> Assignment:
     """The answers to `codes`. A single file of any name answers the dataset `lone`, if one is given."""
     result = Assignment({}, [], [])
-    own = _without_sample(files, task, lone)
-    if len(own) < len(files):
+    answers = _without_sample(files, task, lone)
+    if len(answers) < len(files):
         result.notes.append(f"{SAMPLE} was not read, since there are other answers.")
-    by_code = _by_dataset(own, task, lone)
+    by_code = _by_dataset(answers, task, lone)
     strays = by_code.pop("", [])
     for code in (code for code in codes if code in by_code):
         _choose(task.datasets[code], by_code[code], result)
@@ -66,9 +66,9 @@ def assign(files: list[File], task: Task, codes: Collection[str], lone: str) -> 
 def _without_sample(files: list[File], task: Task, lone: str) -> list[File]:
     """Participants zip the whole starting kit. Its sample counts only if there is no other answer."""
     sample = {file.data for file in files if f"{SAMPLE}/" in file.path}
-    own = [file for file in files if file.data not in sample]  # CodaLab also unpacks a copy.
-    answers = (dataset_named(file.path, task) or (lone and may_be_answer(file.path)) for file in own)
-    return own if sample and any(answers) else files
+    others = [file for file in files if file.data not in sample]  # CodaLab also unpacks a copy.
+    answers = (dataset_named(file.path, task) or (lone and may_be_answer(file.path)) for file in others)
+    return others if sample and any(answers) else files
 
 
 def _by_dataset(files: list[File], task: Task, lone: str) -> dict[str, list[File]]:

@@ -28,7 +28,11 @@ _SIGNS = str.maketrans("\u2212\uff0d\u066b\uff0e,_", "--...?")  # float() would 
 
 def numbers(cells: Sequence[str]) -> Array:
     """The number that each whole cell spells, with either decimal mark; otherwise NaN."""
-    return np.fromiter(map(_float, "\0".join(cells).translate(_SIGNS).split("\0")), float, len(cells))
+    spelled = "\0".join(cells).translate(_SIGNS).split("\0")
+    try:
+        return np.fromiter(map(float, spelled), float, len(cells))  # Twice as fast, where all are numbers.
+    except ValueError:
+        return np.fromiter(map(_float, spelled), float, len(cells))
 
 
 def is_number(cell: str) -> bool:

@@ -84,7 +84,9 @@ def checked_answer(given: Values, code: str, public: Public, where: str = "") ->
     if given.items is not None and form.items is not None:
         rows, unmatched = match_rows(given, form, whole=True)
         hint = _count_hint(found, code, public) if unmatched and found != expected else ""
-        problems += [*unmatched, Problem(given.name, "", remedy=hint)] if hint else unmatched
+        problems += unmatched
+        if hint:
+            problems.append(Problem(given.name, "", remedy=hint))
     elif found != expected and not (given.items and form.ignore_extra and found > expected):
         lines, remedy = plural(found, "line") + where, _count_remedy(given.values, code, public)
         problems.append(Problem(given.name, f"expected {expected:,}", found=lines, remedy=remedy))

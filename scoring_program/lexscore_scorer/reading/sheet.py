@@ -33,9 +33,8 @@ class Sheet(NamedTuple):
     heading: list[Row]  # Titles, then perhaps the columns' names.
     rows: list[Row]
     width: int  # That of most rows.
-    written: Sequence[
-        Row
-    ] = ()  # Every row exactly as the file has it, since offsets may count its characters.
+    # Every row exactly as the file has it, since offsets may count its characters.
+    written: Sequence[Row] = ()
     dialect: Dialect = UNSTATED
     rivals: Mapping[Dialect, Sequence[Row]] = {}  # Other readings that fit the file as well.
 
@@ -116,7 +115,8 @@ def _with_values_as_digits(filled: list[Row], width: int) -> list[Row]:
         return cell.lower() in LABELS or bool(LIST.fullmatch(cell))
 
     columns = enumerate(zip(*(cells for _, cells in filled if len(cells) == width)))
-    places = {place for place, cells in columns if 2 * sum(map(is_value, cells)) > len(cells)}
+    candidates = ((place, cells) for place, cells in columns if re.search(r"[TFtf\[(]", "".join(cells)))
+    places = {place for place, cells in candidates if 2 * sum(map(is_value, cells)) > len(cells)}
     if not places:
         return filled
     return [

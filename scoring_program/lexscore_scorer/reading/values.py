@@ -68,17 +68,20 @@ def read_values(sheet: Sheet, form: LineFormat) -> Values:
     keyed = width - kind.width >= form.key_width
     rows, notes = _keyed_rows(sheet, form) if keyed else (sheet.rows, _skipped(sheet.heading))
 
-    columns = range(-kind.width, 0)
-    cells = [row[column] if len(row) == width > 0 else "" for _, row in rows for column in columns]
+    cells = [""] * (len(rows) * kind.width)
+    for column in range(-kind.width, 0):
+        cells[column % kind.width :: kind.width] = [
+            row[column] if len(row) == width > 0 else "" for _, row in rows
+        ]
     lines, values = [line for line, _ in rows], numbers(cells)
     valid = kind.accepts(values).reshape(-1, kind.width)
     faulty = np.flatnonzero(~valid.all(axis=1))
     problems = abridged(_row_problem(sheet, rows[n], valid[n].argmin(), kind) for n in faulty)
-    problems += decimal_mark_problems(name, np.repeat(lines, kind.width).tolist(), cells)
     if not keyed and width == 2:
         problems = problems or _row_number_problems(name, rows)
         notes.append("the first column was read as row numbers")
     if "," in "".join(cells):
+        problems += decimal_mark_problems(name, np.repeat(lines, kind.width).tolist(), cells)
         notes.append("commas were read as decimal marks")
     items = [form.item_of(row, width) for _, row in rows] if keyed else None
     notes = [f"{name}: {note}." for note in notes]

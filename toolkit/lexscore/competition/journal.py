@@ -44,7 +44,7 @@ def replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def finish(folder: Path) -> None:
-    for committed in sorted(folder.rglob(_COMMITTED)) if folder.is_dir() else []:
+    for committed in sorted(folder.rglob(_COMMITTED)):
         with locked(committed.parent):
             for path in sorted(filter(Path.is_file, committed.rglob("*"))):
                 target = committed.parent / path.relative_to(committed)

@@ -77,7 +77,9 @@ def part_to_score(folder: Folder, part: str | None) -> tuple[Reference, list[str
             raise LexscoreError("This data has no live part.")
         return parts.whole, []
     chosen = {"live": parts.live, "all": parts.whole}.get(part or "final", parts.final)
-    count, total = (sum(len(gold.values) for gold in own.gold.values()) for own in (chosen, parts.whole))
+    count, total = (
+        sum(len(gold.values) for gold in counted.gold.values()) for counted in (chosen, parts.whole)
+    )
     which = "the live and the final part together" if part == "all" else f"the {part or 'final'} part"
     return chosen, [
         f"Scored on {which}: {count:,} of {plural(total, 'item')}. The final part decides the ranking."

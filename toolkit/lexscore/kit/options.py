@@ -37,11 +37,13 @@ def takes(*sources: Callable[..., Any], without: Collection[str] = ()) -> Callab
     """In place of its `**keywords`, a function gets the parameters and help of others, or of NamedTuples."""
 
     def decorate(function: Any) -> Any:
-        own = {p.name: p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD}
+        declared = {
+            p.name: p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD
+        }
         offered = (p for source in sources for p in inspect.signature(source).parameters.values())
-        added = [p for p in offered if p.name not in (*own, *without)]
+        added = [p for p in offered if p.name not in (*declared, *without)]
         parameters = [
-            *own.values(),
+            *declared.values(),
             *(p if p.default is p.empty else p.replace(kind=p.KEYWORD_ONLY) for p in added),
         ]
         signature = inspect.Signature(sorted(parameters, key=lambda parameter: parameter.kind))

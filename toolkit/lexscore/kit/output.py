@@ -113,10 +113,12 @@ class Outputs:
 
     def _new_record(self, folder: Path) -> bytes:
         """For the files that are about to be replaced, it holds both the old checksum and the new."""
-        own = {path.name: path for path, named in self.claimed.items() if not named and path.parent == folder}
-        entries = {entry for entry in _record(folder) if entry.partition("  ")[2] not in own}
-        entries.update(_entry(name, path) for name, path in own.items() if path.exists())
-        entries.update(_entry(name, self.drafts[path]) for name, path in own.items() if path in self.drafts)
+        fresh = {
+            path.name: path for path, named in self.claimed.items() if not named and path.parent == folder
+        }
+        entries = {entry for entry in _record(folder) if entry.partition("  ")[2] not in fresh}
+        entries.update(_entry(name, path) for name, path in fresh.items() if path.exists())
+        entries.update(_entry(name, self.drafts[path]) for name, path in fresh.items() if path in self.drafts)
         return "".join(f"{entry}\n" for entry in sorted(entries)).encode()
 
     def _name_the_output(self, error: OSError) -> None:

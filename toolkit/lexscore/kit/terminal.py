@@ -44,7 +44,8 @@ def summary(result: Result) -> list[Table | str]:
     for part in parts:
         scores = {entry.dataset.code: entry.score for entry in part.entered}
         for name, score in ({part.subtask.title: part.global_score} if part.global_score else scores).items():
-            blocks += [f"{name}: {fixed(score.value)}{interval_text(score)}"] if score else []
+            if score:
+                blocks.append(f"{name}: {fixed(score.value)}{interval_text(score)}")
     for part in parts:
         blocks += [subtask_table(part), global_sentence(part)]
     return [*blocks, *result.caveats, result.signature]
@@ -76,7 +77,7 @@ def _aligned(table: Table, text: Callable[[Cell], str]) -> str:
     is_interval = [*table.holds(Estimate), False]
     for n in range(naming + 1, len(columns)):
         together = columns[n : n + 1 + is_interval[n + 1]]  # A score stays beside its interval.
-        if not is_interval[n] and sum(len(own[1]) + 2 for own in (*parts[-1], *together)) > WIDTH + 2:
+        if not is_interval[n] and sum(len(column[1]) + 2 for column in (*parts[-1], *together)) > WIDTH + 2:
             parts.append(columns[:naming])
         parts[-1].append(columns[n])
     lines = "\n\n".join("\n".join("  ".join(row).rstrip() for row in zip(*part)) for part in parts)

@@ -68,7 +68,8 @@ def _winners(subtask: Subtask, result: Rankings) -> Iterator[Html]:
 
 def _subtask(subtask: Subtask, result: Rankings) -> Html:
     others = [teams_overview(subtask, result)] if result.has_teams else []
-    others += [statistics_overview(subtask, result)] if len(subtask.metric.statistics) > 1 else []
+    if len(subtask.metric.statistics) > 1:
+        others.append(statistics_overview(subtask, result))
     parts = [folded(_short(table.title, subtask), as_figure(table)) for table in others if table.rows]
     for key, ranking in result.rankings_of(subtask).items():
         title = "Global score" if key == subtask.global_key else ranking.title[len(subtask.title) + 2 :]

@@ -67,10 +67,11 @@ def rank_runs(runs: Runs, gold: RankingGold, rules: EntryRules) -> Rankings:
 
     if gold.live:
         notes.append("Runs are ranked on the final part of the items. The live part is shown beside it.")
-    notes += [] if rules.dataset else _short_entries(final.public, entrants)
+    if not rules.dataset:
+        notes += _short_entries(final.public, entrants)
     notes += caveats(final, [code for code in final.gold if code in rankings])
     reminders += [*_mixed_subtasks(final.public, admitted), *admission.identical_predictions(admitted)]
-    signatures = [signature(_narrowed(own, rules.dataset)) for own in (final, gold.before) if own]
+    signatures = [signature(_narrowed(used, rules.dataset)) for used in (final, gold.before) if used]
     return Rankings(
         final.public.task,
         final.public.split,

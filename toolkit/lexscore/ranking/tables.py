@@ -149,8 +149,10 @@ def on_one_screen(result: Rankings) -> list[Block]:
         main = result.main_ranking(subtask)
         if main:
             blocks.append(standings_table(main, result.has_teams))
-            blocks += [pairs_table(main)] if 1 < len(main.standings) <= FEWEST_RUNS else []
-            blocks += [revision_table(main, result.has_teams)] if result.signature_before else []
+            if 1 < len(main.standings) <= FEWEST_RUNS:
+                blocks.append(pairs_table(main))
+            if result.signature_before:
+                blocks.append(revision_table(main, result.has_teams))
         if len(result.rankings_of(subtask)) > 1:
             blocks.append(overview(subtask, result)._replace(legend=""))
     if any(len(result.rankings_of(subtask)) > 1 for subtask in result.subtasks):
@@ -167,11 +169,8 @@ def every_ranking(result: Rankings) -> list[Block]:
         legend = f"The score is {subtask.metric.definition}."
         for ranking in result.rankings_of(subtask).values():
             blocks.append(standings_table(ranking, result.has_teams)._replace(legend=legend))
-            blocks += (
-                [pairs_table(ranking)._replace(legend=LEGEND)]
-                if 1 < len(ranking.standings) <= FEW_RUNS
-                else []
-            )
+            if 1 < len(ranking.standings) <= FEW_RUNS:
+                blocks.append(pairs_table(ranking)._replace(legend=LEGEND))
     if any(len(ranking.standings) > FEW_RUNS for ranking in result.rankings.values()):
         blocks.append("The JSON format and pairs.csv (from --out) compare every pair of runs.")
     return [*blocks, *result.remarks(), LEGEND, result.signature]

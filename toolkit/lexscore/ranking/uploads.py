@@ -202,18 +202,19 @@ def _entries(source: Path, task: Task, lone: bool) -> Iterator[Entry]:
     all_failed = [name for name, _ in members] == [_FAILURES]
     if all_failed or any(_platform_entry(name, load) for name, load in members):
         yield from _download(members)
-        yield from (_own(child) for child in (children(source) if source.is_dir() else []) if child.is_dir())
+        if source.is_dir():
+            yield from (_local_run(child) for child in children(source) if child.is_dir())
     elif source.is_dir() and not _is_one_run(source, task, lone):
         for child in children(source):
             if child.is_dir():
-                yield _own(child)
+                yield _local_run(child)
             else:
                 yield from _entries(child, task, lone) if may_be_answer(child.name) else [_no_run(child.name)]
     else:
-        yield _platform_entry(source.name, partial(_read_upload, source)) or _own(source)
+        yield _platform_entry(source.name, partial(_read_upload, source)) or _local_run(source)
 
 
-def _own(path: Path) -> Entry:
+def _local_run(path: Path) -> Entry:
     name = printable(path.resolve().name if path.is_dir() else path.stem)
     return Entry(name, lambda: path, name, folders=tuple(map(printable, path.resolve().parent.parts[1:])))
 

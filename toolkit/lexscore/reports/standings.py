@@ -60,7 +60,7 @@ def pairs_csv_rows(ranking: Ranking, key: str, signature: str) -> str:
     first, second, *figures, significant = ranking.pairs.columns()
     row = f"{key},%s,%s{f',%.{DECIMALS}f' * len(figures)},%s,{signature}\n"
     rounded = (np.round(np.array(figures, float), DECIMALS) + 0.0).tolist()  # Adding 0.0 turns -0.0 into 0.0.
-    verdicts = ["yes" if own else "no" for own in significant]
+    verdicts = ["yes" if is_so else "no" for is_so in significant]
     if np.isnan(ranking.pairs.compared.low).any():  # No interval: `%.0s` writes nothing.
         row = f"{key},%s,%s,%.{DECIMALS}f,%.0s,%.0s,%.{DECIMALS}f,%s,{signature}\n"
     return "".join(

@@ -120,7 +120,7 @@ def _mean_correlation(first: Array, second: Array) -> Estimate:
     """Of the columns. Sums add up over items, so a group is left out by subtraction."""
     by_group = np.array([_column_sums(first[group], second[group]) for group in _groups(len(first))])
     whole = by_group.sum(axis=0)
-    return _jackknife(_mean(_pearson(*whole)), [_mean(_pearson(*(whole - own))) for own in by_group])
+    return _jackknife(_mean(_pearson(*whole)), [_mean(_pearson(*(whole - sums))) for sums in by_group])
 
 
 def _pairwise(ratings: Array) -> float:
@@ -162,12 +162,12 @@ def _pairwise_spearman(ratings: Array) -> float:
     levels = np.array([np.searchsorted(np.unique(r[np.isfinite(r)]), r) + 1 for r in ratings.T])
     levels[np.isnan(ratings.T)] = 0
     size, found = levels.max() + 1, []
-    for first, own in enumerate(levels[:-1]):
-        others = levels[first + 1 :, own > 0]
+    for first, rated in enumerate(levels[:-1]):
+        others = levels[first + 1 :, rated > 0]
         others = others[np.count_nonzero(others, axis=1) >= MIN_SHARED]
         offsets = size * np.arange(len(others))[:, None]
         sides, squares = [], []
-        for cells in (np.where(others, own[own > 0], 0) + offsets, others + offsets):
+        for cells in (np.where(others, rated[rated > 0], 0) + offsets, others + offsets):
             ties = np.bincount(cells.ravel(), minlength=size * len(others)).reshape(-1, size) * (
                 np.arange(size) > 0
             )

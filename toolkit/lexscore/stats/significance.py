@@ -50,16 +50,8 @@ class Pairs(Sequence[Pair]):
     def __getitem__(self, index: Any) -> Any:
         if not self._listed:
             first, second, difference, low, high, p, significant = self.columns()
-            self._listed = list(
-                map(
-                    Pair,
-                    first,
-                    second,
-                    map(Estimate, difference, *np.array([low, high], float).tolist()),
-                    p,
-                    significant,
-                )
-            )
+            estimates = map(Estimate, difference, *np.array([low, high], float).tolist())
+            self._listed = list(map(Pair, first, second, estimates, p, significant))
         return self._listed[index]
 
     def columns(self) -> list[list[Any]]:

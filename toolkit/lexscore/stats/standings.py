@@ -88,7 +88,8 @@ def rank_entrants(
             titles[subtask.global_key] = f"{subtask.title}: global score"
             for scores in scored:
                 overall = scoring.score_global(subtask, scores)
-                scores.update({subtask.global_key: overall} if overall else {})
+                if overall:
+                    scores[subtask.global_key] = overall
         titles.update({dataset.code: f"{subtask.title}: {dataset.title}" for dataset in subtask.datasets})
 
     rankings = {}
@@ -125,8 +126,9 @@ def _plain_scores(reference: Reference, run: Run) -> dict[str, float]:
         return {}
     for subtask in reference.public.subtasks:
         overall = scoring.score_global(subtask, scored)
-        scored.update({subtask.global_key: overall} if overall else {})
-    return {key: own.score for key, own in scored.items()}
+        if overall:
+            scored[subtask.global_key] = overall
+    return {key: entry.score for key, entry in scored.items()}
 
 
 def _metrics(reference: Reference) -> dict[str, Metric]:
@@ -184,11 +186,8 @@ def _standings(
 
 def _hardest(reference: Reference, code: str, systems: Array) -> tuple[HardItem, ...]:
     """The items that most runs label wrongly, or whose median rank is furthest from the gold's."""
-    gold, places, items = (
-        reference.gold[code].values,
-        reference.gold[code].places,
-        reference.public.lists.get(code),
-    )
+    gold, places = reference.gold[code].values, reference.gold[code].places
+    items = reference.public.lists.get(code)
     if reference.public.datasets[code].metric.kind.labels:
         found = (systems != gold).mean(axis=0)
         error = np.where(found > 0.5, found, 0)

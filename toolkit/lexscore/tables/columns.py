@@ -150,8 +150,8 @@ def columns_question(
     grid: Grid, doubt: str, form: Sequence[str] = ("--columns", "WORDS", "GOLD")
 ) -> Question:
     listed = [grid.described(column) for column in grid.columns[:COLUMNS_SHOWN]]
-    more = len(grid.header) - COLUMNS_SHOWN
-    listed += [f"      and {more:,} more"] if more > 0 else []
+    if len(grid.header) > COLUMNS_SHOWN:
+        listed.append(f"      and {len(grid.header) - COLUMNS_SHOWN:,} more")
     return Question(
         [Problem(grid.name, doubt, remedy="Its columns are:"), *listed], form=Form(form, _EXPLANATION)
     )

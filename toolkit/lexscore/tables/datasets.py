@@ -180,7 +180,8 @@ def _read(
     notes = []
     if layout and layout.companion and "" not in readings:
         absent = [end for end, columns in layout.datasets.items() if not set(columns) <= set(grid.header)]
-        notes += [f"{grid.name}: {some(absent, 20)} need {layout.companion} beside it."] if absent else []
+        if absent:
+            notes.append(f"{grid.name}: {some(absent, 20)} need {layout.companion} beside it.")
     datasets = {}
     for ending, reading in readings.items():
         ratings = read_ratings(grid, reading)

@@ -197,7 +197,7 @@ def _checked_values(grid: Grid, columns: Sequence[int], reading: Reading) -> Arr
 
 def _cell_problems(grid: Grid, column: int, values: Array, reading: Reading) -> Iterator[Problem]:
     cells, texts = grid.cells[column], set(grid.texts(column, reading.missing))
-    for line, cell in zip(grid.lines, cells) if texts else ():
+    for line, cell in zip(grid.lines, cells):
         if cell in texts:
             remedy = "A cell holds one number. If this one means no rating, name it with --missing."
             yield Problem(grid.name, "expected a rating", line, quote(cell), remedy)

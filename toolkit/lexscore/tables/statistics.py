@@ -92,8 +92,12 @@ def on_one_screen(statistics: Statistics, raters: Table) -> list[Table | str]:
     """Each dataset's main figures, and the raters who agree least."""
     names, measures = ("Items", "Raters", "Lowest", "Highest"), (REST_SPEARMAN, ALPHA)
     rows: list[list[Cell]] = [
-        [code, *map(own["figures"].get, names), *(own["agreement"].get(m, {}).get("value") for m in measures)]
-        for code, own in statistics.items()
+        [
+            code,
+            *map(entry["figures"].get, names),
+            *(entry["agreement"].get(m, {}).get("value") for m in measures),
+        ]
+        for code, entry in statistics.items()
     ]
     columns = ["Dataset", *names, "Rater against rest, Spearman", "Krippendorff's alpha"]
     blocks: list[Table | str] = [without_empty_columns(Table("The test data", columns, rows))]

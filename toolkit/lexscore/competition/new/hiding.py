@@ -119,5 +119,6 @@ def _draw(blocks: Mapping[str, list[int]], share: float, chance: random.Random) 
         free = [block for block in sizes if block not in is_live]
         for block in chance.sample(free, len(free)):
             is_live[block] = 2 * lacking > sizes[block]
-            lacking -= sizes[block] * is_live[block]
+            if is_live[block]:
+                lacking -= sizes[block]
     return {code: np.array([is_live[block] for block in of_items]) for code, of_items in blocks.items()}

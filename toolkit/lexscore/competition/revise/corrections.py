@@ -163,10 +163,8 @@ def _moved_readings(
             )
             readings[end] = completed(grid, anew, options.reverse)
     # A new column may be a further rater, or the context under another name.
-    added, lacks_text = (
-        set(filled) - {*moved.values(), *stated.used},
-        len(stated.context) < len(first.context),
-    )
+    added = set(filled) - {*moved.values(), *stated.used}
+    lacks_text = len(stated.context) < len(first.context)
     if not readings or any(lacks_text or len(grid.numbers(column)) for column in added):
         names = some([name or "(no name)" for name in first.header], 20)
         raise columns_question(
@@ -248,7 +246,8 @@ def _bare_values(source: TableSource, code: str, old: Reference, scale: Sequence
     if not spearman(gold.values, values) >= _LEAST_LIKENESS:
         message = "these values are so unlike the gold that they may not be in the order of the public list"
         refuse(name, message, "Give each beside its words.")
-    for place in gold.places[values != values.clip(*scale)] if scale else []:
+    if scale and (values != values.clip(*scale)).any():
+        place = gold.places[np.argmax(values != values.clip(*scale))]
         refuse(
             code,
             f"outside the scale of {scale[0]:g} to {scale[1]:g}",
@@ -256,11 +255,9 @@ def _bare_values(source: TableSource, code: str, old: Reference, scale: Sequence
             place + 1,
             f"{given.values[place]:g}",
         )
-    unused = (
-        [f"{code}: the values for {plural(lines - len(values), 'unscored line')} were not used."]
-        if lines > len(values)
-        else []
-    )
+    unused = []
+    if lines > len(values):
+        unused.append(f"{code}: the values for {plural(lines - len(values), 'unscored line')} were not used.")
     return Ratings(
         public.lists[code].take(gold.places),
         Gold(values, gold.places),
