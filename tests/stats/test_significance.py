@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+import lexscore
 from lexscore.stats.significance import compare, rank_ranges
+from tests.support import DEMO, noisy, write
 
 
 def test_the_p_value_counts_the_smaller_tail():
@@ -33,3 +35,17 @@ def test_the_interval_of_a_difference_is_numpys_percentiles(resamples):
     compared = compare(resampled.mean(axis=1), resampled)
     expected = np.quantile(resampled[:, None] - resampled, [0.025, 0.975], axis=-1)
     assert np.array([compared.low, compared.high]) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_pair_that_fails_its_own_test_is_not_significant():
+    """The difference is 3.7 standard errors, yet 4% of the resamples are reversed."""
+    lead = np.repeat([1.0, -0.3], [9600, 400])
+    compared = compare(np.array([lead.mean(), 0]), np.array([lead, lead * 0]))
+    assert (compared.p[0, 1], compared.beats[0, 1]) == (pytest.approx(0.08, abs=0.001), False)
+
+
+def test_a_baseline_moves_no_rank_range(tmp_path):
+    runs = {name: {"en": noisy("en", noise)} for name, noise in (("top", 0.01), ("good", 0.4), ("poor", 9))}
+    teams = write(tmp_path, {"teams.csv": "account,status\ntop,baseline\n"}) / "teams.csv"
+    standings = lexscore.rank(runs, DEMO, teams=teams).rankings["en"].standings
+    assert [(s.run, s.rank_range) for s in standings] == [("top", None), ("good", (1, 1)), ("poor", (2, 2))]
