@@ -11,6 +11,7 @@ import hashlib
 import json
 from contextlib import contextmanager
 from inspect import ismethod
+from itertools import chain
 from pathlib import Path
 from typing import Any, Callable, Iterator, Mapping, Sequence, Tuple
 
@@ -177,7 +178,8 @@ class Transformer:
 
         with self._running("run"):
             texts, spans = zip(*windows)
-            found = self.tokenizer(list(texts), return_offsets_mapping=True)
+            unneeded = {"return_attention_mask": False, "return_token_type_ids": False}
+            found = self.tokenizer(list(texts), return_offsets_mapping=True, **unneeded)
             pieces = list(map(self._around_target, found["input_ids"], found["offset_mapping"], spans))
             lost = np.array([self._share_lost(ids[is_target].tolist()) for ids, is_target in pieces])
             vectors = self._in_batches(encode, [len(ids) for ids, _ in pieces], lost, len(layers))
@@ -335,7 +337,8 @@ class Transformer:
 
     def _around_target(self, ids: list[int], offsets: Spans, spans: Spans) -> tuple[Array, Array]:
         """The pieces, and a mask of the target's. A text that is too long is cut on both sides of it."""
-        pieces, (starts, ends) = np.array(ids, int), np.array(offsets, int).reshape(-1, 2).T
+        pieces = np.array(ids, int)
+        starts, ends = np.fromiter(chain.from_iterable(offsets), int).reshape(-1, 2).T
         is_target = np.any(
             [np.maximum(starts, start) < np.minimum(ends, end) for start, end in spans], axis=0
         )
