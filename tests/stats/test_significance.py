@@ -45,7 +45,7 @@ def test_a_pair_that_fails_its_own_test_is_not_significant():
 
 
 def test_a_baseline_moves_no_rank_range(tmp_path):
-    runs = {name: {"en": noisy("en", noise)} for name, noise in (("top", 0.01), ("good", 0.4), ("poor", 9))}
+    runs = {name: {"en": noisy("en", noise)} for name, noise in (("top", 0.01), ("good", 0.4), ("same", 0.4))}
     teams = write(tmp_path, {"teams.csv": "account,status\ntop,baseline\n"}) / "teams.csv"
     standings = lexscore.rank(runs, DEMO, teams=teams).rankings["en"].standings
-    assert [(s.run, s.rank_range) for s in standings] == [("top", None), ("good", (1, 1)), ("poor", (2, 2))]
+    assert [(s.run, s.rank_range) for s in standings] == [("top", None), ("good", (1, 2)), ("same", (1, 2))]

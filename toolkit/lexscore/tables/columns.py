@@ -72,7 +72,7 @@ _EXPLANATION = (
     "Each cell holds a number or a list of them.",
     "If each row is one person's rating, --rater COLUMN names who rated.",
     "If several columns are each the gold of their own dataset, write --separate in place of --columns.",
-    "For words in sentences, new takes --context COLUMN... in place of WORDS.",
+    "For words in sentences, new takes --context COLUMN... in place of WORDS, and compare --texts A B.",
 )
 
 
