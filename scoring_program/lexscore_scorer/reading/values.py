@@ -96,9 +96,7 @@ def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
     names = dict(enumerate(title.casefold() for title in titles))
     if len(names) > form.key_width + 1 and _starts_with_an_index(sheet.rows, list(names.values())):
         del names[0]
-    ids = [column for wanted in form.id_columns for column in names if names[column] == wanted.casefold()]
-    if not ids and form.key_width == 1:
-        ids = [column for column in names if IDENTIFIER.fullmatch(names[column])]
+    ids = _id_columns(names, form)
     if not ids and names.get(0) == "":
         _refuse_row_numbers(sheet, form)
     others = [column for column in names if column not in ids]
@@ -116,14 +114,20 @@ def _with_ids_first(sheet: Sheet, form: LineFormat) -> Sheet:
     order, width = [*ids, *others], sheet.width
 
     def reordered(cells: list[str]) -> list[str]:
-        return (
-            [cells[column] if column < len(cells) else "" for column in order]
-            if 0 < len(cells) <= width
-            else cells
-        )
+        if not 0 < len(cells) <= width:
+            return cells
+        return [cells[column] if column < len(cells) else "" for column in order]
 
     rows = [(number, reordered(cells)) for number, cells in sheet.rows]
     return Sheet(sheet.name, [*sheet.heading[:-1], (line, reordered(titles))], rows, len(order))
+
+
+def _id_columns(names: dict[int, str], form: LineFormat) -> list[int]:
+    """Those named as in the task, or else any that is named like an ID."""
+    ids = [column for wanted in form.id_columns for column in names if names[column] == wanted.casefold()]
+    if ids or form.key_width != 1:
+        return ids
+    return [column for column in names if IDENTIFIER.fullmatch(names[column])]
 
 
 def _refuse_row_numbers(sheet: Sheet, form: LineFormat) -> None:

@@ -13,7 +13,7 @@ from typing import Any, Dict, Sequence
 import numpy as np
 
 from lexscore.competition.opening import Competition, Phase
-from lexscore.competition.reference_files import data_files, ratings_files
+from lexscore.competition.reference_files import data_files, gold_files, ratings_files
 from lexscore.competition.stored import LIVE_FILE, Parts, live_file, text_files
 from lexscore.kit.packing import dump_yaml, tab_separated
 from lexscore.reports.formats import markdown_text
@@ -75,6 +75,11 @@ class Secrecy:
         ]
         phases = [p for p in self.competition.phases if self.of(p) is not Exposure.PUBLIC and p not in past]
         return list({id(phase.gold): phase.gold.whole for phase in phases}.values())
+
+    def public_gold(self) -> list[bytes]:
+        """The files that are meant to give gold away. Their items are others, whatever their IDs."""
+        shown = [phase for phase in self.competition.phases if self.of(phase) is Exposure.PUBLIC]
+        return [content for phase in shown for content in gold_files(phase.gold.final).values()]
 
     def for_platform(self, phase: Phase, subtask: Subtask) -> Files:
         """Reference data. Some servers let anyone download it, secret or not."""

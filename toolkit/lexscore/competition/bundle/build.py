@@ -20,7 +20,6 @@ from lexscore.competition.bundle.dry_run import Rehearsal
 from lexscore.competition.leak_search import LeakSearch
 from lexscore.competition.leaks import telling_items
 from lexscore.competition.opening import Competition, Refused, open_competition
-from lexscore.competition.reference_files import gold_files
 from lexscore.competition.secrecy import Exposure, Secrecy
 from lexscore.kit.options import PathLike
 from lexscore.kit.output import Outputs, zip_bytes
@@ -136,14 +135,12 @@ def _check_for_leaks(contents: Contents, files: Mapping[int, Sequence[PhaseFiles
     texts = {f"{page.name}.md": page.markdown.encode() for page in contents.pages}
     texts.update({competition.file.name: _prose(competition)}, **dict([contents.logo]))
     public: list[tuple[Section, str, Mapping[str, bytes]]] = [(competition.settings, "pages", texts)]
-    clean = [*checker_files().values(), *built_in_program().values()]
+    clean = [*checker_files().values(), *built_in_program().values(), *secrecy.public_gold()]
     for subtask in competition.task.subtasks:
         for phase, zips in zip(competition.phases_of(subtask), files[subtask.number]):
             public.append((phase.task_settings, "scoring_program", zips["scoring_program"]))
             public += [(phase.settings, key, zips[key]) for key in DOWNLOADS]
             clean.append(zips["starting_kit"][SAMPLE])  # Its values are random.
-            if secrecy.of(phase) is Exposure.PUBLIC:  # Its items are others, whatever their IDs.
-                clean += gold_files(phase.gold.final).values()
     search = LeakSearch(secrecy.secrets(), clean)
     leaks = search.find([file for _, _, members in public for file in members.items()])
     for section, key, members in public:
