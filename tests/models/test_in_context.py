@@ -228,6 +228,9 @@ def test_judgments_of_other_uses_and_several_benchmarks_in_a_folder_are_refused(
         lexscore.compare(encoder, tmp_path / "one")
     with pytest.raises(lexscore.LexscoreError, match="not the tables of one benchmark"):
         lexscore.compare(encoder, tmp_path / "two")
+    write(tmp_path / "deep", {name.replace("data/bank", "data/more/bank"): files[name] for name in files})
+    with pytest.raises(lexscore.LexscoreError, match="lie deeper than other judgments"):
+        lexscore.compare(encoder, tmp_path / "deep")
 
 
 @pytest.mark.parametrize("options", [{}, {"columns": [1, 2, 4]}])
@@ -326,6 +329,25 @@ def test_labels_from_a_scorer_keep_the_tasks_metric(cli, tmp_path):
     assert score(always, "t", **COLUMNS) == pytest.approx(np.mean(gold[:12]))
     with pytest.raises(lexscore.LexscoreError, match="needs 0 or 1"):
         lexscore.predict(lexscore.PairScorer(lambda pairs: [0.7] * len(pairs)), "t", **COLUMNS)
+
+
+def test_an_uncovered_item_gets_a_label_that_the_task_takes(cli, tmp_path):
+    make_task(cli, tmp_path, "--metric", "accuracy", label=lambda grade: int(grade > 2))
+    gaps = lexscore.PairScorer(lambda pairs: [np.nan, *(n % 2 for n in range(len(pairs) - 1))])
+    assert set(lexscore.predict(gaps, "t", **COLUMNS).run["en"]) == {0, 1}
+
+
+def test_an_error_beside_pearson_leaves_pearson_the_score(cli, encoder, tmp_path):
+    gold = make_task(cli, tmp_path, "--metric", "pearson", "--also", "mae")
+    assert score(encoder, "t", **COLUMNS) == pytest.approx(stats.pearsonr(gold[:12], cosines(ROWS[:12]))[0])
+
+
+def test_an_organisers_error_is_not_taken_of_cosines(cli, encoder, tmp_path):
+    write(tmp_path, {"m.py": "def gap(gold, system):\n    return abs(gold - system).mean()\n"})
+    gold = make_task(cli, tmp_path, "--metric", "m.py:gap", "--lower-is-better")
+    assert score(encoder, "t", **COLUMNS) == pytest.approx(stats.spearmanr(gold[:12], cosines(ROWS[:12]))[0])
+    with pytest.raises(lexscore.LexscoreError, match="no development or trial gold"):
+        lexscore.predict(encoder, "t", **COLUMNS)
 
 
 def test_one_models_failure_costs_only_its_own_row(cli, tmp_path):

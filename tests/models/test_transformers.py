@@ -179,6 +179,25 @@ def test_a_prompt_for_one_model(cli, saved):
     assert "names none of the transformers" in cli("compare", *models, "--on", RATINGS, "--prompt", "c=x").err
 
 
+def test_a_prompt_is_never_for_an_unknown_model(saved):
+    folder = saved()
+    for prompt in ({"No such model": "query: "}, "hf:no/such=query: "):
+        with pytest.raises(lexscore.LexscoreError, match="names none of the transformers"):
+            lexscore.compare(f"hf:{folder}", RATINGS, prompt=prompt)
+
+
+def test_a_saved_prompt_goes_by_its_name(libraries, saved):
+    model = libraries.st.SentenceTransformer(saved(), prompts={"sts": "find: like text\n"})
+    assert run(model, prompt="sts") == pytest.approx(similarities(model, prompt_name="sts"), abs=1e-4)
+
+
+def test_any_weight_changes_the_signature(libraries, saved):
+    model = libraries.st.SentenceTransformer(saved())
+    before = lexscore.compare(model, RATINGS).signature
+    next(model.parameters()).data[-1] += 1
+    assert lexscore.compare(model, RATINGS).signature != before
+
+
 def test_each_kind_of_cross_encoder_is_run_by_its_class(libraries, saved, tmp_path):
     st, modules = libraries.st, libraries.st.sentence_transformer.modules
     head = modules.Dense(16, 1, activation_function=None, module_output_name="scores")
@@ -204,6 +223,8 @@ def test_each_kind_of_cross_encoder_is_run_by_its_class(libraries, saved, tmp_pa
 def test_a_classifier_and_a_bare_language_model_are_not_guessed_at(libraries, saved):
     with pytest.raises(lexscore.LexscoreError, match="gives 3 numbers for a pair"):
         run(f"hf:{saved('BertForSequenceClassification', num_labels=3)}")
+    with pytest.raises(lexscore.LexscoreError, match=r"gives 2 numbers for a pair.*--layer -1"):
+        lexscore.compare(f"hf:{saved('BertForSequenceClassification', num_labels=2)}", TARGETS, **COLUMNS)
     folder = saved("LlamaForCausalLM")
     with pytest.raises(lexscore.LexscoreError, match=r"language model from a reranker.*--layer -1"):
         run(f"hf:{folder}")
@@ -298,6 +319,14 @@ def test_a_model_with_marks_gives_the_embedding_of_the_marked_sentence(libraries
     model.max_seq_length = 12  # A sentence is cut on both sides of its target.
     long = use("a " * 200 + "up" + " b" * 200, "up")
     assert encoder([long])[0] == pytest.approx(model.encode("a a a <t> up </t> b b b"), abs=1e-5)
+
+
+def test_a_marked_sentence_is_pooled_without_its_prompt_if_the_model_says_so(libraries, saved):
+    modules = libraries.st.sentence_transformer.modules
+    parts = [modules.Transformer(saved(added=["<t>", "</t>"])), modules.Pooling(16, include_prompt=False)]
+    model = libraries.st.SentenceTransformer(modules=parts, prompts={"q": "see: "}, default_prompt_name="q")
+    found = TargetEncoder(model)([use("go on up", "on")])[0]
+    assert found == pytest.approx(model.encode("go <t> on </t> up"), abs=1e-5)
 
 
 def test_unknown_pieces_count_alike_for_words_uses_and_cross_encoders(saved, tmp_path):

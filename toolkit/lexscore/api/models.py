@@ -86,7 +86,7 @@ def predict(vectors: Several, ref: PathLike | None = None, **options: Any) -> Pr
     columns = running.columns(list(public.task.datasets))
     lists, tuning = task_lists(public, columns), None
     running.require_use_for_columns([lists])
-    if not system.chooses_scale and any(needs_scale(d.metric.kind) for d in public.datasets.values()):
+    if not system.chooses_scale and any(needs_scale(d.metric) for d in public.datasets.values()):
         tuning = _tuning(where, public, columns)
     return predict_run(system, public, lists, tuning)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import unicodedata
 from abc import ABC, abstractmethod
 from itertools import groupby
-from typing import Any, Callable, Hashable, Mapping, NamedTuple, Sequence, TypeVar
+from typing import Any, Callable, Hashable, Iterable, Mapping, NamedTuple, Sequence, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from lexscore.tables.spelling import fold
 from lexscore.vectors import distinct
 from lexscore_scorer.items import Array, Item
 from lexscore_scorer.kinds import ON_SCALE, Kind
+from lexscore_scorer.metrics import Metric
 from lexscore_scorer.problems import LexscoreError
 
 WHOLE_ROUTES = ("exact", "joined", "normalised")  # These count as covered.
@@ -94,21 +95,36 @@ def score_lists(system: System, lists: Mapping[Key, Sequence[TermPair]]) -> dict
     return {key: PairScores(values[a:b], routes[a:b]) for key, a, b in zip(served, [0, *ends], ends)}
 
 
-def completed(scores: Array) -> Array:
+def completed(scores: Array, kind: Kind) -> Array:
     """Each dataset has its own midpoint, so that its score does not depend on what else is predicted."""
     known = scores[~np.isnan(scores)]
-    return np.where(np.isnan(scores), known.min() / 2 + known.max() / 2 if len(known) else 0.0, scores)
+    filler = known.min() / 2 + known.max() / 2 if len(known) else 0.0
+    if kind.takes_labels and len(known) and kind.accepts(known).all():
+        filler = known[np.abs(known - filler).argmin()]
+    return np.where(np.isnan(scores), filler, scores)
 
 
-def needs_scale(kind: Kind) -> bool:
+def needs_scale(metric: Metric) -> bool:
     """Labels and errors mean nothing for scores on another scale than the gold's."""
-    return bool(kind.labels) or kind.description == ON_SCALE.description
+    return (
+        bool(metric.kind.labels) or metric.lower_is_better or metric.kind.description == ON_SCALE.description
+    )
 
 
-def require_fitting_answers(system: System, code: str, values: Array, kind: Kind) -> None:
-    if needs_scale(kind) and not (system.chooses_scale and kind.accepts(values).all()):
+def unscaled_notes(metrics: Iterable[Metric]) -> list[str]:
+    """Nothing tells whether an organiser's own metric depends on the scale."""
+    return [
+        f"{metric.title} gets similarities as they are, which are not on the scale of the gold."
+        for metric in metrics
+        if metric.digest and not needs_scale(metric)
+    ]
+
+
+def require_fitting_answers(system: System, code: str, values: Array, metric: Metric) -> None:
+    if needs_scale(metric) and not (system.chooses_scale and metric.kind.accepts(values).all()):
+        wanted = metric.kind if metric.kind.labels else ON_SCALE
         raise LexscoreError(
-            f"On {code}, the metric needs {kind.description} for each pair. Use a correlation."
+            f"On {code}, the metric needs {wanted.description} for each pair. Use a correlation."
         )
 
 

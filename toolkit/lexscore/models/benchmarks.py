@@ -162,6 +162,14 @@ def judgment_files(path: Path) -> list[Path]:
         return []
     found = sorted(file for file in files if _JUDGMENTS.fullmatch(file.name))
     depth = min((len(file.parts) for file in found), default=0)
+    words = {file.parent.name for file in found if len(file.parts) == depth}
+    strays = [str(file) for file in found if file.parent.name not in words]
+    if strays:
+        refuse(
+            path.name,
+            f"{some(strays, 2)} lie deeper than other judgments",
+            "Name the folder of each benchmark.",
+        )
     return [file for file in found if len(file.parts) == depth]
 
 

@@ -15,6 +15,7 @@ from lexscore.models import (
     needs_scale,
     require_fitting_answers,
     score_lists,
+    unscaled_notes,
 )
 from lexscore.models.benchmarks import Suite
 from lexscore.reports.figures import intervals_pdf
@@ -25,7 +26,7 @@ from lexscore.stats.standings import Entrant, Ranking, rank_entrants, signature
 from lexscore.vectors.hub import signature_of
 from lexscore_scorer.bootstrap import Estimate, caveats
 from lexscore_scorer.items import Array
-from lexscore_scorer.metrics import METRICS
+from lexscore_scorer.metrics import METRICS, Metric
 from lexscore_scorer.problems import LexscoreError, Problem, some
 from lexscore_scorer.reading.run import Answer, Run
 from lexscore_scorer.reports.html import bullets, section, tag
@@ -220,8 +221,10 @@ def _run_each(
         try:
             scored = {key: s for key, s in score_lists(system, lists).items() if np.isfinite(s.values).any()}
             for (n, code), scores in scored.items():
-                reference, values = suites[n].reference, completed(scores.values)
-                require_fitting_answers(system, code, values, reference.public.datasets[code].metric.kind)
+                reference = suites[n].reference
+                metric = reference.public.datasets[code].metric
+                values = completed(scores.values, metric.kind)
+                require_fitting_answers(system, code, values, metric)
                 score_datasets(reference, Run({code: Answer(values, False)}))  # The metric may be undefined.
         except LexscoreError as error:
             failures[name] = LexscoreError(*(p._replace(file=p.file or name) for p in error.details))
@@ -235,24 +238,32 @@ def _run_each(
 
 
 def _by_correlation(suite: Suite) -> Suite:
-    """A similarity is no label or rating, so a task that needs those is scored by Spearman's rho."""
+    """A similarity is no label or rating, so such a task is scored by its correlation or Spearman's."""
     public = suite.reference.public
-    replaced = [subtask.metric.title for subtask in public.subtasks if needs_scale(subtask.metric.kind)]
+    suite.lists.notes.extend(unscaled_notes(subtask.metric for subtask in public.subtasks))
+    replaced = [subtask.metric for subtask in public.subtasks if needs_scale(subtask.metric)]
     if not (suite.name and replaced):
         return suite
 
-    def with_rho(scored: Any) -> Any:
-        return scored._replace(metric=METRICS["spearman"]) if needs_scale(scored.metric.kind) else scored
+    def correlation(metric: Metric) -> Metric:
+        if not needs_scale(metric):
+            return metric
+        is_correlation = not metric.digest and METRICS[metric.name].kind.any_scale
+        return METRICS[metric.name if is_correlation else "spearman"]
+
+    def rescored(part: Any) -> Any:
+        return part._replace(metric=correlation(part.metric))
 
     subtasks = tuple(
-        with_rho(s)._replace(datasets=tuple(map(with_rho, s.datasets))) for s in public.task.subtasks
+        rescored(s)._replace(datasets=tuple(map(rescored, s.datasets))) for s in public.task.subtasks
     )
     task = public.task._replace(subtasks=subtasks)
     public = public._replace(task=task, datasets={code: task.datasets[code] for code in public.datasets})
-    suite.lists.settings["metric"] = "spearman"
+    used = correlation(replaced[0])
+    suite.lists.settings["metric"] = used.name
     suite.lists.notes.append(
-        f"{suite.name}: {replaced[0]} needs the gold's scale, so the score here is Spearman's rho. "
-        "For the task's own score, make a run with lexscore predict."
+        f"{suite.name} needs answers on the gold's scale, so the score here is {used.title} alone. "
+        "For all of the task's own figures, make a run with lexscore predict."
     )
     return suite._replace(reference=suite.reference._replace(public=public))
 
@@ -268,7 +279,8 @@ def _benchmarks(
         for code, scores in by_code.items():
             mask = np.isin(scores.routes, WHOLE_ROUTES)[reference.gold[code].places]
             if mask.any() or not covered:
-                is_covered[code][name], runs[name][code] = mask, Answer(completed(scores.values), False)
+                values = completed(scores.values, reference.public.datasets[code].metric.kind)
+                is_covered[code][name], runs[name][code] = mask, Answer(values, False)
     whole = {code: np.ones(len(gold.places), bool) for code, gold in reference.gold.items()}
     scored = {c: np.all([whole[c], *is_covered[c].values()], axis=0) for c in whole} if covered else whole
 

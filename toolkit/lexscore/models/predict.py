@@ -17,6 +17,7 @@ from lexscore.models import (
     needs_scale,
     require_fitting_answers,
     score_lists,
+    unscaled_notes,
 )
 from lexscore.models.benchmarks import Lists, Suite
 from lexscore.reports.shown import Shown
@@ -80,11 +81,14 @@ def predict_run(system: System, public: Public, lists: Lists, tuning: Suite | No
     skipped = [code for code in public.datasets if code not in answers]
     if skipped:
         notes.append(f"Left out for lack of vectors in their languages: {', '.join(skipped)}.")
+    if not system.chooses_scale:
+        notes += unscaled_notes(dataset.metric for dataset in public.datasets.values())
     run, settings = {}, {**system.settings, **lists.settings}
     for code, scores in answers.items():
-        run[code], kind = completed(scores.values), public.datasets[code].metric.kind
-        if system.chooses_scale or not needs_scale(kind):
-            require_fitting_answers(system, code, run[code], kind)
+        metric = public.datasets[code].metric
+        run[code] = completed(scores.values, metric.kind)
+        if system.chooses_scale or not needs_scale(metric):
+            require_fitting_answers(system, code, run[code], metric)
         elif tuning:
             run[code], note = _on_scale(code, run[code], tuning, scored)
             notes.append(note)

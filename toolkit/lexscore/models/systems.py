@@ -51,7 +51,7 @@ class TransformerLayer(VectorSystem):
     def score(self, pairs: Sequence[TermPair]) -> PairScores:
         if not self.found:
             transformer = Transformer(self.given, self.prompt)
-            if transformer.scores_pairs and self.layer is None:
+            if transformer.is_classifier and self.layer is None:
                 return self._cross_encode(transformer, pairs)
             self._encode(transformer, terms_of(pairs))
         return super().score(pairs)
@@ -66,6 +66,12 @@ class TransformerLayer(VectorSystem):
         return "Its tokenizer may not know their script." if self.settings else ""
 
     def _cross_encode(self, transformer: Transformer, pairs: Sequence[TermPair]) -> PairScores:
+        if not transformer.scores_pairs:
+            found = f"it gives {plural(transformer.model.num_labels, 'number')} for a pair"
+            remedy = (
+                "Choose one in a lexscore.PairScorer. For the vectors of words in context, add --layer -1."
+            )
+            refuse(transformer.title, found, remedy)
         texts = {term: transformer.marked(term)[0] if term.spans else term.bare for term in terms_of(pairs)}
         values, lost = transformer.score_pairs(
             [(texts[first], texts[second]) for _, (first, second) in pairs]
@@ -81,7 +87,8 @@ class TransformerLayer(VectorSystem):
         layers = {self: transformer.layer_number(self.layer, has_texts)}
         for other in self.siblings:
             with suppress(LexscoreError):  # A layer that the model lacks fails when its own turn comes.
-                layers[other] = transformer.layer_number(other.layer, has_texts)
+                if other.layer is not None or not transformer.is_classifier:
+                    layers[other] = transformer.layer_number(other.layer, has_texts)
         for are_uses in sorted({bool(term.spans) for term in terms}):
             chosen = [term for term in terms if bool(term.spans) == are_uses]
             texts = [term.bare for term in chosen]
@@ -366,12 +373,13 @@ def _with_names(models: Sequence[tuple[str, Any]]) -> dict[str, Any]:
 
 def _by_model(option: str, given: Any, names: Sequence[str]) -> dict[str, list[Any]]:
     """An option's values for each transformer: those after its name, or else those without a name."""
-    if isinstance(given, Mapping):
+    is_mapping = isinstance(given, Mapping)
+    if is_mapping:
         given = [f"{name}={value}" for name, values in given.items() for value in listed(values)]
     values: dict[str, list[str]] = {}
     for entry in map(str, listed(given)):
         name, equals, value = entry.partition("=")
-        if not (equals and (name in names or re.fullmatch(r"[\w./-]*", name))):
+        if not (equals and (is_mapping or name in names or re.fullmatch(r"(hf:)?[\w./@-]*", name))):
             name, value = "", entry
         if not names:
             raise LexscoreError(f"A {option} is for transformers, and none of the models is one.")

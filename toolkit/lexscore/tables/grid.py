@@ -152,7 +152,10 @@ class Grid(NamedTuple):
         ]
         if len(named) != 1:
             listed = some([clip(title, 25) for title in titles], 30)
-            refuse(self.name, f"{quote(word)} is no single column", f"It has {len(titles)}: {listed}.")
+            remedy = f"It has {len(titles)}: {listed}."
+            if not (any(self.header) or np.isfinite(self.values).any()):
+                remedy = "No column holds numbers, T and F, or true and false, so no header was found."
+            refuse(self.name, f"{quote(word)} is no single column", remedy)
         return named
 
 

@@ -249,7 +249,12 @@ def _filters_for(grid: Grid, reading: Reading, rows: Array) -> list[str]:
 def _row_problems(grid: Grid, reading: Reading, items: Sequence[Item], values: Array) -> Iterator[Problem]:
     for line, item in zip(grid.lines, items):
         if not all(word and printable(word) == word for word in item):
-            yield Problem(grid.name, "a word is missing or holds a hidden character", line, quote(*item))
+            remedy = (
+                "For sentences, new takes --context and compare --texts." if "\n" in "".join(item) else ""
+            )
+            yield Problem(
+                grid.name, "a word is missing or holds a hidden character", line, quote(*item), remedy
+            )
     # A word may be `total` or `average`, so the numbers must agree too.
     for row in range(len(items))[-_SUMMARY_ROWS:]:
         if _SUMMARY_ROW.fullmatch(items[row][0]):

@@ -7,8 +7,8 @@ model's repository is ever run.
 from __future__ import annotations
 
 import gc
-import hashlib
 import json
+import zlib
 from contextlib import contextmanager
 from inspect import ismethod
 from itertools import chain
@@ -28,7 +28,6 @@ AROUND = 130  # Characters that are read on each side of a target word.
 MARKS = ("<t>", "</t>")
 TOKENS_AT_ONCE = 2048  # On a processor, larger batches are no faster. A GPU takes eight times as many.
 _OLDEST_VERSION = 6  # Earlier ones of sentence-transformers run the code that a model's folder names.
-_SAMPLED_WEIGHTS = 1024  # Of each tensor: enough to tell two checkpoints apart, in no time.
 _CLASSES = ("SentenceTransformer", "CrossEncoder")
 _OWN_CODE = "it needs its repository's own code, which is never run"
 _IN_PYTHON = "If you trust it, load it with sentence-transformers in Python and pass the model."
@@ -90,11 +89,17 @@ class Transformer:
                 self.revision = self._by_weights(self.model.model_card_data.base_model or self.title)
         self.is_classifier = self.model.model_type == "CrossEncoder"
         self.scores_pairs = self.is_classifier and self.model.num_labels == 1
-        self.prompt = self.model.prompts.get(self.model.default_prompt_name, "") if prompt is None else prompt
+        prompts = self.model.prompts
+        self.prompt = prompts.get(self.model.default_prompt_name, "")
+        if prompt is not None:
+            self.prompt = prompts.get(prompt) or prompt
         self.notes = []
-        saved = [f"{key} ({json.dumps(text)})" for key, text in self.model.prompts.items() if text]
+        saved = [key for key, text in prompts.items() if text]
         if saved and prompt is None and not self.prompt:
-            self.notes.append(f"{self.title} ran without a prompt. It has saved these: {some(saved)}.")
+            self.notes.append(
+                f"{self.title} ran without a prompt. For one that it has saved, "
+                f"give --prompt one of: {some(saved)}."
+            )
         # Static embeddings have a bare tokenizer, which names no unknown piece.
         self.tokenizer: Any = getattr(self.model, "tokenizer", ())
         self.unknown = getattr(self.tokenizer, "unk_token_id", None)
@@ -172,7 +177,8 @@ class Transformer:
             features = {"input_ids": ids, "attention_mask": present}
             states = self._states(features, layers)
             if self.marks_target:
-                return self._pooled(features, states)
+                # Its pooling may leave out the prompt, whose length this tells.
+                return self._pooled({**self.model.preprocess([""], prompt=self.prompt), **features}, states)
             weights = (targets / targets.sum(dim=1, keepdim=True))[:, None]
             return np.array([(weights @ state.float())[:, 0].cpu().numpy() for state in states])
 
@@ -287,15 +293,15 @@ class Transformer:
             output = self.model.predict([("a", "a")]) if is_cross else self.model.encode(["a"])
             if np.isnan(output).any():
                 lacks = f"its checkpoint lacks weights that it needs: {some(list(missing), 2)}"
-                refuse(self.title, lacks, "Save it again with save_pretrained.")
+                refuse(self.title, lacks, "Save it from the trained model. Loading this would make them up.")
 
     def _by_weights(self, name: str) -> str:
         """For a model that has no revision, or may have been trained since."""
         limits = self.model.max_seq_length, getattr(self.model, "truncate_dim", None)
-        digest = hashlib.sha256(repr(limits).encode())
+        digest = zlib.crc32(repr(limits).encode())
         for tensor in self.model.parameters():
-            digest.update(tensor.detach().flatten()[:_SAMPLED_WEIGHTS].float().cpu().numpy().tobytes())
-        return f"{name}@weights-{digest.hexdigest()[:8]}"
+            digest = zlib.crc32(tensor.detach().flatten().cpu().view(self.torch.uint8).numpy(), digest)
+        return f"{name}@weights-{digest:08x}"
 
     def _probe(self) -> Sequence[Any]:
         """Each layer's states for two inputs that differ only after their first piece."""
@@ -376,7 +382,9 @@ class Transformer:
         order = order[lost[order] < 1]
         budget = TOKENS_AT_ONCE * (1 if self.model.device.type == "cpu" else 8)
         # Padding on the left would move a text's positions, and make its vector depend on its batch.
-        slack = 1 if getattr(self.tokenizer, "padding_side", "") == "left" else 1.1
+        # So would any padding, in a network that takes no mask.
+        is_masked = "attention_mask" in getattr(self.tokenizer, "model_input_names", ["attention_mask"])
+        slack = 1.1 if is_masked and getattr(self.tokenizer, "padding_side", "") != "left" else 1
         results = None
         with progress("Encoding", "text", total=len(order)) as bar, self.torch.inference_mode():
             while len(order):
