@@ -5,34 +5,33 @@ The arguments are a checkout of Garrafao/LSCDetection and an interpreter that ru
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import timing
 from timing import interleaved, ratio
 
-from lexscore.change.periods import Sources, open_periods
-from lexscore.corpora.options import CorpusOptions
+from lexscore.change import ModelOptions
+from lexscore.change.method import open_method
+from lexscore.corpora import CorpusOptions
 
 
 def two_bins(texts: Path, scratch: Path) -> tuple[list[Path], list[str]]:
     """A folder for each half, in the form that all tools read, and 500 frequent words that both have."""
-    corpus = open_periods(Sources([texts]), CorpusOptions(bins=2)).corpus
+    method = open_method([texts], CorpusOptions(bins=2), ModelOptions(), False, list)
+    corpus, halves = method.corpus, [scratch / "early", scratch / "late"]
     assert corpus
-    halves, counts = [scratch / "early", scratch / "late"], [Counter(), Counter()]
-    for number in (0, 1):
-        text = "".join(
-            f"{' '.join(words)}\n" for words in corpus.normalised_sentences(corpus.units.bins == number)
-        )
-        halves[number].mkdir(exist_ok=True)
-        with (halves[number] / "all.txt").open("a", encoding="utf-8") as file:
-            file.write(text)
-        counts[number].update(text.split())
-    return halves, [word for word in corpus.commonest(2500) if all(own[word] for own in counts)][::4][:500]
+    for number, half in enumerate(halves):
+        sentences = corpus.text.tokens.each(np.flatnonzero(corpus.bin_of == number))
+        half.mkdir()
+        lines = (" ".join(corpus.text.words[n] for n in ids[:-1]) + "\n" for ids in sentences)
+        (half / "all.txt").write_text("".join(lines), encoding="utf-8")
+    return halves, method.commonest(2500, least=1)[::4][:500]
 
 
 def peer_command(
@@ -65,6 +64,14 @@ def against_others(texts: Path, scratch: Path) -> None:
         ratio(costs, "LSCDetection", "measure --raw", "30")
 
 
+def cores(texts: Path, scratch: Path) -> None:
+    measure = timing.lexscore("change", "measure", texts, "--bins", 7, "--table", scratch / "table.csv")
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    allowed = {"vocabulary, one core": first, "vocabulary, two cores": f"{first},{second}"}
+    costs = interleaved({name: ["taskset", "-c", cpus, *measure] for name, cpus in allowed.items()}, rounds=5)
+    ratio(costs, *allowed, "1.6")
+
+
 def scaling(texts: Path, scratch: Path) -> None:
     commands = {}
     for copies in (5, 50):  # Of two million words.
@@ -89,4 +96,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         speeches = timing.speeches(Path(temporary))
         against_others(speeches, Path(temporary))
+        cores(speeches, Path(temporary))
         scaling(speeches, Path(temporary))

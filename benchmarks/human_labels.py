@@ -16,9 +16,8 @@ import timing
 from scipy import stats
 
 import lexscore
-from lexscore.change.catalogue import DISTANCES, ModelOptions
-from lexscore.change.method import loaded
-from lexscore.change.result import Change
+from lexscore.change.measure import Change
+from lexscore.vectors.hub import TargetEncoder
 
 
 def gold(subtask: int) -> dict[str, float]:
@@ -27,7 +26,7 @@ def gold(subtask: int) -> dict[str, float]:
 
 
 def show(name: str, change: Change) -> None:
-    graded, binary = (np.array([own[word] for word in change.words]) for own in (gold(2), gold(1)))
+    graded, binary = (np.array([values[word] for word in change.words]) for values in (gold(2), gold(1)))
 
     def rho(scores: np.ndarray) -> float:
         return stats.spearmanr(graded, scores[:, 0])[0]
@@ -47,10 +46,8 @@ def main(scratch: Path) -> None:
     shutil.unpack_archive(timing.data() / "change" / "dwug-en-uses.tar.xz", scratch, filter="data")
     show("ppmi", lexscore.measure_change(scratch, gold(2)))
     for name in sys.argv[1:]:
-        encode = lru_cache(maxsize=None)(
-            loaded(ModelOptions(name)).model
-        )  # Both distances take the same vectors.
-        for distance in DISTANCES:
+        encode = lru_cache(maxsize=None)(TargetEncoder(name))  # Both distances take the same vectors.
+        for distance in ("apd", "prototype"):
             change = lexscore.measure_change(
                 scratch, gold(2), model=lambda uses, encode=encode: encode(tuple(uses)), distance=distance
             )

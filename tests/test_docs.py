@@ -105,6 +105,7 @@ def test_the_examples_with_real_models(page, reader, tmp_path):
         "predict",
         "compare",
         "measure_change",
+        "report_change",
         "PairScorer",
         "UseEncoder",
     ],

@@ -84,7 +84,7 @@ READERS = {
     "corpus": (
         "c.gz",
         gzip.compress(TABLE, mtime=0),
-        lambda path: opened(path, ROOT / "Makefile", order="given"),
+        lambda path: opened(path, ROOT / "Makefile", order="given", lines="sentences"),
     ),
     "dated table": (
         "c.csv",

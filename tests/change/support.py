@@ -6,8 +6,9 @@ from collections import Counter
 
 import numpy as np
 
-from lexscore.change.periods import Sources, open_periods
-from lexscore.corpora.options import CorpusOptions
+from lexscore.change import ModelOptions
+from lexscore.change.method import open_method
+from lexscore.corpora import CorpusOptions
 from tests.support import lines, topic_sentences, unzipped, write
 
 YEARS = range(1900, 1980, 10)
@@ -50,7 +51,7 @@ def write_drifting(folder):
 
 
 def opened(*paths, **options):
-    return open_periods(Sources(paths), CorpusOptions(**options), keep_text=True)
+    return open_method(paths, CorpusOptions(**options), ModelOptions(), True, list)
 
 
 def bag_of_words(uses):

@@ -7,9 +7,9 @@ import pytest
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.change.report.planted import area_under_roc
+from lexscore.change.report import area_under_roc
 from tests.change.support import bag_of_words, write_drifting
-from tests.support import lines, write
+from tests.support import CASES, lines, write
 
 
 class Recording:
@@ -62,9 +62,7 @@ def test_a_use_is_its_sentence_as_written(tmp_path):
     assert model.uses[0].text == "“The Mouse,” said Mr. Poe, “is a mouse!”"
 
 
-@pytest.mark.parametrize(
-    "model", [lambda uses: [[1.0]], lambda uses: None, lambda uses: [[np.nan]] * len(uses)]
-)
+@pytest.mark.parametrize("model", [lambda uses: [[1.0]], lambda uses: None])
 def test_a_function_that_gives_no_matrix_is_refused(ends, model):
     with pytest.raises(lexscore.LexscoreError, match="a matrix of numbers"):
         lexscore.measure_change(ends, ["drifter"], model=model)
@@ -103,10 +101,43 @@ def test_dwug_with_the_control_beside_the_gold(cli, data, tmp_path):
 
 
 def test_the_area_under_the_roc_curve_is_scikit_learns(package):
-    changed, stable = np.random.RandomState(0).normal([[1], [0]], size=(2, 50)).round(1)
-    area, resampled = area_under_roc(changed, stable)
-    assert area == pytest.approx(
-        package("sklearn.metrics").roc_auc_score([1] * 50 + [0] * 50, [*changed, *stable])
+    gold = np.repeat([1, 0], [40, 60])
+    scores = np.random.RandomState(0).normal(gold).round(1)
+    assert area_under_roc(gold, scores) == pytest.approx(
+        package("sklearn.metrics").roc_auc_score(gold, scores)
     )
-    assert resampled.mean() == pytest.approx(area, abs=0.01)
-    assert resampled.std() == pytest.approx(0.047, abs=0.01)  # Hanley and McNeil's standard error.
+
+
+def test_uses_that_the_model_cannot_encode_give_no_figure(ends):
+    def model(uses):
+        return [
+            vector * (np.nan if use.word == "drifter" else 1) for use, vector in zip(uses, bag_of_words(uses))
+        ]
+
+    drifter, stayer = lexscore.measure_change(
+        ends, ["drifter", "stayer"], model=model, uses=20, controls=19
+    ).rows()
+    assert (drifter["distance"], drifter["p"], drifter["reason"]) == (None, None, "unknown to the model")
+    assert stayer["p"] > 0.05
+    with pytest.raises(lexscore.LexscoreError, match="The model cannot encode them"):
+        lexscore.measure_change(ends, ["drifter"], model=lambda uses: [[np.nan]] * len(uses))
+
+
+def test_a_layer_is_for_a_transformer(cli, ends):
+    assert "--layer is for a transformer" in cli("change", "measure", *ends, "--layer", 2).err
+
+
+@pytest.mark.models
+def test_a_transformer_on_published_forms_of_uses(cli, case):
+    model = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    plain, quoted = (
+        lexscore.measure_change(CASES / "quoted-uses" / name, model=model) for name in ("plain", "pandas")
+    )
+    assert quoted.distance == pytest.approx(plain.distance)
+    lower = lexscore.measure_change(CASES / "quoted-uses" / "plain", model=model, layer=2)
+    assert lower.distance != pytest.approx(plain.distance, abs=0.01)
+    assert re.search(r"all-MiniLM-L6-v2@\w+\|layer:2\|.*distance:apd", lower.signature)
+    assert "layer 2" in lower.to_latex()
+    case("unknown-pieces")
+    outcome = cli("change", "measure", "uses", "--model", model)
+    assert (outcome.status, "The model cannot encode them" in outcome.err) == (2, True)

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import shlex
 import textwrap
 from collections import Counter
@@ -10,18 +11,18 @@ import pytest
 
 import lexscore
 from lexscore import LexscoreError
-from lexscore.corpora import plain_text, storage
+from lexscore.corpora import corpus as corpus_module
+from lexscore.corpora import files as files_module
 from tests.change.support import opened
-from tests.support import lines, read, topic_sentences, write, zipped
+from tests.support import commands, lines, read, topic_sentences, write, zipped
 
 
 def sentences(*paths, **options):
     corpus = opened(*paths, **options).corpus
-    return [
-        (number, " ".join(words))
-        for number in range(len(corpus.bins))
-        for words in corpus.normalised_sentences(corpus.units.bins == number)
-    ]
+    words = (
+        " ".join(corpus.text.words[n] for n in ids[:-1]) for ids in corpus.text.tokens.each(corpus.sentences)
+    )
+    return sorted(zip(corpus.bin_of.tolist(), words), key=lambda entry: entry[0])
 
 
 def labels(*paths, **options):
@@ -42,9 +43,9 @@ def test_running_text_in_any_spaced_script(tmp_path):
 
 
 def test_no_word_is_cut_between_chunks_or_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(plain_text, "CHUNK", 16)
-    monkeypatch.setattr(storage, "BLOCK", 16)
-    monkeypatch.setattr(storage, "_IN_MEMORY_BYTES", 16)
+    monkeypatch.setattr(files_module, "CHUNK", 16)
+    monkeypatch.setattr(corpus_module, "BLOCK", 16)
+    monkeypatch.setattr(corpus_module, "_IN_MEMORY_BYTES", 16)
     rows = topic_sentences(9)
     found = sentences(write(tmp_path, {"a": ". ".join(rows), "b": lines(rows)}))
     assert found == [(number, row) for number in (0, 1) for row in rows]
@@ -129,7 +130,14 @@ def test_a_folder_of_zips(tmp_path):
         ({f"export_{y}.csv": "year,text\n1900,a\n" for y in (2020, 2021)}, {}, "date_field='year'"),
         ({"1900.txt": "a b", "1950.txt": "a b", "x.npy": "", "y.npy": ""}, {}, r"undated.*x\.npy, y\.npy"),
         ({"a": "a b", "b": "a b"}, {"skip": ["c"]}, "cannot be skipped"),
-        ({"1900": "a b", "1950": "a b"}, {"years": -50}, "above 0"),
+        ({"1900": "a b", "1950": "a b"}, {"years": 50, "bins": 2}, "at most one"),
+        (
+            {"c.jsonl": '{"year": 1900, "text": "a"}\n{"year": 1950, "text": 7}\n'},
+            {},
+            "c.jsonl:2: .*a string in text",
+        ),
+        ({"c.jsonl": '{"year": 1900, "text": "a"}\n{"year": 1950}\n'}, {}, "c.jsonl:2: .*a string in text"),
+        ({"c.json": '[{"year": 1900, "text": "a"}]'}, {}, "on each line"),
     ],
 )
 def test_what_would_misdate_or_distort_the_text_is_refused(tmp_path, files, options, phrase):
@@ -295,7 +303,34 @@ def test_too_many_bins_or_controls_are_refused(tmp_path):
         lexscore.measure_change(path, controls=10**9)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{"years": -50}, {"bins": 2.5}, {"uses": 0}, {"lines": "yes"}, {"order": "up"}, {"distance": "jsd"}],
+)
+def test_python_gets_the_checks_of_the_command_line(options):
+    with pytest.raises(LexscoreError, match=r"above 0|Expected"):
+        lexscore.measure_change("texts", **options)
+
+
 def test_lines_can_be_stated(tmp_path):
     write(tmp_path, {"a": "one two\nthree\n", "b": "four five\n"})
     assert sentences(tmp_path, lines="wrapped")[0] == (0, "one two three")
     assert sentences(tmp_path, lines="sentences")[0] == (0, "one two")
+
+
+@pytest.mark.parametrize("name", ["nine", "ten"])
+def test_one_more_full_stop_does_not_decide_how_lines_are_read(cli, case, name):
+    case("wrapped-threshold")
+    outcomes = [cli(*command) for command in commands(cli("change", "measure", name, "--words", "w.txt"))]
+    assert [outcome.status for outcome in outcomes] == [0, 0]
+    assert ["the 0 with wrapped" in outcomes[0].err, "the 2 with wrapped" in outcomes[1].err] == [True, True]
+
+
+def test_the_plan_is_printed_before_the_text_is_read(cli, tmp_path):
+    rows = [(1900, "Early words. And a\nwrapped line. More"), (1950, "late\nlines")]
+    write(tmp_path, {"c.jsonl": lines(json.dumps({"year": y, "text": t}) for y, t in rows)})
+    printed = cli("change", "measure", "c.jsonl").err
+    assert "Found 2 texts in 1 file, dated by their rows." in printed
+    assert "except in the 1 with wrapped lines (--lines).\nTime bins: 1900, 1950." in printed
+    write(tmp_path / "texts", {"1900.txt": "some words", "1950.txt": "word " * 5000 + "\0"})
+    assert re.search(r"(?s)Time bins: 1900, 1950\..*binary data", cli("change", "measure", "texts").err)

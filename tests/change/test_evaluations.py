@@ -1,6 +1,7 @@
 import csv
 import itertools
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,11 +9,9 @@ from scipy import stats
 from scipy.spatial import distance
 
 import lexscore
-from lexscore.change import lists
-from lexscore.change.measuring import alignment
-from lexscore.change.report import evaluations
+from lexscore.change import evaluations, lists, models, portraits
 from tests.change.support import YEARS, dense_ppmi, write_drifting
-from tests.support import lines, spelled, text_vectors, topic_sentences, write
+from tests.support import lines, read, spelled, text_vectors, topic_sentences, write
 
 
 @pytest.fixture
@@ -33,37 +32,43 @@ def test_the_report_finds_a_known_drift(cli, drifting, tmp_path):
     }
     write(tmp_path, files)
     options = [part for name in files for part in (f"--{name[:-4]}", name)]
-    assert cli("change", "report", "texts", "--html", "report.html", *options).status == 0
+    assert cli("change", "report", "texts", "--html", "report.html", "--controls", 19, *options).status == 0
     report = json.loads((tmp_path / "report.json").read_text())
-    assert "<s>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<s>" not in page
 
-    found = report["models"]["ppmi"]
+    found = report["models"]["PPMI"]
     shifts = found["known_shifts"]
-    assert (shifts["tested"], shifts["expected_sign"]["value"], shifts["significant"]["value"]) == (2, 1, 1)
-    assert shifts["expected_sign"]["p"] <= 0.05
+    assert (shifts["figure"]["value"], shifts["figure"]["p"] <= 0.05, shifts["leads"]) == (1, True, False)
+    assert "100% of the pairs move as expected" in shifts["table"]["legend"]
     vocabulary = sorted(set(" ".join(drifting.values()).split()))
-    for pair, other, start in zip(shifts["pairs"], ("aab", "aaa"), (2, 0)):
+    pairs = [dict(zip(shifts["table"]["columns"], row)) for row in shifts["table"]["rows"]]
+    assert [pair["Other"] for pair in pairs] == ["aab", "aaa"]
+    for pair, start in zip(pairs, (2, 0)):
         similarity = [
-            1 - distance.cosine(*(dense_ppmi(text, w, vocabulary) for w in ("drifter", other)))
+            1 - distance.cosine(*(dense_ppmi(text, w, vocabulary) for w in ("drifter", pair["Other"])))
             for text in drifting.values()
         ]
-        assert pair["trend"]["rho"] == pytest.approx(stats.spearmanr(YEARS[start:], similarity[start:])[0])
+        assert pair["Spearman"] == pytest.approx(stats.spearmanr(YEARS[start:], similarity[start:])[0])
 
-    first, *_, last = report["views"]["periods"]["drifter"]
-    for view in ("neighbours", "nodes"):
+    first, *_, last = report["portraits"]["drifter"]
+    for view in ("neighbours", "contexts"):
         assert {word[-1] for word in first[view] if word != "stayer"} == {"a"}
         assert {word[-1] for word in last[view]} == {"b"}
     assert last["examples"]
     assert {example["text"] for example in last["examples"]} < set(drifting["1970.txt"].splitlines())
-    assert report["views"]["across"][0]["noise_aware"] != "drifter"
-    assert found["attested"]["relative_difference"]["value"] > 0
-    assert found["attested"]["missing"] == ["absent"]
+    assert re.search(r"across time.*<td>drifter</td><td>\w+</td><td>(?!drifter)", page, re.S)
+    assert found["attested"]["figure"]["value"] > 0
+    assert found["attested"]["table"]["legend"] == "Not tested: absent."
     before, after = (drifting[f"{year}.txt"].split() for year in (1900, 1970))
     growth = [np.log((after.count(word) + 1) / (before.count(word) + 1)) for word in rated]
     gold = [n % 3 + n % 4 + 2 * (n // 5) for n in range(10)]
-    assert found["graded"]["frequency"][0][1] == pytest.approx(stats.pearsonr(gold, growth)[0])
-    # Only one word drifts, so nearly all change is noise.
-    assert found["curve"]["noise_share"] == pytest.approx(1, abs=0.03)
+    expected = ["Change in log frequency", 10, stats.pearsonr(gold, growth)[0]]
+    assert found["graded"]["table"]["rows"][2][:3] == pytest.approx(expected)
+    # Only one word drifts, so the mean distance is nearly that of the controls.
+    assert [step["value"] for step in found["curve"]] == pytest.approx(
+        [step["control"] for step in found["curve"]], abs=0.01
+    )
 
 
 def test_real_change_is_beyond_noise_and_rarity_is_not(cli, tmp_path):
@@ -73,18 +78,22 @@ def test_real_change_is_beyond_noise_and_rarity_is_not(cli, tmp_path):
         " ".join(w.translate(rename) if w[1:2] in "aceg" else w for w in row.split()) for row in rows[2000:]
     ]
     classes = [f"{spelled(n)},changed" for n in range(580, 593)] + [f"{spelled(n)},stable" for n in range(19)]
-    write(tmp_path, {"a": lines(rows[:2000]), "same": lines(rows[2000:]), "other": lines(mixed)})
+    for name, text in {"a": rows[:2000], "same": rows[2000:], "other": mixed}.items():
+        write(
+            tmp_path,
+            {f"{name}.txt": lines(text), **{f"{name}/{n}.txt": lines(text[n::10]) for n in range(10)}},
+        )
     write(tmp_path, {"attested.csv": lines(classes)})
 
-    def found(later):
-        cli("change", "report", "a", later, "--attested", "attested.csv", "--html", f"{later}.html")
-        return json.loads((tmp_path / f"{later}.json").read_text())["models"]["ppmi"]
+    def found(*corpus):
+        return lexscore.report_change(corpus, ["aaa"], attested="attested.csv").models["PPMI"]
 
-    assert found("other")["curve"]["overall"]["p"] <= 0.01
-    unchanged = found("same")
-    assert unchanged["curve"]["overall"]["p"] > 0.05
-    assert unchanged["attested"]["relative_difference"]["value"] > 0.05
-    assert unchanged["attested"]["relative_difference"]["p"] > 0.05
+    assert found("a", "other")["curve"][0].p <= 0.01
+    assert np.isnan(found("a.txt", "other.txt")["curve"][0].p)  # Without documents, there is no verdict.
+    unchanged = found("a", "same")
+    assert unchanged["curve"][0].p > 0.05
+    assert unchanged["attested"].figure.value > 0.05
+    assert unchanged["attested"].figure.p > 0.05
 
 
 def test_vectors_get_a_verdict_only_from_controls(cli, tmp_path):
@@ -93,20 +102,24 @@ def test_vectors_get_a_verdict_only_from_controls(cli, tmp_path):
     for name, noise in zip("abcde", (0, 1, 0.1, 0.1, 0.1)):
         write(tmp_path, {f"{name}.vec": text_vectors(dict(zip(words, random.normal(base, noise))))})
     command = ["change", "report", "a.vec", "b.vec", "--html", "r.html"]
-    assert "no control and so no verdict" in cli(*command).out
+    assert "no word could be tested" in cli(*command).out
     given = [part for name in "cde" for part in ("--control", "a.vec", f"{name}.vec")]
     assert "add --texts" in " ".join(cli(*command, *given).out.split())
     write(tmp_path / "texts", {name: lines([" ".join(words)] * 30) for name in "ab"})
-    assert "beyond noise" in " ".join(cli(*command, *given, "--texts", "texts").out.split())
+    assert "changed most" in " ".join(cli(*command, *given, "--texts", "texts").out.split())
 
 
-def test_several_models_share_the_two_tables(cli, tmp_path):
+def test_the_contest_is_for_several_models_or_on_request(cli, tmp_path):
     rows = topic_sentences(21_000)
-    write(tmp_path, {"shifts.csv": "aaa,aba,towards\n"})
-    write(tmp_path / "texts", {f"{1900 + n}.txt": lines(rows[n::5]) for n in range(5)})
-    options = ["--shifts", "shifts.csv", "--model", "ppmi", "svd-tr", "--controls", 2, "--format", "markdown"]
-    printed = cli("change", "report", "texts", "--html", "r.html", *options).out
-    assert printed.count("| SVD, temporally referenced") == printed.count("| PPMI") == 2
+    write(tmp_path / "texts", {f"{1900 + n}.txt": lines(rows[n::2]) for n in range(2)})
+    command = ["change", "report", "texts", "--html", "r.html", "--controls", 2, "--format", "markdown"]
+    assert "Planted change" not in cli(*command).out
+    assert "| PPMI |" in cli(*command, "--contest").out.partition("Planted change")[2]
+    printed = cli(*command, "--model", "ppmi", "svd-tr").out.partition("Planted change")[2]
+    areas = re.findall(r"^\| (PPMI|SVD, temporally referenced) \| ([\d.]+) \|", printed, re.M)
+    assert len(areas) == 2
+    assert all(float(area) > 0.8 for _, area in areas)
+    assert "AUC, differences" in printed
 
 
 @pytest.mark.parametrize("values", [[1, 2, 3, 4, 5], [2, 1, 4, 3, 6, 5], [7, 5, 6, 1, 3, 4, 2]])
@@ -114,18 +127,24 @@ def test_a_short_trend_has_its_exact_p(values):
     times = np.arange(len(values))
     rho = np.corrcoef(times, values)[0, 1]
     null = [abs(np.corrcoef(times, order)[0, 1]) for order in itertools.permutations(values)]
-    assert evaluations.trend(times, np.array(values, float))[1:] == pytest.approx(
-        (rho, np.mean(np.array(null) > abs(rho) - 1e-9))
-    )
+    assert evaluations.trend_p(len(values), rho) == pytest.approx(np.mean(np.array(null) > abs(rho) - 1e-9))
+
+
+def test_a_long_trend_has_scipys_p():
+    rho, p = stats.spearmanr(range(12), [3, 1, 4, 2, 9, 5, 7, 12, 6, 8, 11, 10])
+    assert evaluations.trend_p(12, rho) == pytest.approx(p)
 
 
 def test_noise_aware_alignment_finds_the_rotation_and_the_noise():
     random = np.random.RandomState(0)
-    source, turn = alignment.unit_rows(random.normal(size=(400, 8))), stats.ortho_group.rvs(8, random_state=1)
+    source, turn = (
+        models.unit_rows(random.normal(size=(400, 8))),
+        stats.ortho_group.rvs(8, random_state=1),
+    )
     target = random.normal(source @ turn, 0.01)
-    target[:160] = alignment.unit_rows(random.normal(size=(160, 8)))
-    found, aligned = alignment.noise_aware_rotation(source, target)
-    assert np.abs(found - turn).max() < 0.01 < np.abs(alignment.rotation(source, target) - turn).max()
+    target[:160] = models.unit_rows(random.normal(size=(160, 8)))
+    found, aligned = portraits.noise_aware_rotation(source, target)
+    assert np.abs(found - turn).max() < 0.01 < np.abs(models.rotation(source, target) - turn).max()
     assert (aligned > 0.5).tolist() == [False] * 160 + [True] * 240
 
 
@@ -144,35 +163,69 @@ def test_the_published_attested_word_figures(data, model, percent):
     rows = [row for row in csv.DictReader(table, delimiter="\t") if row["model"] == model]
     changed = np.array([row["class"] == "changed" for row in rows])
     distances = np.array([[[float(row["acd"])] for row in rows]])
-    words = evaluations.WordCurves([row["word"] for row in rows], distances, np.ones(len(rows), bool))
-    result = evaluations.attested(words, changed)
-    assert round(100 * result.relative_difference.value, 1) == percent
-
-
-def test_the_report_shows_the_words_that_measure_puts_first(cli, drifting, tmp_path):
-    assert cli("change", "report", "texts/1900.txt", "texts/1970.txt", "--html", "r.html").status == 0
-    shown = json.loads((tmp_path / "r.json").read_text())["views"]["periods"]
-    assert (
-        list(shown)
-        == lexscore.measure_change([tmp_path / "texts" / f"{y}.txt" for y in (1900, 1970)]).words[:5]
+    result = evaluations.attested_words(
+        {row["word"]: label for row, label in zip(rows, changed)}, distances, distances
     )
-    assert shown["drifter"][0]["occurrences"] == drifting["1900.txt"].count("drifter")
-    [step, *_] = json.loads((tmp_path / "r.json").read_text())["words"]
-    assert (step["word"], step["change"]) == ("drifter", pytest.approx(1))
+    assert round(100 * result.figure.value, 1) == percent
 
 
-def test_one_occurrence_gives_an_example_but_no_neighbours(cli, drifting, tmp_path):
+def test_the_report_answers_first_with_the_words_that_measure_puts_first(drifting, tmp_path):
+    files = [tmp_path / "texts" / f"{year}.txt" for year in (1900, 1910, 1970)]
+    report, measured = lexscore.report_change(files), lexscore.measure_change(files)
+    assert list(report.portraits) == measured.words[:5]
+    assert re.fullmatch(r"Between 1900 and 1970, the contexts of “drifter”.* changed most\.", report.lead[0])
+    table = report.blocks()[2]
+    row = dict(zip(table.columns, table.rows[0]))
+    assert (row["Word"], row["Uses at first"], row["Change"]) == ("drifter", 105, pytest.approx(1))
+    assert (row["p"] <= 0.05, row["Largest step"], row["Its p"]) == (True, "1910 to 1970", 0.005)
+    assert list(read(report.save(tmp_path / "saved"))) == ["change.json", "index.html"]
+
+
+def test_a_context_is_new_only_if_chance_does_not_explain_it(drifting, tmp_path):
+    files = [tmp_path / "texts" / f"{year}.txt" for year in (1900, 1970)]
+    shown = lexscore.report_change(
+        files, ["drifter", "stayer", *map(spelled, range(8))], controls=2
+    ).portraits
+    assert len(shown.pop("drifter")[1].new) >= 3
+    assert sum(len(set(after.contexts) - set(before.contexts)) for before, after in shown.values()) > 15
+    assert sum(len(after.new) for _, after in shown.values()) <= 2
+
+
+@pytest.mark.parametrize(("words", "leads"), [("aaa aaa aaa", False), ("aaa aab aac", True)])
+def test_known_shifts_lead_only_with_several_words(drifting, tmp_path, words, leads):
     write(
-        tmp_path, {"words.txt": "rare\n", "texts/1900.txt": drifting["1900.txt"] + "A <i>Rare</i> aaa aba!\n"}
+        tmp_path,
+        {"shifts.csv": lines(f"{word},{spelled(10 + n)},towards" for n, word in enumerate(words.split()))},
     )
-    assert cli("change", "report", "texts", "--words", "words.txt", "--html", "r.html").status == 0
-    first = json.loads((tmp_path / "r.json").read_text())["views"]["periods"]["rare"][0]
-    assert (first["occurrences"], first["neighbours"], first["nodes"]) == (1, [], [])
-    assert first["examples"] == [
-        {"text": "A <i>Rare</i> aaa aba!", "start": 5, "end": 9, "source": "1900.txt", "year": 1900}
+    report = lexscore.report_change(tmp_path / "texts", ["aaa"], shifts=tmp_path / "shifts.csv", controls=2)
+    assert ("3 known shifts, 3 could be tested" in " ".join(report.lead)) == leads
+
+
+def test_a_few_occurrences_give_examples_but_no_figure(cli, drifting, tmp_path):
+    more = {"1900.txt": "A <i>Rare</i> aaa aba!\n", "1970.txt": "rare aab abb\n" * 3}
+    write(
+        tmp_path,
+        {"words.txt": "rare\n", **{f"texts/{name}": drifting[name] + text for name, text in more.items()}},
+    )
+    assert (
+        cli("change", "report", "texts", "--words", "words.txt", "--html", "r.html", "--controls", 2).status
+        == 0
+    )
+    report = json.loads((tmp_path / "r.json").read_text())
+    row, first = report["words"][0], report["portraits"]["rare"][0]
+    assert [row[name] for name in ("count_before", "count_after", "change", "p")] == [1, 3, None, None]
+    assert (first["occurrences"], first["neighbours"], first["contexts"]) == (1, [], {})
+    [example] = first["examples"]
+    assert [example[name] for name in ("text", "start", "end", "source", "year")] == [
+        "A <i>Rare</i> aaa aba!",
+        5,
+        9,
+        "1900.txt",
+        1900,
     ]
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<i>" not in page
+    assert "used under 10 times" in page
     assert "first version of Hamilton" in page
 
 
@@ -183,7 +236,4 @@ def test_the_report_keeps_the_case_of_vector_files(cli, tmp_path):
         {"1900.vec": text_vectors(vectors), "1950.vec": text_vectors(vectors), "words.txt": "Apple\n"},
     )
     cli("change", "report", "1900.vec", "1950.vec", "--aligned", "--words", "words.txt", "--html", "r.html")
-    assert (
-        json.loads((tmp_path / "r.json").read_text())["views"]["periods"]["Apple"][0]["neighbours"][0]
-        == "firm"
-    )
+    assert json.loads((tmp_path / "r.json").read_text())["portraits"]["Apple"][0]["neighbours"][0] == "firm"

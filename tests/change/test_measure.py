@@ -1,6 +1,7 @@
 import csv
 import gzip
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -9,10 +10,21 @@ from scipy.spatial import distance
 
 import lexscore
 from lexscore.change import controls, lists
-from lexscore.change.catalogue import MODELS
+from lexscore.change.method import MODELS
 from lexscore_scorer.bootstrap import SEED
 from tests.change.support import bag_of_words, curves, dense_ppmi, write_drifting
-from tests.support import lines, read, spelled, text_vectors, topic_sentences, unzipped, write, zipped
+from tests.support import (
+    ROOT,
+    commands,
+    lines,
+    read,
+    spelled,
+    text_vectors,
+    topic_sentences,
+    unzipped,
+    write,
+    zipped,
+)
 
 
 @pytest.fixture
@@ -33,13 +45,17 @@ def test_ppmi_curves_follow_the_definition(cli, drifting, tmp_path):
     assert with_controls.distance[0] == pytest.approx(expected, abs=1e-5)
 
 
-def test_noise_and_p_are_those_of_corpora_dealt_anew(tmp_path):
+@pytest.mark.parametrize("is_frequent", [False, True])
+def test_noise_and_p_are_those_of_corpora_dealt_anew(tmp_path, monkeypatch, is_frequent):
+    """A frequent word's shares come from its own cut, and a rarer word's from the corpus's."""
+    monkeypatch.setattr("lexscore.change.counts.FREQUENT", 1 if is_frequent else 1000)
     rows = topic_sentences(1200)
     documents = [lines(row.rsplit(" ", 1)[0] for row in rows[n::12]) for n in range(12)]
     write(tmp_path, {f"{'ab'[n // 6]}/{n:02}.txt": text for n, text in enumerate(documents)})
     vocabulary, expected = sorted(set("".join(documents).split())), []
     counts, sizes = (
-        np.array([count(text.split()) for text in documents]) for count in (lambda own: own.count("aaa"), len)
+        np.array([count(text.split()) for text in documents])
+        for count in (lambda words: words.count("aaa"), len)
     )
     random = np.random.RandomState(SEED)
 
@@ -49,7 +65,7 @@ def test_noise_and_p_are_those_of_corpora_dealt_anew(tmp_path):
         return ["".join(documents[n] for n in own) for own in np.split(order, [cut])]
 
     for order in [np.arange(12), *(random.permutation(12) for _ in range(19))]:
-        both = zip(halves(order, counts), halves(order, sizes))
+        both = zip(halves(order, counts), halves(order, counts if is_frequent else sizes))
         expected.append(distance.cosine(*(dense_ppmi(own, "aaa", vocabulary, whole) for own, whole in both)))
     genuine, noise = expected[0], np.mean(expected[1:])
     [row] = lexscore.measure_change(tmp_path, ["aaa"], controls=19).rows()
@@ -207,3 +223,51 @@ def test_skipgram_reads_all_of_a_long_line(package, drifting, tmp_path):
         tmp_path / "long", ["drifter", "stayer"], model="sgns", raw=True
     ).distance
     assert drifter > 1.5 * stayer
+
+
+def test_without_a_list_words_are_ordered_by_change_from_first_to_last(drifting, tmp_path):
+    files = [tmp_path / "texts" / f"{year}.txt" for year in (1900, 1930, 1970)]
+    words = lexscore.measure_change(files, controls=5).words
+    overall = lexscore.measure_change(files, words, periods=[1, 3], controls=5)
+    assert (words[0], overall.steps) == ("drifter", ["1900 to 1970"])
+    assert (np.diff(overall.change[:, 0]) <= 1e-6).all()
+
+
+@pytest.mark.parametrize("periods", ["1", "1 1", "0 2", "1 9", "1 2 3", "en=1,2", "x y"])
+def test_periods_are_two_bins(cli, drifting, periods):
+    outcome = cli("change", "measure", "texts", "--periods", *periods.split())
+    assert (outcome.status, "The bins are 1: 1900; 2: 1910" in outcome.err) == (2, True)
+
+
+def test_each_dataset_of_a_run_has_its_own_periods(cli, case, tmp_path):
+    case("three-period-pairs")
+    assert cli("new", "t", "gold.tsv", "--separate", 1, "2-4").status == 0
+    command = ["change", "measure", "uses.csv", "--ref", "t", "--out", "run.zip"]
+    [offered] = commands(cli(*command))
+    assert commands(cli(*command, "--periods", 1, 2))
+    codes = [word.partition("=")[0] for word in offered[len(command) + 1 :]]
+    assert cli(*command, "--periods", f"{codes[0]}=1,2").status == 2
+    assert not (tmp_path / "run.zip").exists()
+    pairs = dict(zip(codes, [(1, 2), (2, 3), (1, 3)]))
+    assert (
+        cli(*command, "--periods", *(f"{code}={a},{b}" for code, (a, b) in reversed(pairs.items()))).status
+        == 0
+    )
+    run = unzipped((tmp_path / "run.zip").read_bytes())
+    for code, pair in pairs.items():
+        alone = lexscore.measure_change("uses.csv", periods=pair)
+        answers = dict(map(str.split, run[f"{code}.output.txt"].decode().splitlines()))
+        assert [float(answers[word]) for word in alone.words] == pytest.approx(alone.change[:, 0], abs=1e-6)
+    assert lexscore.score("run.zip", "t").scores["subtask1_global"] > 0.7
+    lexscore.measure_change("uses.csv", ref="t", periods=pairs, out="again.zip")
+    assert unzipped((tmp_path / "again.zip").read_bytes()) == run
+
+
+@pytest.mark.parametrize("form", ["table", "markdown", "latex", "json", "csv"])
+def test_each_format_has_the_figures_and_the_signature(cli, form):
+    printed = cli(
+        "change", "measure", ROOT / "examples" / "texts.csv", "--bins", 2, "--raw", "--format", form
+    ).out
+    assert "mouse" in printed
+    assert "0.95" in printed
+    assert re.search(r"model:ppmi\\?\|controls:0", printed)

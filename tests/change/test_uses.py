@@ -5,11 +5,14 @@ import io
 import random
 import shutil
 
+import numpy as np
 import pytest
 
+import lexscore
 from lexscore import LexscoreError
 from lexscore.corpora.uses import check_spans, read_uses
-from tests.support import CASES, lines, write
+from tests.change.support import bag_of_words
+from tests.support import CASES, lines, read, spelled, write
 
 HEADER = ["lemma", "date", "grouping", "identifier", "context", "indexes_target_token"]
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon"}
@@ -148,3 +151,90 @@ def test_an_identifier_names_one_use_of_a_word(tmp_path):
     write(tmp_path, {"uses.csv": table([*rows, ["cat", "1900", "1", "u1", "my cat", "3:6"]])})
     with pytest.raises(LexscoreError, match=r'"u1".* another use of cat'):
         read_uses([tmp_path])
+
+
+@pytest.mark.parametrize("model", ["ppmi", bag_of_words])
+def test_the_counts_are_of_marked_uses_each_taken_once(tmp_path, model):
+    counts = lexscore.measure_change(CASES / "uses-counted-twice" / "wug", model=model).count_before
+    assert counts.tolist() == [[30]] * 5
+    rows = [
+        [word, "1900", str(1 + n % 2), f"u{n}", f"{word} met a cat and a Cat {spelled(n)}", "0:3"]
+        for word in ("cat", "Cat", "dog")
+        for n in range(22)
+    ]
+    change = lexscore.measure_change(
+        write(tmp_path, {"uses.csv": table(rows)}), ["cat", "Cat", "dog"], model=model
+    )
+    assert change.count_after.tolist() == [[11]] * 3
+    assert np.isfinite(change.p).all()
+
+
+def test_a_split_target_and_chinese_go_to_a_contextual_model():
+    seen = []
+
+    def model(uses):
+        seen.extend(uses)
+        return bag_of_words(uses)
+
+    lexscore.measure_change(CASES / "dwug-split-target", model=model)
+    assert [use.spans for use in seen] == [((4, 10), (17, 19)), ((11, 19),)]
+    assert lexscore.measure_change(CASES / "chinese-uses", model=model).count.tolist() == [[12]]
+    with pytest.raises(LexscoreError, match="Split it into words first"):
+        lexscore.measure_change(CASES / "chinese-uses")
+
+
+def test_the_spelling_of_identifiers_decides_no_verdict():
+    dashes, underscores = (
+        lexscore.measure_change(CASES / "identifier-decides-p" / name) for name in ("dashes", "underscores")
+    )
+    assert dashes.rows() == underscores.rows()
+    assert dashes.rows()[0]["p"] == pytest.approx(0.005)
+
+
+def test_uses_of_one_document_are_shuffled_together(tmp_path):
+    """Each document has a topic of its own, which only a shuffle of single uses takes for change."""
+
+    def measured(mark):
+        rows = [
+            [
+                "cat",
+                "1900",
+                str(1 + text % 2),
+                f"text{text}{mark}{n}{mark}0",
+                f"cat a {spelled(text)} {spelled(100 + n % 3)}",
+                "0:3",
+            ]
+            for text in range(12)
+            for n in range(10)
+        ]
+        return lexscore.measure_change(write(tmp_path, {"uses.csv": table(rows)}), model=bag_of_words)
+
+    together, apart = measured("-"), measured("_")
+    assert together.p > 0.05 >= apart.p
+    assert 'name 12 documents, such as "text0"' in together.notes[0]
+    assert "Each counts as a document" in apart.notes[0]
+
+
+def test_an_export_keeps_identifiers_and_can_be_a_folder_for_each_word(cli, case, tmp_path):
+    case("uses-tsv")
+    write(tmp_path, {"words.txt": "mouse\nbread\n"})
+    assert cli("change", "uses", "wug", "--words", "words.txt", "--out", "again").status == 0
+    assert list(read(tmp_path / "again")) == ["data/bread/uses.csv", "data/mouse/uses.csv"]
+    source, exported = (read_uses([tmp_path / name])[0] for name in ("wug", "again"))
+    assert exported == {key: use for key, use in source.items() if use.word in ("mouse", "bread")}
+
+
+def test_new_identifiers_are_unique_across_exports(cli, tmp_path):
+    write(tmp_path / "texts", {f"{year}/1.txt": "cat dog cat\n" * 5 for year in (1900, 1950)})
+    for word in ("cat", "dog"):
+        cli(
+            "change",
+            "uses",
+            "texts",
+            "--words",
+            write(tmp_path, {"w.txt": word}) / "w.txt",
+            "--out",
+            f"{word}.tsv",
+        )
+    uses, _ = read_uses([tmp_path / "cat.tsv", tmp_path / "dog.tsv"])
+    assert len({identifier for _, identifier in uses}) == 30

@@ -82,7 +82,7 @@ def test_the_results_page_fits_and_keeps_names_as_text(show, cli, tmp_path):
 
 def test_the_change_report_fits(show, cli, tmp_path):
     write(
-        tmp_path / "texts", {f"{year}.txt": lines(topic_sentences(300, year)) for year in range(1990, 1997)}
+        tmp_path / "texts", {f"{year}.txt": lines(topic_sentences(600, year)) for year in range(1990, 1997)}
     )
     cli("change", "report", "texts", "--html", "change.html")
     page = show((tmp_path / "change.html").read_text(encoding="utf-8"))

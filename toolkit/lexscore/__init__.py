@@ -8,6 +8,7 @@ from lexscore_scorer.problems import BadReference, LexscoreError, Rejected
 
 if TYPE_CHECKING:
     from lexscore.api.change import measure_change as measure_change
+    from lexscore.api.change import report_change as report_change
     from lexscore.api.models import compare as compare
     from lexscore.api.models import predict as predict
     from lexscore.api.runs import rank as rank
@@ -33,6 +34,7 @@ _HOMES = {
     "PairScorer": "models.systems",
     "UseEncoder": "models.systems",
     "measure_change": "api.change",
+    "report_change": "api.change",
 }
 __all__ = ["BadReference", "LexscoreError", "Rejected", "__version__", *_HOMES]
 

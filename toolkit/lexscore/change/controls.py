@@ -1,21 +1,78 @@
-"""Permutation tests: a figure beside its controls.
+"""Controls: a corpus's units, dealt to its bins at random, so that nothing changes over time.
 
-A figure is computed for the genuine corpus, in row 0 of an array, and for each control in the rows below.
+Round 0 is the genuine corpus, and each later round is one random order of the units. For each word, that
+order
+is cut where the word's real count in each bin is reached. A word that only became rarer is then as noisy in
+the
+controls as in the real bins. A figure has the genuine value in row 0, and the controls' in the rows below.
 """
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from lexscore.corpora.bins import MOST_NAMED_BINS
+from lexscore.corpora.corpus import Corpus
 from lexscore.stats import mean
+from lexscore.stats.cutting import cut_in_order, edges_in_order
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
+from lexscore_scorer.problems import LexscoreError, some
 
 LEVEL = 0.05
 EXACT_CONTROLS = 19  # The fewest whose ranks can give p = 0.05.
+GENUINE = range(1)
 _ROUNDING = 1e-6
+
+
+def orders_of(corpus: Corpus, rounds: range, seed: int = 0) -> Array:
+    """Rounds by places: the units."""
+    random, units = np.random.RandomState(seed % 2**32), len(corpus.unit_bins)
+    orders = [np.arange(units), *(random.permutation(units) for _ in range(1, rounds.stop))]
+    return np.array(orders[rounds.start :])
+
+
+def word_bins(corpus: Corpus, by_unit: Array, orders: Array) -> Array:
+    """For each word and unit, its bin in each round, if the bins keep these counts."""
+    edges = edges_in_order(by_unit.astype(np.float32).take(orders, axis=1), corpus.by_bin(by_unit)[:, None])
+    is_after = orders.argsort().T.astype(np.int16) >= edges.transpose(2, 0, 1)[:, :, None].astype(np.int16)
+    return is_after.sum(axis=0, dtype=np.int16).reshape(by_unit.size, -1)
+
+
+def dealt(corpus: Corpus, order: Array) -> Array:
+    """Each sentence's bin, if these units are dealt to bins of the real proportions."""
+    bins = np.full(len(corpus.unit_bins) + 1, -1)
+    bins[order] = cut_in_order(corpus.unit_sizes[order], corpus.bin_sizes)
+    return bins[corpus.unit_of]
+
+
+def control_corpus(corpus: Corpus, period: str | None, seed: int) -> Corpus:
+    """From all units, or from those of one period."""
+    labels = [label for label, _ in corpus.bins]
+    if period not in (None, *labels):
+        raise LexscoreError(f"--subsample takes one of the time bins: {some(labels, 30)}.")
+    order = orders_of(corpus, range(1, 2), seed)[0]
+    if period:
+        order = order[corpus.unit_bins[order] == labels.index(period)]
+    if len(order) < len(labels):
+        raise LexscoreError(f"There is too little text to deal into {len(labels)} bins.")
+    return Corpus(corpus.text, corpus.bins, dealt(corpus, order), is_dealt=False)
+
+
+def write_bins(corpus: Corpus, folder: Path) -> None:
+    """A file for each bin, with a sentence on each line. They read back as the same bins in the same order."""
+    folder.mkdir(exist_ok=True)
+    labels = [label for label, _ in corpus.bins]
+    if labels != sorted(set(labels)) or len(labels) > MOST_NAMED_BINS or "/" in "".join(labels):
+        labels = [f"bin{number + 1}" for number in range(len(labels))]
+    for number, label in enumerate(labels):
+        with (folder / f"{label}.txt").open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+            file.writelines(
+                f"{line}\n" for line in corpus.text.written(np.flatnonzero(corpus.bin_of == number))
+            )
 
 
 class Tested(NamedTuple):
@@ -28,50 +85,46 @@ class Tested(NamedTuple):
     p: float
 
 
+def tested(values: Array, statistic: Array) -> Tested:
+    """The verdict comes from `statistic`, which need not be the figure that is shown."""
+    controls = values[1:][np.isfinite(values[1:])]
+    low, high = np.quantile(controls, [0.025, 0.975]) if len(controls) else (np.nan, np.nan)
+    return Tested(*map(float, (values[0], mean(controls), low, high, p_values(statistic))))
+
+
 def corrected(distances: Array, noise: Array) -> Array:
     """The share of the room above the noise that a distance takes. 0 if the noise leaves no room."""
     return (distances - noise) / np.where(np.nan_to_num(noise) < 1 - _ROUNDING, 1 - noise, np.inf) + 0.0
 
 
-def times_as_high(genuine: Array, controls: Array) -> Array:
-    return (np.nan_to_num(controls - genuine, nan=-1) >= -_ROUNDING).sum(axis=0)
+def tally(genuine: Array, controls: Array) -> Array:
+    """How many controls are as high as the genuine value, and how many have a value at all."""
+    return np.sum(
+        [np.nan_to_num(controls - genuine, nan=-1) >= -_ROUNDING, np.isfinite(controls - genuine)], axis=1
+    )
 
 
-def p_values(values: Array) -> Array:
-    """How often a control is as high as the genuine value. With few controls, by Student's t."""
-    controls = values[1:]
-    count = np.isfinite(controls).sum(axis=0)
-    if len(controls) >= EXACT_CONTROLS:
-        return np.where(
-            np.isfinite(values[0]), (1 + times_as_high(values[0], controls)) / (1 + count), np.nan
-        )
-    if len(controls) < 2:
-        return np.full(values.shape[1:], np.nan)
+def p_values(values: Array, are_distances: bool = False) -> Array:
+    """How often a control is as high as the genuine value. With few controls, by Student's t.
+
+    A word's distances are skewed, since one document can hold many of its uses, so t needs their logarithms.
+    """
+    as_high, count = tally(values[0], values[1:])
+    if len(values) > EXACT_CONTROLS:
+        return np.where(count > 0, (1 + as_high) / (1 + count), np.nan)
+    if len(values) < 3:
+        return count * np.nan
     from scipy.special import stdtr
 
-    spread = np.sqrt(ratio(mean((controls - mean(controls)) ** 2) * (count + 1), count - 1))
-    return stdtr(
-        np.maximum(count - 1, 1), ratio(mean(controls) - values[0], np.where(spread < _ROUNDING, 0, spread))
-    )
-
-
-def word_p_values(distances: Array) -> Array:
-    """A word's distances are skewed, since one document can hold many of its uses. Student's t needs logs."""
-    return p_values(
-        distances if len(distances) > EXACT_CONTROLS else np.log(np.maximum(distances, _ROUNDING))
-    )
-
-
-def tested(values: Array, statistic: Array | None = None) -> Tested:
-    """The verdict comes from `statistic`, if that is not the figure that is shown."""
-    controls = values[1:][np.isfinite(values[1:])]
-    low, high = np.quantile(controls, [0.025, 0.975]) if len(controls) else (np.nan, np.nan)
-    p = p_values(values if statistic is None else statistic)
-    return Tested(*map(float, (values[0], mean(controls), low, high, p)))
+    if are_distances:
+        values = np.log(np.maximum(values, _ROUNDING))
+    centre = mean(values[1:])
+    spread = np.sqrt(ratio(mean((values[1:] - centre) ** 2) * (count + 1), count - 1))
+    return stdtr(np.maximum(count - 1, 1), ratio(centre - values[0], spread.round(6)))
 
 
 def discoveries(p: Array) -> Array:
     """Benjamini and Hochberg: of those chosen, 5% are expected to be false."""
     ordered = np.sort(p[np.isfinite(p)])
-    passing = ordered[ordered <= LEVEL * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)]
-    return np.nan_to_num(p, nan=1) <= (passing[-1] if len(passing) else -1)
+    passing = ordered[ordered * len(ordered) <= LEVEL * np.arange(1, len(ordered) + 1)]
+    return np.nan_to_num(p, nan=1) <= passing.max(initial=-1)

@@ -1,281 +1,211 @@
-"""The `change` commands that measure."""
+"""The commands of `lexscore change`."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Sequence
+from typing import TYPE_CHECKING, Any
 
-from lexscore.change.catalogue import DISTANCES, MODELS, ModelOptions
-from lexscore.cli import corpora, options
-from lexscore.cli.common import reference_path
-from lexscore.cli.options import Arguments, Parser, add_command, add_reference, folder_of
-from lexscore.kit.locating import Where
-from lexscore.kit.output import Outputs, zip_bytes
-from lexscore.kit.packing import run_zip, value_lines
+from lexscore.api import change as api
+from lexscore.change import DEFAULT_USES, ModelOptions
+from lexscore.corpora import CorpusOptions
+from lexscore.kit.options import Count, PathLike, Several, takes
+from lexscore.kit.output import Outputs, write_files
 from lexscore.kit.terminal import as_terminal, tell
 from lexscore.plumbing.streams import holder
-from lexscore.reports.data import as_csv, as_json
-from lexscore.reports.formats import as_text
-from lexscore_scorer.items import Items
-from lexscore_scorer.kinds import CURVE
-from lexscore_scorer.problems import LexscoreError
-from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.reading.public import Public, read_public
+from lexscore.reports.formats import Format
+from lexscore_scorer.bootstrap import SEED
+from lexscore_scorer.problems import LexscoreError, plural, some
 
 if TYPE_CHECKING:
-    from lexscore.change.answers import Job
-    from lexscore.change.periods import Sources
-    from lexscore.change.report.study import WordLists
-    from lexscore.change.result import Change
-
-_MODEL_NAMES = f"{', '.join(MODELS)} or hf:NAME; -tr is temporally referenced (default: ppmi)"
+    from lexscore.corpora.corpus import Corpus
+    from lexscore.corpora.uses import Use
 
 
-def add_commands(commands: Any) -> None:
-    about = "Evaluate semantic change from a dated corpus."
-    group = commands.add_parser(
-        "change",
-        help=about,
-        description=about,
-        epilog="example: lexscore change report texts --html change.html",
-    )
-    commands = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    corpora.add_commands(commands)
+@takes(api.measure_change, without=["tell"])
+def measure(*, words: PathLike | None = None, format: Format = "table", **options: Any) -> None:
+    """
+    Args:
+        format: Of what is printed. By default table.
 
-    examples = [
-        "change measure texts --bins 2 --table change.csv",
-        "change measure planted/corpus --ref planted/reference_data --out run.zip",
-        "change measure dwug_en --model hf:google-bert/bert-base-uncased --table change.csv",
-        "change measure semeval2020_ulscd_eng.zip semeval2020_ulscd_ger.zip --out answer.zip",
-    ]
-    parser = add_command(commands, measure, *examples)
-    corpora.add_corpus(parser)
-    _add_method(parser)
-    parser.add_argument("--out", metavar="RUN.zip", type=Path, help="write a run")
-    parser.add_argument("--table", metavar="FILE.csv", type=Path, help="write a row for each word and step")
-    parser.add_argument(
-        "--words", metavar="FILE", type=Path, help="one on each line (default: a task's, or all)"
-    )
-    parser.add_argument("--model", default="ppmi", help=_MODEL_NAMES)
-    parser.add_argument("--raw", action="store_true", help="plain distances, with no controls")
-    parser.add_argument("--dataset", metavar="CODE", help="which list to answer, if the task has several")
-    add_reference(parser)
-
-    parser = add_command(
-        commands, report, "change report texts --years 20 --model ppmi svd-tr --html change.html"
-    )
-    corpora.add_corpus(parser)
-    _add_method(parser)
-    parser.add_argument("--html", metavar="FILE", type=Path, required=True, help="the page to write")
-    parser.add_argument(
-        "--json", metavar="FILE", type=Path, help="the same as JSON (default: beside the page)"
-    )
-    parser.add_argument("--model", nargs="+", default=["ppmi"], help=f"one or more of {_MODEL_NAMES}")
-    parser.add_argument(
-        "--format", choices=("table", "markdown", "latex"), default="table", help="of the printed tables"
-    )
-    for name, meaning in (
-        ("words", "words to show in detail (default: five that changed most)"),
-        ("shifts", "word, other, towards or away, year (default: 28 English pairs)"),
-        ("attested", "a word, and changed or stable, on each line"),
-        ("ratings", "a table of words with graded ratings of change"),
-    ):
-        parser.add_argument(f"--{name}", metavar="FILE", type=Path, help=meaning)
-    options.add_table_options(parser)
+    Examples:
+        lexscore change measure texts --bins 2 --table change.csv
+        lexscore change measure planted/corpus --ref planted/reference_data --out run.zip
+        lexscore change measure dwug_en --model hf:google-bert/bert-base-uncased --table change.csv
+        lexscore change measure semeval2020_ulscd_eng.zip semeval2020_ulscd_ger.zip --out answer.zip
+    """
+    change = api.measure_change(words=words, tell=tell, **options)
+    if "out" not in options or format != "table":
+        print(change.as_text(format), end="", flush=True)
+    elif any(change.beside_gold):
+        print(as_terminal(change.beside_gold), end="", flush=True)
+    tell(f"Wrote {options[name]}." for name in ("out", "table") if name in options)
 
 
-def _add_method(parser: Parser) -> None:
-    parser.add_argument(
-        "--distance", choices=DISTANCES, help="between the uses of a contextual model (default: apd)"
-    )
-    corpora.add_uses(parser)
-    corpora.add_seed(parser)
-    parser.add_argument(
-        "--texts",
-        metavar="PATH",
-        nargs="+",
-        type=Path,
-        default=[],
-        help="the corpus behind vector files, for its counts",
-    )
-    parser.add_argument(
-        "--aligned", action="store_true", help="CORPUS is a vector file for each bin, all in one space"
-    )
-    parser.add_argument(
-        "--controls",
-        metavar="N",
-        type=options.positive,
-        help="how many shuffled corpora (default: 3 for svd and sgns, else 199)",
-    )
-    parser.add_argument(
-        "--control",
-        metavar="PATH",
-        nargs="+",
-        type=Path,
-        action="append",
-        default=[],
-        help="your own control corpus or its vectors; repeatable",
-    )
+@takes(api.report_change, without=["tell"])
+def report(
+    *, html: PathLike, words: PathLike | None = None, format: Format = "table", **options: Any
+) -> None:
+    """
+    Args:
+        format: Of what is printed. By default table.
+
+    Examples:
+        lexscore change report texts --html change.html
+        lexscore change report texts --years 20 --model ppmi svd-tr --html change.html
+    """
+    print(api.report_change(words=words, html=html, tell=tell, **options).as_text(format), end="", flush=True)
+    tell([f"Wrote {html} and {options.get('json') or Path(html).with_suffix('.json')}."])
 
 
-def measure(arguments: Arguments) -> None:
-    """Measure each word's change against its noise, for a table or a run."""
-    from lexscore.change import answers
+@takes(CorpusOptions, without=["bins", "years", "order", "date_field"])
+def synth(
+    corpus: Several,
+    *,
+    out: PathLike,
+    changed: Count | None = None,
+    pairs: PathLike | None = None,
+    seed: int | None = None,
+    **reading: Any,
+) -> None:
+    """Plant changes in a corpus, and write a whole competition.
 
-    with Outputs(*_inputs(arguments), arguments.words, reference_path(vars(arguments))) as outputs:
-        outputs.named(arguments.out, ".zip")
-        outputs.named(arguments.table, ".csv")
-        jobs, public = _jobs(arguments)
-        [model] = _models(arguments, [arguments.model]).values()
-        changes = [_measured(job, model, arguments) for job in jobs]
-        if arguments.table:
-            outputs.write(arguments.table, as_csv(answers.joined(jobs, changes)))
-        if arguments.out:
-            outputs.write(arguments.out, _run(jobs, changes, public))
-    blocks = [] if arguments.out else [block for change in changes for block in change.blocks()]
-    blocks += _beside_gold(jobs, changes, arguments) if public and arguments.ref else []
-    print(as_terminal(blocks) if blocks else "", end="")
-    tell(f"Wrote {path}." for path in (arguments.out, arguments.table) if path)
+    Anyone who has the source corpus can find the planted words by comparing sentences,
+    so a secret competition needs an unpublished corpus.
 
+    Args:
+        corpus: Files, folders, zips or tables of text.
+        out: The folder to create.
+        changed: How many words to change. By default 50.
+        pairs: In place of that, a file with a donor and its recipient on each line.
+        seed: For experiments only. By default it is secret and random.
 
-def _measured(job: Job, model: ModelOptions, arguments: Arguments) -> Change:
-    from lexscore.change import answers
-    from lexscore.change.method import method_for
-    from lexscore.change.words import measure_words
+    Examples:
+        lexscore change synth texts --out planted
+        lexscore change synth texts --pairs pairs.tsv --out planted
+    """
+    import secrets
 
-    periods = corpora.opened(_sources(job.paths, arguments), arguments, keep_text=model.is_contextual)
-    answers.require_bins(job.datasets, len(periods.bins))
-    kinds = job.kinds(len(periods.steps))
-    only_run = arguments.out and not arguments.table
-    if arguments.raw or (only_run and all(kind is CURVE for kind in kinds)):  # Peaks need plain distances.
-        model = model._replace(controls=0)
-    labels = not only_run or any(kind.labels for kind in kinds)
-    change = measure_words(method_for(periods, model), job.words, labels)
-    tell(change.notes)
-    return change
-
-
-def _run(jobs: Sequence[Job], changes: Sequence[Change], public: Public | None) -> bytes:
-    from lexscore.change.answers import answer
-
-    if not public:
-        [kind] = jobs[0].kinds(len(changes[0].steps))
-        lines = value_lines(answer(changes[0], kind), [(word,) for word in changes[0].words], kind)
-        return zip_bytes({"change.output.txt": lines})
-    answered = [(dataset, change) for job, change in zip(jobs, changes) for dataset in job.datasets]
-    run = {dataset.code: answer(change, dataset.metric.kind) for dataset, change in answered}
-    return run_zip(
-        run,
-        public._replace(lists={d.code: Items([(word,) for word in change.words]) for d, change in answered}),
-    )
-
-
-def _beside_gold(jobs: Sequence[Job], changes: Sequence[Change], arguments: Arguments) -> list[str]:
-    """For each graded dataset whose gold the folder holds."""
-    from lexscore.change.answers import beside_control
-    from lexscore.competition.locating import part_to_score
-
-    folder, lines = folder_of(arguments, optional=True), []
-    for job, change in zip(jobs, changes):
-        for dataset in job.datasets if len(change.in_controls) else ():
-            has_gold = any(folder.gold_files(dataset, split) for split in folder.task.splits)
-            reference = (
-                part_to_score(folder, None)[0] if has_gold and not dataset.metric.kind.labels else None
-            )
-            if reference and dataset.code in reference.gold:
-                lines.append(beside_control(change, dataset, reference))
-    return lines
-
-
-def report(arguments: Arguments) -> None:
-    """Report on change: every evaluation beside its control, for one model or several."""
-    from lexscore.change.lists import KNOWN_SHIFTS, KNOWN_SHIFTS_NOTE, read_shifts
-    from lexscore.change.report.evaluations import MIN_POINTS
-    from lexscore.change.report.page import change_page
-    from lexscore.change.report.sentences import model_tables, summary
-    from lexscore.change.report.study import investigate
-    from lexscore.reports.shown import page_or_notice
-
-    json_path = arguments.json or arguments.html.parent / f"{arguments.html.stem}.json"
-    with Outputs(
-        *_inputs(arguments), arguments.words, arguments.shifts, arguments.attested, arguments.ratings
-    ) as outputs:
-        outputs.named(arguments.html, ".html", ".htm")
-        outputs.named(arguments.json, ".json")
-        outputs.unnamed(*([] if arguments.json else [json_path]))
-        lists, models = _word_lists(arguments), _models(arguments, arguments.model)
-        periods = corpora.opened(_sources(arguments.corpus, arguments), arguments, keep_text=True)
-        with_known_shifts = not arguments.shifts and len(periods.bins) >= MIN_POINTS
-        lists = lists._replace(shifts=read_shifts(KNOWN_SHIFTS)) if with_known_shifts else lists
-        found = investigate(
-            periods, {"vectors" if periods.vectors else n: m for n, m in models.items()}, lists
-        )
-        found.notes.extend([KNOWN_SHIFTS_NOTE] if with_known_shifts else [])
-        outputs.write(arguments.html, page_or_notice(lambda: change_page(found)))
-        outputs.write(json_path, as_json(found))
-    lines = [
-        line for own in found.models.values() for line in (f"{own.method}. {own.controls}", *summary(own))
-    ]
-    print(
-        as_text(arguments.format, [*lines, *model_tables(found), f"Wrote {arguments.html} and {json_path}."]),
-        end="",
-    )
-
-
-def _word_lists(arguments: Arguments) -> WordLists:
     from lexscore.change import lists
-    from lexscore.change.report.study import WordLists
-    from lexscore.tables.datasets import read_datasets
+    from lexscore.change.controls import write_bins
+    from lexscore.change.planting import PLANTED_WORDS, SECRECY, plant
+    from lexscore.competition.new.folder import CORPUS_FOLDER, write_competition
+    from lexscore.corpora.bins import list_parts
+    from lexscore.corpora.plan import make_plan
+    from lexscore.corpora.reading import read_corpus
+    from lexscore.tables.resolve import slug
 
-    ratings = None
-    if arguments.ratings:
-        ratings, *_ = read_datasets({"ratings": arguments.ratings}, options.table_options(arguments)).values()
-        tell(ratings.notes)
-    return WordLists(
-        lists.read_words(arguments.words) if arguments.words else [],
-        lists.read_shifts(arguments.shifts) if arguments.shifts else [],
-        lists.read_attested(arguments.attested) if arguments.attested else {},
-        ratings,
+    if changed and pairs:
+        raise LexscoreError("Give --changed or --pairs, not both.")
+    chosen = lists.read_pairs(Path(pairs)) if pairs else changed or PLANTED_WORDS
+    paths, folder, options = list(map(Path, corpus)), Path(out), CorpusOptions(**reading)
+    seed = secrets.randbits(128) if seed is None else seed
+    with Outputs(*map(holder, paths)) as outputs:
+        draft = outputs.folder(folder)
+        plan = make_plan(list_parts(paths, options.skip), options, are_listed=False, timeless=True)
+        tell(plan.notes)
+        planted, plants = plant(
+            read_corpus(plan, options.language, keep_text=True, is_dealt=False), chosen, seed
+        )
+        write_competition(draft, slug(folder.resolve().name, 40) or "change", plants, seed)
+        write_bins(planted, draft / CORPUS_FOLDER)
+    print(
+        f"Wrote a competition in {folder}, with a corpus of {planted.bin_sizes.sum():,.0f} words in "
+        f"{len(planted.bins)} bins."
     )
+    print(f"The gold and the seed are in {folder / 'reference_data'}; keep that private.")
+    tell([SECRECY])
 
 
-def _models(arguments: Arguments, names: Sequence[str]) -> dict[str, ModelOptions]:
-    from lexscore.change.method import loaded, require_use_for
+@takes(CorpusOptions)
+def control(
+    corpus: Several, *, out: PathLike, subsample: str | None = None, seed: int = SEED, **reading: Any
+) -> None:
+    """Write a control corpus, in which nothing changes over time.
 
-    stated = {
-        name: ModelOptions(name, arguments.controls, arguments.distance, arguments.uses, arguments.seed)
-        for name in names
-    }
-    require_use_for(list(stated.values()))
-    return {name: loaded(own) for name, own in stated.items()}
+    Args:
+        corpus: A folder, zip or table of dated texts, or a text or folder for each bin.
+        out: The folder to create.
+        subsample: Draw every bin from the bin of this name. By default, all are shuffled.
+        seed: For the shuffle.
 
+    Examples:
+        lexscore change control texts --out shuffled
+        lexscore change control texts --years 50 --subsample 1900-1949 --out one
+    """
+    from lexscore.change.controls import control_corpus, write_bins
 
-def _sources(paths: Sequence[Path], arguments: Arguments) -> Sources:
-    from lexscore.change.periods import Sources
-
-    return Sources(paths, arguments.aligned, arguments.control, arguments.texts)
-
-
-def _jobs(arguments: Arguments) -> tuple[list[Job], Public | None]:
-    from lexscore.change import answers, lists
-    from lexscore.corpora.parts import semeval_folders
-
-    roots = [] if arguments.words else semeval_folders(arguments.corpus)
-    if roots:
-        public = read_public(Folder(None, answers.SEMEVAL, subtask=arguments.subtask))
-        return [answers.semeval_job(root, public) for root in roots], public
-    has_task = arguments.ref or arguments.task or (arguments.out and Where().place())
-    if has_task and not arguments.words:
-        public = read_public(folder_of(arguments, optional=True))
-        return [answers.task_job(arguments.corpus, public, arguments.dataset)], public
-    if arguments.ref or arguments.task:
-        tell(["The words are those of --words, so the task is not used."])
-    if arguments.dataset:
-        raise LexscoreError("--dataset names a list of the task that --ref or --task gives.")
-    return [answers.Job(arguments.corpus, arguments.words and lists.read_words(arguments.words))], None
+    with Outputs(*(holder(Path(path)) for path in corpus)) as outputs:
+        draft, genuine = outputs.folder(Path(out)), _texts(corpus, reading)
+        shuffled = control_corpus(genuine, subsample, seed)
+        write_bins(shuffled, draft)
+    sizes = "; ".join(f"{size:,.0f}" for size in shuffled.bin_sizes)
+    print(f"Wrote {out}, dealing {genuine.unit_name}. Words in each bin: {sizes}.")
 
 
-def _inputs(arguments: Arguments) -> list[Path]:
-    return [
-        holder(path) for paths in (arguments.corpus, arguments.texts, *arguments.control) for path in paths
-    ]
+@takes(CorpusOptions)
+def uses(
+    corpus: Several,
+    *,
+    words: PathLike,
+    out: PathLike,
+    uses: Count = DEFAULT_USES,
+    seed: int = SEED,
+    **reading: Any,
+) -> None:
+    """Export a sample of each word's uses, in the columns of DWUG.
+
+    Args:
+        corpus: A folder, zip or table of dated texts or of uses, or a text or folder for each bin.
+        words: A file with a word on each line.
+        out: The table to write, as FILE.tsv. A name without an ending is a folder, with data/WORD/uses.csv
+            for
+            each word.
+        uses: How many to sample for each word and bin. By default 100.
+        seed: For the sample.
+
+    Examples:
+        lexscore change uses texts --bins 2 --words words.txt --out uses.tsv
+        lexscore change uses texts --bins 2 --words words.txt --out wug
+    """
+    from lexscore.change import lists
+    from lexscore.corpora.uses import uses_table
+
+    out = Path(out)
+    with Outputs(*(holder(Path(path)) for path in corpus), Path(words)) as outputs:
+        draft = None if out.suffix or (out.exists() and not out.is_dir()) else outputs.folder(out)
+        outputs.named(None if draft else out, ".tsv", ".csv")
+        listed, texts = lists.read_words(Path(words)), _texts(corpus, reading)
+        ids = texts.ids(listed)
+        samples = dict(zip(listed, texts.sample_uses(ids, uses, seed)))
+        by_folder: dict[str, list[Use]] = {}
+        for word in dict(zip(ids.tolist(), listed)).values():  # Two spellings of a word give one sample.
+            for use in samples[word]:
+                by_folder.setdefault(re.sub(r'^\.|[\\/:*?"<>|]', "_", word), []).append(
+                    use._replace(word=word)
+                )
+        found = [use for sample in by_folder.values() for use in sample]
+        if not found:
+            raise LexscoreError(f"The corpus holds none of these words: {some(listed)}.")
+        if draft:
+            write_files(
+                draft,
+                {
+                    f"data/{name}/uses.csv": uses_table(sample, texts.bins)
+                    for name, sample in by_folder.items()
+                },
+            )
+        else:
+            outputs.write(out, uses_table(found, texts.bins))
+    print(f"Wrote {out}: {plural(len(found), 'use')} of {plural(len({use.word for use in found}), 'word')}.")
+    if not all(samples.values()):
+        tell([f"Not in the corpus: {some([word for word in listed if not samples[word]], 10)}."])
+
+
+def _texts(corpus: Several, reading: dict[str, Any]) -> Corpus:
+    from lexscore.change.method import open_method
+
+    texts = open_method(list(map(Path, corpus)), CorpusOptions(**reading), ModelOptions(), True, tell).corpus
+    if not texts:
+        raise LexscoreError("This command needs texts, not vectors.")
+    return texts

@@ -15,20 +15,23 @@ _MODULES = {
     "runs": ("check", "score", "rank"),
     "models": ("compare", "predict"),
     "competitions": ("new", "bundle", "revise", "data"),
-    "change": ("change",),
+    "change": ("measure", "report", "uses", "control", "synth"),
 }
+_GROUPS = {
+    "change": "Evaluate semantic change from a dated corpus."
+}  # Their commands follow the group's name.
 
 
 def build_parser(wanted: str = "") -> argparse.ArgumentParser:
     parser, commands = kit.build_parser()
-    chosen = {module: names for module, names in _MODULES.items() if wanted in names} or _MODULES
+    chosen = {module: names for module, names in _MODULES.items() if wanted in (module, *names)} or _MODULES
     for module, names in chosen.items():
-        functions = import_module(f"lexscore.cli.{module}")
-        if module == "change":  # It has commands of its own.
-            functions.add_commands(commands)
-            continue
+        functions, parent = import_module(f"lexscore.cli.{module}"), commands
+        if module in _GROUPS:
+            group = commands.add_parser(module, help=_GROUPS[module], description=_GROUPS[module])
+            parent = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
         for name in names:
-            add_command(commands, getattr(functions, name))
+            add_command(parent, getattr(functions, name))
     return parser
 
 
@@ -38,8 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def command() -> None:
         try:
-            if typed[0] == "change":
-                return options["command"](argparse.Namespace(**options))
             options.pop("command")(**options)
         except Question as question:
             asked = question.for_command(typed)

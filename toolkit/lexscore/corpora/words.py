@@ -6,7 +6,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
-from typing import Container, Iterator
+from typing import Container, Iterator, Sequence
 
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.problems import LexscoreError, quote
@@ -60,13 +60,11 @@ def require_spaces(text: str) -> None:
 def _spans(stretch: str, language: str) -> list[tuple[int, int, str]]:
     """Normalising may change a length, so each letter's place is traced by the lengths of the prefixes."""
     plain, spans, end = normalise(stretch, language), [], 0
-    is_simple = stretch.isascii() or len(stretch) > 200  # Tracing a very long one would take quadratic time.
-    lengths = [] if is_simple else [len(normalise(stretch[:n], language)) for n in range(len(stretch) + 1)]
+    lengths: Sequence[int] = range(len(plain) + 1)
+    if not stretch.isascii() and len(stretch) <= 200:  # Tracing a very long one would take quadratic time.
+        lengths = [len(normalise(stretch[:n], language)) for n in range(len(stretch) + 1)]
     for word in words_in(stretch, language):
         start = plain.index(word, end)
         end = start + len(word)
-        written = (
-            (start, end) if is_simple else (bisect_right(lengths, start) - 1, bisect_right(lengths, end) - 1)
-        )
-        spans.append((*written, word))
+        spans.append((bisect_right(lengths, start) - 1, bisect_right(lengths, end) - 1, word))
     return spans

@@ -303,7 +303,7 @@ def _add_uses(suite: Suite, code: str, source: TableSource, options: TableOption
 
 
 def _uses_files(source: Path) -> list[Path]:
-    from lexscore.corpora.uses import USES_FILE
+    from lexscore.corpora.bins import USES_FILE
 
     folders = {file.parent for file in judgment_files(source)}
     files = files_in(source) if folders else source.parent.iterdir()

@@ -7,8 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple, Sequence
 
-from lexscore.change.planting.choice import Plant
-from lexscore.change.planting.plant import targets
+from lexscore.change.planting import Plant, planted_task
 from lexscore.competition.leaderboards import default_board
 from lexscore.competition.opening import DATE_FORMAT, FILE
 from lexscore.competition.reference_files import data_files, ratings_files
@@ -16,8 +15,6 @@ from lexscore.competition.stored import text_files
 from lexscore.kit.output import write_files
 from lexscore.kit.packing import dump_yaml, tab_separated
 from lexscore.reports.formats import markdown_text
-from lexscore.tables.ratings import plain_ratings
-from lexscore.tables.task import SubtaskPlan, TaskPlan, design
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.tasks import Task
 
@@ -126,7 +123,6 @@ def _competition(task: Task, rules: Rules) -> dict[str, Any]:
 
 
 CORPUS_FOLDER = "corpus"
-_TITLE = "Synthetic semantic change"
 _ABOUT = (
     "Some of the listed words take on a new sense over the seven time bins of the corpus, which is "
     "in the public data. For each word, give its six distances between consecutive bins."
@@ -135,10 +131,7 @@ _ABOUT = (
 
 def write_competition(draft: Path, name: str, plants: Sequence[Plant], seed: int) -> None:
     """All but the corpus."""
-    words, labels = targets(plants)
-    datasets = {"change": plain_ratings([(word,) for word in words], labels)}
-    plan = TaskPlan(name, _TITLE, [SubtaskPlan(_TITLE, "peak", ["change"])], {"test": datasets})
-    reference = design(plan)["test"]
+    reference = planted_task(plants, name)
     write_files(draft, competition_files([reference], Rules(_ABOUT, public_data=CORPUS_FOLDER)))
     planted = tab_separated([Plant._fields, *plants])
     write_files(draft / "reference_data", {"seed.txt": f"{seed}\n", "planted.tsv": planted})

@@ -1,0 +1,197 @@
+"""Words' contexts, counted by unit, and their positive pointwise mutual information (PPMI) in any round.
+
+Contexts are words, so bins need no alignment. A word's counts in a bin, in all rounds at once, are one sparse
+product: its counts by unit, times the units that each round deals to that bin.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, Callable, Iterator, NamedTuple, Sequence
+
+import numpy as np
+
+from lexscore.change.controls import word_bins
+from lexscore.corpora.corpus import END, Corpus
+from lexscore_scorer.items import Array
+from lexscore_scorer.kernel import ratio
+from lexscore_scorer.parallel import in_parallel, usable_cores
+
+WINDOW = 5
+MAX_CONTEXTS = 5000
+FREQUENT = 1000  # Occurrences, from which a word gets contexts' shares of its own.
+_SENTENCE_END = -2  # In place of a context's column, where -1 is any other word.
+_BATCH_CELLS = 15_000_000  # Bounds the memory of counting.
+_JOB_VALUES = 500_000  # Enough that threads seldom wait for Python, and few enough to stay in the cache.
+_COLUMNS = 400  # Rounds times bins at once.
+_MATRIX_CELLS = 200_000_000  # Of the matrices that are held at once, had they no zeros.
+
+
+class Sparse(NamedTuple):
+    """A matrix by rows, whose cells lie between their bounds."""
+
+    values: Array
+    columns: Array
+    bounds: Array
+
+    def __matmul__(self, dense: Array) -> Array:
+        if dense.shape[1] == 1:  # Spares importing SciPy, which takes as long as all the rest of this case.
+            return np.diff(
+                np.append(0, (self.values * dense[self.columns, 0]).cumsum(dtype=float))[self.bounds]
+            )[:, None]
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(tuple(self), (len(self.bounds) - 1, len(dense))) @ dense
+
+
+def context_ids(corpus: Corpus) -> Array:
+    return corpus.ranked[:MAX_CONTEXTS]
+
+
+def distances(shares: str, corpus: Corpus, ids: Array, orders: Array) -> Array:
+    """Rounds by words by steps: as from `matrices`, but without building them."""
+
+    def curves(sums: Sparse, _: Array, weights: Sequence[Array]) -> Array:
+        lengths = np.sqrt([sums @ (values * values) for values in weights])
+        products = np.array([sums @ (before * after) for before, after in zip(weights, weights[1:])])
+        return 1 - ratio(products, lengths[:-1] * lengths[1:]).clip(max=1).T
+
+    ids, row_of = np.unique(ids, return_inverse=True)
+    passes = (
+        _weigh(shares, corpus, ids, some, curves) for some in _split(orders, _COLUMNS // len(corpus.bins))
+    )
+    return np.vstack([np.hstack(list(parts)) for parts in passes]).astype(float)[:, row_of]
+
+
+def matrices(shares: str, corpus: Corpus, ids: Array, orders: Array) -> Iterator[list[Any]]:
+    """For each round, each bin's sparse matrix of words by contexts."""
+    from scipy.sparse import csr_matrix
+
+    def whole(sums: Sparse, contexts: Array, weights: Sequence[Array]) -> Sequence[Array]:
+        return np.diff(sums.bounds), contexts, np.transpose(weights, (1, 2, 0))
+
+    def matrix(values: Array) -> Any:
+        rows = csr_matrix((values, contexts, np.append(0, lengths.cumsum())), shape)[row_of]
+        rows.eliminate_zeros()
+        return rows
+
+    ids, row_of = np.unique(ids, return_inverse=True)
+    shape = len(ids), len(context_ids(corpus))
+    for some_orders in _split(orders, _MATRIX_CELLS // (len(ids) * MAX_CONTEXTS * len(corpus.bins))):
+        lengths, contexts, weights = map(
+            np.concatenate, zip(*_weigh(shares, corpus, ids, some_orders, whole))
+        )
+        yield from (list(map(matrix, bins)) for bins in weights.transpose(1, 2, 0))
+
+
+def _weigh(
+    shares: str, corpus: Corpus, ids: Array, orders: Array, summarise: Callable[..., Any]
+) -> Iterator[Any]:
+    """For a few words at a time, the summary of each bin's weights, which are pairs by rounds.
+
+    A weight is max(0, log(P(context | word) / P(context))). The contexts' `shares` are those of the "bin", or
+    of "all" bins together, which is temporal referencing. With "none", a weight is the plain count.
+    """
+    frequencies, by_unit = corpus.by_unit(context_ids(corpus)).astype(np.float32), corpus.by_unit(ids)
+    totals, occurrences = frequencies.sum(axis=1, keepdims=True), by_unit.sum(axis=1)
+    bins, units = range(len(corpus.bins)), len(corpus.unit_bins)
+    is_frequent = (occurrences >= FREQUENT) & (shares == "bin" and units > len(bins))
+
+    def rarities(dealt: Array) -> list[Array]:
+        """For each bin, contexts by rounds."""
+        later = [frequencies @ (dealt == number).astype(np.float32) for number in bins[1:]]
+        return list(
+            map(_rarity, [totals - sum(later), *later] if shares == "bin" else [totals.copy() for _ in bins])
+        )
+
+    def job(keys: Array, counts: Array, rows: Array) -> Any:
+        ends = np.array([rows[0], rows[-1] + 1], keys.dtype) * MAX_CONTEXTS * units
+        cells = slice(*keys.searchsorted(ends))
+        pairs, in_units = np.divmod(keys[cells] - ends[0], units)
+        starts, word_counts = _starts(pairs), by_unit[rows]
+        matrix = Sparse(
+            counts[cells], pairs // MAX_CONTEXTS * units + in_units, np.append(starts, len(pairs))
+        )
+        words, contexts = np.divmod(pairs[starts], MAX_CONTEXTS)
+        sums = Sparse(
+            np.ones(len(starts), np.float32), np.arange(len(starts)), words.searchsorted(range(len(rows) + 1))
+        )
+        dealt, by_bin = word_bins(corpus, word_counts, orders), of_corpus
+        if is_frequent[rows[0]]:
+            # Its shares come from the very units that its counts come from. The units without it are cut by
+            # themselves, so that the bins keep their sizes as far as they can.
+            lacks = word_counts == 0
+            by_bin = rarities(np.where(lacks.T, word_bins(corpus, lacks * corpus.unit_sizes, orders), dealt))
+        weights = [matrix @ (dealt == number).astype(np.float32) for number in bins]
+        for values, rarity in zip(weights, by_bin):
+            values /= np.maximum(sums @ values, 1).take(words, axis=0)
+            values *= rarity.take(contexts, axis=0)
+            np.log(values.clip(1, np.inf, out=values), out=values)  # np.maximum is five times as slow.
+        return summarise(sums, contexts, weights)
+
+    # In a rarer word, sampling noise hides whose shares it gets, so all those share one cut of the corpus.
+    of_corpus = [] if shares == "none" else rarities(word_bins(corpus, corpus.unit_sizes[None], orders))
+    work = (np.minimum(WINDOW * occurrences, MAX_CONTEXTS) + units) * len(
+        orders
+    ) + 2 * _JOB_VALUES * is_frequent
+    for batch in _runs(
+        np.arange(len(ids)), np.minimum(2 * WINDOW * by_unit, MAX_CONTEXTS).sum(axis=1), _BATCH_CELLS
+    ):
+        by_core = _runs(batch, occurrences, (occurrences[batch].sum() + 1) / usable_cores())
+        cells = map(np.concatenate, zip(*in_parallel(partial(_count, corpus, ids), by_core)))
+        yield from in_parallel(partial(job, *cells), _runs(batch, work, _JOB_VALUES))
+
+
+def _rarity(counts: Array) -> Array:
+    """In place: one over each row's share, with the counts raised to the power 0.75, which ** is slow at."""
+    counts *= np.sqrt(counts)
+    np.sqrt(counts, out=counts)
+    return np.divide(
+        np.ones(len(counts), np.float32) @ counts, counts.clip(1, np.inf, out=counts), out=counts
+    )
+
+
+def _split(orders: Array, size: int) -> list[Array]:
+    return np.array_split(orders, min(len(orders) // (size + 1) + 1, len(orders)))
+
+
+def _runs(rows: Array, sizes: Array, most: float) -> list[Array]:
+    """Consecutive rows, in runs of about this total size. A row of twice that size stands alone."""
+    return np.split(rows, np.flatnonzero(np.diff((sizes[rows].cumsum() - sizes[rows] / 2) // most)) + 1)
+
+
+def _count(corpus: Corpus, ids: Array, chosen: Array) -> tuple[Array, Array]:
+    """How often each context stands within WINDOW words of each chosen row's word, in one sentence.
+
+    Returns sorted keys, each of which is made of a row, a context and a unit, and their counts.
+    """
+    column_of, units = np.full(len(corpus.text.words), -1, np.int32), len(corpus.unit_bins)
+    column_of[context_ids(corpus)], column_of[END] = np.arange(len(context_ids(corpus))), _SENTENCE_END
+    kind = np.int32 if len(ids) * MAX_CONTEXTS * units < 2**31 else np.int64  # Narrow keys sort faster.
+    parts: list[tuple[Array, Array]] = []
+    for block, places, rows, in_units in corpus.find(ids[chosen], corpus.unit_of):
+        bases = (chosen[rows] * (MAX_CONTEXTS * units) + in_units).astype(kind)
+        block, keys = np.pad(block, (0, WINDOW)), []  # With ENDs, which a negative index reaches too.
+        for direction in (-1, 1):
+            in_sentence = np.ones(len(places), bool)
+            for distance in range(1, WINDOW + 1):
+                columns = column_of.take(block.take(places + direction * distance))
+                in_sentence &= columns != _SENTENCE_END
+                keys.append((bases + columns * units).compress(in_sentence & (columns >= 0)))
+        cells, counts = np.unique(np.concatenate(keys), return_counts=True)
+        parts.append((cells, counts.astype(np.float32)))
+        if sum(len(cells) for cells, _ in parts) > 2 * max(len(parts[0][0]), 1 << 21):
+            parts = [_merged(parts)]
+    return _merged(parts)
+
+
+def _starts(keys: Array) -> Array:
+    """Of each run of equal ones."""
+    return np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
+
+
+def _merged(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    keys, counts = map(np.concatenate, zip(*parts))
+    order = np.argsort(keys, kind="stable")  # Merges the sorted runs.
+    starts = _starts(keys[order])
+    return keys[order[starts]], np.add.reduceat(counts[order], starts)

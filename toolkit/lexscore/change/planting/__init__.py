@@ -1,1 +1,0 @@
-"""Synthetic change, planted in a real corpus."""

@@ -1,1 +1,0 @@
-"""`change report`: the evaluations of change, as sentences, tables and a page."""
