@@ -159,10 +159,8 @@ def _checked(corpus: Any, options: dict[str, Any]) -> tuple[list[Path], ModelOpt
         return [as_path(path, "A corpus is a path or a list of paths") for path in listed(given)]
 
     stated, reading = split_off(ModelOptions, options), split_off(CorpusOptions, options)
-    if not all(
-        n is None or (isinstance(n, int) and n > 0)
-        for n in (stated.controls or None, stated.uses, reading.bins, reading.years)
-    ):
+    numbers = stated.controls or None, stated.uses, reading.bins, reading.years
+    if not all(n is None or (isinstance(n, int) and n > 0) for n in numbers):
         raise LexscoreError("The controls, uses, bins and years are whole numbers above 0.")
     if (stated.controls or 0) > MAX_CONTROLS:
         raise LexscoreError(f"The number of controls is over the limit of {MAX_CONTROLS:,}.")
@@ -213,11 +211,9 @@ def _jobs(
     is_named = where.ref or where.task
     if words is None:
         roots = semeval_folders([file for path in paths for file in files_in(path)])
-        folder = (
-            open_folder(where, optional=True)
-            if is_named or (wants_run and where.place() and not roots)
-            else None
-        )
+        folder = None
+        if is_named or (wants_run and where.place() and not roots):
+            folder = open_folder(where, optional=True)
         if roots:
             public = read_public(Folder(None, "semeval2020", subtask=where.subtask))
             return [runs.semeval_job(root, public) for root in roots], public, folder
@@ -253,9 +249,8 @@ def _beside_gold(by_dataset: Mapping[str, Change], folder: Folder) -> list[str]:
             words, gold = reference.public.lists[code], reference.gold[code]
             value_of = {words[place][0]: value for place, value in zip(gold.places, gold.values)}
             values = np.array([value_of.get(word, np.nan) for word in change.words])
-            known = np.isfinite(
-                values + mean(change.change, axis=1)
-            )  # So that all figures are of the same words.
+            # All figures are of the same words.
+            known = np.isfinite(values + mean(change.change, axis=1))
             if known.sum() >= MIN_ITEMS:
                 figures = np.nan_to_num(
                     mean(np.array([change.distance, change.change, *change.in_controls]), axis=2)
@@ -307,8 +302,7 @@ def report_change(
 
     Returns:
         A result with the headline in `lead`, the words' figures in `rows()`, each model's evaluations in
-        `models`,
-        `to_latex()`, `to_markdown()` and `save(folder)`.
+        `models`, `to_latex()`, `to_markdown()` and `save(folder)`.
 
     Example:
         >>> lexscore.report_change("examples/texts.csv", ["mouse", "bread"], bins=2).lead[0]

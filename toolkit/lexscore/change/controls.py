@@ -1,10 +1,8 @@
 """Controls: a corpus's units, dealt to its bins at random, so that nothing changes over time.
 
 Round 0 is the genuine corpus, and each later round is one random order of the units. For each word, that
-order
-is cut where the word's real count in each bin is reached. A word that only became rarer is then as noisy in
-the
-controls as in the real bins. A figure has the genuine value in row 0, and the controls' in the rows below.
+order is cut where the word's real count in each bin is reached. A word that only became rarer is then as
+noisy in the controls as in the real bins. A figure has the genuine value in row 0, and the controls' below.
 """
 
 from __future__ import annotations
@@ -63,16 +61,15 @@ def control_corpus(corpus: Corpus, period: str | None, seed: int) -> Corpus:
 
 
 def write_bins(corpus: Corpus, folder: Path) -> None:
-    """A file for each bin, with a sentence on each line. They read back as the same bins in the same order."""
+    """A file for each bin, with a sentence on each line. They read back as the same bins, in order."""
     folder.mkdir(exist_ok=True)
     labels = [label for label, _ in corpus.bins]
     if labels != sorted(set(labels)) or len(labels) > MOST_NAMED_BINS or "/" in "".join(labels):
         labels = [f"bin{number + 1}" for number in range(len(labels))]
     for number, label in enumerate(labels):
         with (folder / f"{label}.txt").open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.writelines(
-                f"{line}\n" for line in corpus.text.written(np.flatnonzero(corpus.bin_of == number))
-            )
+            sentences = corpus.text.written(np.flatnonzero(corpus.bin_of == number))
+            file.writelines(f"{sentence}\n" for sentence in sentences)
 
 
 class Tested(NamedTuple):
@@ -99,9 +96,8 @@ def corrected(distances: Array, noise: Array) -> Array:
 
 def tally(genuine: Array, controls: Array) -> Array:
     """How many controls are as high as the genuine value, and how many have a value at all."""
-    return np.sum(
-        [np.nan_to_num(controls - genuine, nan=-1) >= -_ROUNDING, np.isfinite(controls - genuine)], axis=1
-    )
+    lead = controls - genuine
+    return np.sum([np.nan_to_num(lead, nan=-1) >= -_ROUNDING, np.isfinite(lead)], axis=1)
 
 
 def p_values(values: Array, are_distances: bool = False) -> Array:

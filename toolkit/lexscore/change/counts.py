@@ -36,9 +36,8 @@ class Sparse(NamedTuple):
 
     def __matmul__(self, dense: Array) -> Array:
         if dense.shape[1] == 1:  # Spares importing SciPy, which takes as long as all the rest of this case.
-            return np.diff(
-                np.append(0, (self.values * dense[self.columns, 0]).cumsum(dtype=float))[self.bounds]
-            )[:, None]
+            running = np.append(0, (self.values * dense[self.columns, 0]).cumsum(dtype=float))
+            return np.diff(running[self.bounds])[:, None]
         from scipy.sparse import csr_matrix
 
         return csr_matrix(tuple(self), (len(self.bounds) - 1, len(dense))) @ dense
@@ -99,10 +98,10 @@ def _weigh(
 
     def rarities(dealt: Array) -> list[Array]:
         """For each bin, contexts by rounds."""
+        if shares == "all":
+            return [_rarity(totals.copy())] * len(bins)
         later = [frequencies @ (dealt == number).astype(np.float32) for number in bins[1:]]
-        return list(
-            map(_rarity, [totals - sum(later), *later] if shares == "bin" else [totals.copy() for _ in bins])
-        )
+        return [_rarity(counts) for counts in (totals - sum(later), *later)]
 
     def job(keys: Array, counts: Array, rows: Array) -> Any:
         ends = np.array([rows[0], rows[-1] + 1], keys.dtype) * MAX_CONTEXTS * units
@@ -131,12 +130,10 @@ def _weigh(
 
     # In a rarer word, sampling noise hides whose shares it gets, so all those share one cut of the corpus.
     of_corpus = [] if shares == "none" else rarities(word_bins(corpus, corpus.unit_sizes[None], orders))
-    work = (np.minimum(WINDOW * occurrences, MAX_CONTEXTS) + units) * len(
-        orders
-    ) + 2 * _JOB_VALUES * is_frequent
-    for batch in _runs(
-        np.arange(len(ids)), np.minimum(2 * WINDOW * by_unit, MAX_CONTEXTS).sum(axis=1), _BATCH_CELLS
-    ):
+    work = (np.minimum(WINDOW * occurrences, MAX_CONTEXTS) + units) * len(orders)
+    work += 2 * _JOB_VALUES * is_frequent  # So that a frequent word has a job to itself.
+    most_cells = np.minimum(2 * WINDOW * by_unit, MAX_CONTEXTS).sum(axis=1)
+    for batch in _runs(np.arange(len(ids)), most_cells, _BATCH_CELLS):
         by_core = _runs(batch, occurrences, (occurrences[batch].sum() + 1) / usable_cores())
         cells = map(np.concatenate, zip(*in_parallel(partial(_count, corpus, ids), by_core)))
         yield from in_parallel(partial(job, *cells), _runs(batch, work, _JOB_VALUES))
@@ -146,9 +143,8 @@ def _rarity(counts: Array) -> Array:
     """In place: one over each row's share, with the counts raised to the power 0.75, which ** is slow at."""
     counts *= np.sqrt(counts)
     np.sqrt(counts, out=counts)
-    return np.divide(
-        np.ones(len(counts), np.float32) @ counts, counts.clip(1, np.inf, out=counts), out=counts
-    )
+    totals = np.ones(len(counts), np.float32) @ counts
+    return np.divide(totals, counts.clip(1, np.inf, out=counts), out=counts)
 
 
 def _split(orders: Array, size: int) -> list[Array]:

@@ -42,7 +42,7 @@ class Finding(NamedTuple):
 
 
 def evaluate(method: Method, frequent: Sequence[str], lists: WordLists) -> dict[str, Finding]:
-    """All is measured in one go, since a model may have to be fitted. The slope is of the `frequent` words."""
+    """In one go, since a model may have to be fitted. The slope is of the `frequent` words."""
     method, shifts = method.in_brief(), lists.shifts
     groups = [frequent, lists.attested, lists.ratings, [s.word for s in shifts], [s.other for s in shifts]]
     words, ends = list(itertools.chain(*groups)), np.cumsum(list(map(len, groups)))
@@ -85,7 +85,7 @@ def evaluate(method: Method, frequent: Sequence[str], lists: WordLists) -> dict[
 
 def known_shifts(shifts: Sequence[Shift], times: Array, similarities: Array, is_fair: Array) -> Finding:
     """`similarities` are by round, bin and pair."""
-    rows, untested, by_pair, significant = [], [], [], 0
+    rows, untested, by_pair, significant = [], [], [], 0.0
     for (word, other, direction, start), by_round, can_judge in zip(
         shifts, similarities.transpose(2, 0, 1), is_fair
     ):
@@ -158,10 +158,8 @@ def graded(ratings: Mapping[str, float], distances: Array, judged: Array, growth
         has = known & np.isfinite(values)
         if has.sum() >= MIN_POINTS:
             rows.append([name, int(has.sum()), pearson(gold[has], values[has]), _rho(gold[has], values[has])])
-    legend = (
-        "Frequency is the usual confound, which a measure of change should "
-        f"beat.{_not_tested(itertools.compress(ratings, ~known))}"
-    )
+    legend = "Frequency is the usual confound, which a measure of change should beat."
+    legend += _not_tested(itertools.compress(ratings, ~known))
     table = tidy_table(
         "Graded ratings", ["Against the mean rating", "Words", "Pearson", "Spearman"], rows, legend
     )
@@ -209,10 +207,8 @@ def _beside(figure: Tested, form: str) -> str:
     sentence = f"{figure.value:{form}}, against {figure.control:{form}} with all bins shuffled."
     if np.isnan(figure.p):
         return f"{sentence} There is no verdict."
-    return (
-        f"{sentence} Chance {'does not explain' if figure.p <= LEVEL else 'may explain'} that (p = "
-        f"{figure.p:.2g})."
-    )
+    verdict = "does not explain" if figure.p <= LEVEL else "may explain"
+    return f"{sentence} Chance {verdict} that (p = {figure.p:.2g})."
 
 
 def _not_tested(words: Iterable[str]) -> str:

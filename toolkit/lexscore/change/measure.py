@@ -128,7 +128,7 @@ def joined(changes: Sequence[Change], axis: int, *lists: str) -> Change:
 def measure_words(
     method: Method, words: Sequence[str] | None, steps: Sequence[Step] = (), labels: bool = True
 ) -> Change:
-    """Between consecutive bins, or at these `steps`. Without `words`, the corpus's, the most changed first."""
+    """Between consecutive bins, or at these `steps`. Without `words`, the most changed come first."""
     last, listed = len(method.bins) - 1, list(dict.fromkeys(vocabulary(method) if words is None else words))
     if not listed:
         raise LexscoreError(
@@ -138,13 +138,8 @@ def measure_words(
     is_search = words is None and not method.targets
     method = method.in_brief() if is_search else method
     steps = progress("Measuring", "step", steps or list(zip(range(last), range(1, last + 1))))
-    change = joined(
-        [_one_step(method.on(step), listed, is_search, labels) for step in steps],
-        -1,
-        "steps",
-        "units",
-        "notes",
-    )
+    by_step = [_one_step(method.on(step), listed, is_search, labels) for step in steps]
+    change = joined(by_step, -1, "steps", "units", "notes")
     notes = [*dict.fromkeys(change.notes), *method.model.notes]
     for reason in sorted(set(change.reason.flat) - {""}):
         lacking = list(compress(listed, (change.reason == reason).any(axis=1)))
@@ -153,10 +148,8 @@ def measure_words(
         overall = change
         if change.steps[1:]:
             overall = _one_step(method.on((0, last)), listed, False, False)
-            notes.append(
-                f"The words are in the order of their change from {overall.steps[0]} (--periods 1 "
-                f"{last + 1})."
-            )
+            span = f"{overall.steps[0]} (--periods 1 {last + 1})"
+            notes.append(f"The words are in the order of their change from {span}.")
         change = change.take(overall.most_changed_first())
     return replace(change, notes=notes)
 

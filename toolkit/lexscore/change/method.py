@@ -82,7 +82,9 @@ def load_model(model: Any, options: ModelOptions) -> Model:
     contextual = Contextual(model, options.uses or DEFAULT_USES, options.seed)
     signature += f"|distance:{options.distance or 'apd'}|uses:{contextual.uses}"
     description = signature.replace("|", ", ").replace(":", " ")
-    return Model(description, contextual.spaces, MANY_CONTROLS, None, True, contextual, signature, notes)
+    return Model(
+        description, contextual.spaces, MANY_CONTROLS, contextual=contextual, signature=signature, notes=notes
+    )
 
 
 class Method(NamedTuple):
@@ -184,24 +186,18 @@ class Method(NamedTuple):
         return 1 - similarities.T
 
     def evidence(self, words: Sequence[str]) -> tuple[Array, Array, Array]:
-        """Words by bins: the counts, and the reason where they are too few. Then which words a control is
-        fair to.
-        """
+        """By word and bin, the count and any reason why it is too low. Then the words with fair controls."""
         corpus, contextual, found = self.corpus, self.model.contextual, self.counts(words)
         if not corpus:
             return found, np.full(found.shape, "", object), np.zeros(len(words), bool)
-        by_unit = (
-            contextual.sample(corpus, corpus.ids(words))[0]
-            if contextual
-            else corpus.by_unit(corpus.ids(words))
-        )
+        ids = corpus.ids(words)
+        by_unit = contextual.sample(corpus, ids)[0] if contextual else corpus.by_unit(ids)
         measured = corpus.by_bin(by_unit)
         faults = {"not in both bins": found == 0, "unknown to the model": measured == 0}
         if self.controls:
             faults[f"used under {LEAST_USES} times"] = measured < LEAST_USES
-            faults[f"in under {LEAST_DOCUMENTS} {corpus.unit_name}"] = (
-                corpus.by_bin(np.sign(by_unit)) < LEAST_DOCUMENTS
-            )
+            documents = corpus.by_bin(np.sign(by_unit))
+            faults[f"in under {LEAST_DOCUMENTS} {corpus.unit_name}"] = documents < LEAST_DOCUMENTS
         # Controls that even out a word's counts understate its noise.
         shares = found / corpus.bin_sizes
         is_fair = self.model.keeps_counts | (shares.max(axis=1) <= STEADY * shares.min(axis=1))

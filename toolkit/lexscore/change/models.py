@@ -2,8 +2,7 @@
 
 A model takes a corpus, some words, and the orders of some rounds. For each round it gives a matrix for each
 bin, in which a word that the bin lacks has zeros. The commonest words shape a space, so no listed word
-affects
-another.
+affects another.
 """
 
 from __future__ import annotations
@@ -87,9 +86,7 @@ def main_axes(matrix: Any) -> Array:
 
 
 def aligned_svd(corpus: Corpus, ids: Array, orders: Array) -> Spaces:
-    """The commonest words keep their counts too. Otherwise the controls would have less noise than the
-    corpus.
-    """
+    """The commonest words keep their counts too, or the controls would have less noise than the corpus."""
     anchors = context_ids(corpus)
 
     def embed(bins: Sequence[Any]) -> list[Array]:
@@ -192,14 +189,11 @@ class Contextual:
         by_unit, holders, encoded = self.sample(corpus, ids)
         vectors, size = np.array(encoded or np.empty((0, 1))), len(corpus.bins) * len(ids)
         for order in orders:
-            rows = word_bins(corpus, by_unit, order[None])[holders, 0].astype(int) * len(
-                ids
-            ) + holders // len(order)
+            bins = word_bins(corpus, by_unit, order[None])[holders, 0].astype(int)
+            rows = bins * len(ids) + holders // len(order)
             shares = 1 / np.bincount(rows)[rows].astype(np.float32)
-            yield np.split(
-                csr_matrix((shares, (rows, np.arange(len(rows)))), (size, len(rows))) @ vectors,
-                len(corpus.bins),
-            )
+            means = csr_matrix((shares, (rows, np.arange(len(rows)))), (size, len(rows))) @ vectors
+            yield np.split(means, len(corpus.bins))
 
     def sample(self, corpus: Corpus, ids: Array) -> tuple[Array, Array, list[Array]]:
         """The counts by unit. Then, for each use that can be encoded, its place in those, and its vector."""
@@ -256,16 +250,11 @@ class VectorFiles(NamedTuple):
             elif not self.aligned:
                 if len(shared) <= len(turn):
                     raise LexscoreError(
-                        f"{path} shares only {len(shared)} words with the file before it; aligning "
-                        "takes more "
-                        "words than dimensions. If the files are in one space already, add --aligned."
+                        f"{path} shares only {len(shared)} words with the file before it. Aligning takes "
+                        "more words than dimensions. If the files are in one space already, add --aligned."
                     )
-                turn = (
-                    rotation(
-                        *(np.array([space[word] for word in shared], float) for space in (anchors, previous))
-                    )
-                    @ turn
-                )
+                source, target = (np.array([space[word] for word in shared]) for space in (anchors, previous))
+                turn = rotation(source.astype(float), target) @ turn
             matrices.append(matrix @ turn)
             previous = anchors
         return matrices

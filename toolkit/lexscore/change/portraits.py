@@ -26,12 +26,10 @@ CONTEXTS = 10
 LEAST_TOGETHER = 3  # Times that two words must stand together, for one to be shown as a context.
 EXAMPLES = 2
 LEGEND = (
-    f"Where a word occurs {WELL_ATTESTED} times in a bin, "
-    "its panel lists its most typical contexts, each with the "
-    "number of times that it stands within five words of it. A marked context is new: "
-    "it is not in the panel "
-    "before, and it has grown by more than chance explains. "
-    "Neighbours are the frequent words that are used most alike."
+    f"Where a word occurs {WELL_ATTESTED} times in a bin, its panel lists its most typical contexts, each "
+    "with the number of times that it stands within five words of it. A marked context is new: it is not "
+    "in the panel before, and it has grown by more than chance explains. Neighbours are the frequent words "
+    "that are used most alike."
 )
 _CANDIDATES = 40  # Uses that the examples are chosen from.
 _READABLE = 300  # Characters. Longer sentences are examples only if there are no others.
@@ -49,7 +47,7 @@ class Portrait(NamedTuple):
 
 
 def portraits(method: Method, words: Sequence[str]) -> tuple[dict[str, list[Portrait]], list[Table]]:
-    """Also returns each word's nearest one across time. Neighbours come from the vector files, or else PPMI."""
+    """Also each word's nearest one across time. Neighbours come from the vector files, or else PPMI."""
     from scipy.sparse import csr_matrix
 
     frequent, shown = method.commonest(VOCABULARY), len(words)
@@ -85,9 +83,7 @@ def _strongest(values: Array, most: int) -> list[int]:
 
 
 def _add_contexts(found: dict[str, list[Portrait]], corpus: Corpus) -> None:
-    """A context's strength is its PPMI times the log of its count. Smoothing would put words like "the"
-    first.
-    """
+    """A context's strength is its PPMI times the log of its count. Smoothing would put "the" first."""
     ids, contexts = corpus.ids(list(found)), context_ids(corpus)
     names, samples = [corpus.text.words[n] for n in contexts], corpus.sample_uses(ids, _CANDIDATES, SEED)
     rarities = (
@@ -118,7 +114,7 @@ def _add_contexts(found: dict[str, list[Portrait]], corpus: Corpus) -> None:
 
 
 def _grown(step: Corpus, ids: Array) -> dict[int, Collection[str]]:
-    """For each word, the contexts whose share grew more than that of any context does in 95% of the controls."""
+    """For each word, the contexts whose share grew more than any context's does in 95% of the controls."""
 
     def growth(bins: Sequence[Any]) -> Array:
         before, after = (matrix.toarray() for matrix in bins)
@@ -127,11 +123,10 @@ def _grown(step: Corpus, ids: Array) -> dict[int, Collection[str]]:
 
     rounds = map(growth, matrices("none", step, ids, orders_of(step, range(FIRST_CONTROLS + 1), SEED)))
     genuine = next(rounds)
-    bars = np.sort([control.max(axis=1) for control in rounds], axis=0)[
-        -2
-    ]  # One of 39 may be higher at p = 0.05.
+    # One of 39 may be higher at p = 0.05.
+    bars = np.sort([control.max(axis=1) for control in rounds], axis=0)[-2]
     return {
-        word: [step.text.words[n] for n in context_ids(step)[row > bar]]
+        word: [step.text.words[n] for n in context_ids(step)[row > bar].tolist()]
         for word, row, bar in zip(ids, genuine, bars)
     }
 
@@ -175,9 +170,8 @@ def noise_aware_rotation(source: Array, target: Array) -> tuple[Array, Array]:
     for _ in range(_EM_ROUNDS):
         turn = rotation(source * fits[:, None], target)
         shrunk = source @ turn * np.average(row_products(source @ turn, target), weights=fits)
-        odds = log_likelihood(1 - fits, np.average(target, axis=0, weights=1 - fits)) - log_likelihood(
-            fits, shrunk
-        )
+        noise = np.average(target, axis=0, weights=1 - fits)
+        odds = log_likelihood(1 - fits, noise) - log_likelihood(fits, shrunk)
         before, fits = fits, 1 / (1 + np.exp(odds.clip(-25, 25)))
         if np.abs(fits - before).max() < 0.01:
             break
@@ -196,22 +190,8 @@ def panel(label: str, portrait: Portrait) -> Html:
     if portrait.neighbours:
         parts.append(tag("p", "Neighbours: ", tag("bdi", ", ".join(portrait.neighbours))))
     for use in portrait.examples:
-        sentence = tag(
-            "bdi",
-            "“",
-            use.text[: use.start],
-            tag("strong", use.text[use.start : use.end]),
-            use.text[use.end :],
-            "”",
-        )
-        parts.append(
-            tag(
-                "p",
-                sentence,
-                " (",
-                tag("bdi", use.source),
-                f", {use.year})" if use.year else ")",
-                class_="aside",
-            )
-        )
+        target = tag("strong", use.text[use.start : use.end])
+        sentence = tag("bdi", "“", use.text[: use.start], target, use.text[use.end :], "”")
+        year = f", {use.year}" if use.year else ""
+        parts.append(tag("p", sentence, " (", tag("bdi", use.source), f"{year})", class_="aside"))
     return tag("div", *parts)

@@ -144,7 +144,7 @@ def _panels(
 
 def _lead(overall: Change, bins: Sequence[str]) -> list[str]:
     """The headline, and what a reader must know beside it."""
-    span, count = f"Between {bins[0]} and {bins[-1]}", np.isfinite(overall.p).sum()
+    span, count = f"Between {bins[0]} and {bins[-1]}", int(np.isfinite(overall.p).sum())
     changed = [f"“{word}”" for word in compress(overall.words, overall.differs)]
     if not count:
         return [f"{span}, no word could be tested, so the distances below may be noise."]
@@ -167,24 +167,12 @@ def _most_changed(top: Change, by_step: Change | None) -> Table:
             largest[row] = [by_step.steps[step], by_step.change[row, step], by_step.p[row, step]]
     names = ["word", "count_before", "count_after", "distance", "change", "p"]
     rows = [[*map(row.get, names), *cells, row["reason"]] for row, cells in zip(top.rows(), largest)]
-    columns = [
-        "Word",
-        "Uses at first",
-        "Uses at last",
-        "Distance",
-        "Change",
-        "p",
-        "Largest step",
-        "Its change",
-        "Its p",
-        "No verdict",
-    ]
+    columns = ["Word", "Uses at first", "Uses at last", "Distance", "Change", "p"]
+    columns += ["Largest step", "Its change", "Its p", "No verdict"]
     legend = (
-        "Distance compares a word's contexts in the first bin and in the last. "
-        "Change is 0 if they are only as far "
-        "apart as when the texts are shuffled, and 1 if they have nothing in common. "
-        "p tells how often a shuffle puts "
-        f"them as far apart. {top.notes[0]}"
+        "Distance compares a word's contexts in the first bin and in the last. Change is 0 if they are "
+        "only as far apart as when the texts are shuffled, and 1 if they have nothing in common. "
+        f"p tells how often a shuffle puts them as far apart. {top.notes[0]}"
     )
     return tidy_table(f"From {top.steps[0]}", columns, rows, legend)
 
@@ -193,18 +181,14 @@ def _frequent(method: Method) -> Sequence[str]:
     """An even sample of the frequent words, without the function words if there are enough others."""
     common = method.commonest(1000, WELL_ATTESTED) or method.commonest(1000)
     common = common[FUNCTION_WORDS:] if len(common) > 2 * FUNCTION_WORDS else common
-    return (
-        method.targets
-        or common[:: len(common) // (CONTEXTUAL_CURVE_WORDS if method.model.contextual else CURVE_WORDS) + 1]
-    )
+    wanted = CONTEXTUAL_CURVE_WORDS if method.model.contextual else CURVE_WORDS
+    return method.targets or common[:: len(common) // wanted + 1]
 
 
 def mean_curve(change: Change) -> tuple[list[Tested], Table]:
     """The mean distance at each step, of the words that have a verdict, if any do."""
-    distances, has_verdict = (
-        np.concatenate([change.distance[None], change.in_controls]),
-        np.isfinite(change.p),
-    )
+    distances = np.concatenate([change.distance[None], change.in_controls])
+    has_verdict = np.isfinite(change.p)
     # A control that lacks a word in a bin takes the word's usual distance.
     distances = np.where(np.isnan(distances), change.noise, distances)
     means = mean(np.where(has_verdict | ~has_verdict.any(axis=0), distances, np.nan), axis=1)
@@ -212,8 +196,7 @@ def mean_curve(change: Change) -> tuple[list[Tested], Table]:
     for step, unit, values, differs, judged in zip(
         change.steps, change.units, means.T, change.differs.T, has_verdict.T
     ):
-        # Runs of sentences take their text's topic for change. Over many words, that adds up to false
-        # verdicts.
+        # Runs of sentences take their text's topic for change, which adds up over many words.
         figure = tested(values, values if judged.any() and "sentences" not in unit else values * np.nan)
         curve.append(figure)
         rows.append([step, f"{differs.sum()} of {judged.sum()}", figure.value, figure.control, figure.p])
@@ -232,11 +215,9 @@ def _chart(curve: Sequence[Tested], later_bins: Sequence[str]) -> list[Html]:
         "Shuffled (95%)": [Estimate(*step[1:4]) for step in curve],
     }
     curves = {name: points for name, points in curves.items() if np.isfinite(points).all()}
-    return (
-        [curve_chart("The mean distance from the bin before", later_bins, curves)]
-        if curves and curve[1:]
-        else []
-    )
+    if not curves or len(curve) == 1:
+        return []
+    return [curve_chart("The mean distance from the bin before", later_bins, curves)]
 
 
 def area_under_roc(gold: Array, system: Array) -> float:
@@ -246,9 +227,7 @@ def area_under_roc(gold: Array, system: Array) -> float:
 
 
 def contest(methods: Sequence[Method]) -> list[Block]:
-    """Change is planted as by `synth`, each model answers as in `measure`, and the runs are ranked as by
-    `rank`.
-    """
+    """The steps of `synth`, `measure` and `rank`."""
     first, code = methods[0], DATASET
     if first.vectors or first.targets or not first.corpus:
         return ["Change can be planted only in running text."]
@@ -274,23 +253,18 @@ def contest(methods: Sequence[Method]) -> list[Block]:
             method.in_brief()._replace(corpus=halves, bins=halves.bins), words, labels=False
         )
         entrants.append(Entrant(name, load_run(np.nan_to_num(change.change[:, 0]), by_area, code)))
-    ranking = rank_entrants(task._replace(public=by_area), entrants, with_global=False)[code]._replace(
-        title="AUC"
-    )
+    ranking = rank_entrants(task._replace(public=by_area), entrants, with_global=False)[code]
     rows: list[list[Cell]] = [
         [name, area.value, area, peaks[name]["accuracy"], peaks[name]["f1"]]
         for name, _, _, area, *_ in ranking.standings
     ]
     legend = (
-        f"A new sense was planted in {PLANTED_WORDS} words. "
-        "AUC is how often the model gives such a word more "
-        "change than a stable one: 1 is perfect, and 0.5 is chance. "
-        "The literature's peak figures cannot tell good "
-        "models apart. A perfect model gets an accuracy of about 0.667, "
-        "and calling every word changed gets an "
-        "accuracy of 0.500 and an F1 of 0.667."
+        f"A new sense was planted in {PLANTED_WORDS} words. AUC is how often the model gives such a word "
+        "more change than a stable one: 1 is perfect, and 0.5 is chance. The literature's peak figures "
+        "cannot tell good models apart. A perfect model gets an accuracy of about 0.667, and calling every "
+        "word changed gets an accuracy of 0.500 and an F1 of 0.667."
     )
     table = Table(
         "Planted change", ["Model", "AUC", "95% interval", "Peak accuracy", "Peak F1"], rows, legend
     )
-    return [table, pairs_table(ranking)] if methods[1:] else [table]
+    return [table, pairs_table(ranking._replace(title="AUC"))] if methods[1:] else [table]

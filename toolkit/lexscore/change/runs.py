@@ -57,7 +57,7 @@ def task_job(paths: Sequence[Path], public: Public, code: str | None) -> Job:
 
 
 def choose_steps(periods: Any, bins: Sequence[Bin], datasets: Sequence[Dataset]) -> dict[str, Step]:
-    """The bins that --periods names: by dataset, or under an empty code for all. Empty for consecutive bins."""
+    """The bins that --periods names, if any: by dataset, or under an empty code for all."""
     entries, steps = named(periods), {}
     if entries and not entries[0][0]:
         entries = [("", listed(periods))]

@@ -159,8 +159,7 @@ def uses(
         corpus: A folder, zip or table of dated texts or of uses, or a text or folder for each bin.
         words: A file with a word on each line.
         out: The table to write, as FILE.tsv. A name without an ending is a folder, with data/WORD/uses.csv
-            for
-            each word.
+            for each word.
         uses: How many to sample for each word and bin. By default 100.
         seed: For the sample.
 
@@ -180,21 +179,15 @@ def uses(
         samples = dict(zip(listed, texts.sample_uses(ids, uses, seed)))
         by_folder: dict[str, list[Use]] = {}
         for word in dict(zip(ids.tolist(), listed)).values():  # Two spellings of a word give one sample.
+            folder = re.sub(r'^\.|[\\/:*?"<>|]', "_", word)
             for use in samples[word]:
-                by_folder.setdefault(re.sub(r'^\.|[\\/:*?"<>|]', "_", word), []).append(
-                    use._replace(word=word)
-                )
+                by_folder.setdefault(folder, []).append(use._replace(word=word))
         found = [use for sample in by_folder.values() for use in sample]
         if not found:
             raise LexscoreError(f"The corpus holds none of these words: {some(listed)}.")
         if draft:
-            write_files(
-                draft,
-                {
-                    f"data/{name}/uses.csv": uses_table(sample, texts.bins)
-                    for name, sample in by_folder.items()
-                },
-            )
+            for name, sample in by_folder.items():
+                write_files(draft, {f"data/{name}/uses.csv": uses_table(sample, texts.bins)})
         else:
             outputs.write(out, uses_table(found, texts.bins))
     print(f"Wrote {out}: {plural(len(found), 'use')} of {plural(len({use.word for use in found}), 'word')}.")

@@ -197,7 +197,7 @@ def bin_over(years: Array) -> Bin:
 def into_bins(
     parts: list[Part], options: CorpusOptions, are_listed: bool
 ) -> tuple[list[Part], list[Bin], Array]:
-    """The parts in order, the bins, and each part's. `are_listed` says that the user named them one by one."""
+    """The parts in order, the bins, and each part's. `are_listed`: the user named them one by one."""
     if options.order == "given":
         return _each_a_bin(parts)
     if options.cuts:

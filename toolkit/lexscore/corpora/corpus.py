@@ -43,7 +43,7 @@ class Sentences:
         self.length += len(ids)
 
     def blocks(self, numbers: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """Some of these sentences, the ids from the first of those to the last, and the bounds within them."""
+        """Some of these sentences, the ids from their first to their last, and the bounds within those."""
         for near in np.split(numbers, np.flatnonzero(np.diff(self.bounds[numbers] // BLOCK)) + 1):
             if len(near):
                 bounds = self.bounds[near[0] : near[-1] + 2]
@@ -99,7 +99,7 @@ class Corpus:
         self.ranked = ranked[: np.count_nonzero(self.counts)]
 
     def _form_units(self) -> None:
-        """Documents if each bin has enough of them, or else runs of sentences. They are numbered bin by bin."""
+        """Documents if each bin has enough of them, or else runs of sentences, numbered bin by bin."""
         order = np.lexsort((self.text.document_of, self.bin_of))[-len(self.sentences) :]
         bins = self.bin_of[order]
         places = np.arange(len(order)) - bins.searchsorted(bins)  # Within its bin.
@@ -182,7 +182,5 @@ class Corpus:
                     cut, identifier = max(start - _MOST_AROUND, 0), f"{source}-{sentence}-{start}"
                     around, span = written[cut : end + _MOST_AROUND], (start - cut, end - cut)
                     yield Use(around, *span, word, (span,), identifier, year, "", source, number, sentence)
-                elif (
-                    text.uses[sentence].word == word
-                ):  # A collection has no use of a word that it does not mark.
+                elif text.uses[sentence].word == word:  # In a collection, only marked words have uses.
                     yield text.uses[sentence]._replace(bin=number, sentence=sentence)

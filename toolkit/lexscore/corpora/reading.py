@@ -67,7 +67,7 @@ def _read_collection(plan: Plan, language: str) -> Corpus:
         ]
     )
     order = np.argsort(document_of, kind="stable")
-    for use in map(uses.__getitem__, order):
+    for use in map(uses.__getitem__, order.tolist()):
         edges = [0, *np.ravel(use.spans), None]
         before, *after = (use.text[start:end] for start, end in zip(edges[::2], edges[1::2]))
         tokeniser.start_document()

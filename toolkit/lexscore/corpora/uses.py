@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Collection, Iterable, NamedTuple, Sequence, Tuple
+from typing import Collection, Iterable, Iterator, NamedTuple, Sequence, Tuple
 
 from lexscore.corpora import CorpusOptions
 from lexscore.corpora.bins import USES_FILE, Bin, year_of
@@ -45,13 +45,7 @@ def read_uses(
     found: dict[tuple[str, str], list[str]] = {}
     count, name = 0, some(list(map(str, paths)), 1)
     for file in (f for path in paths for f in files_in(path) if f == path or USES_FILE.fullmatch(f.name)):
-        form = table_form(file, CorpusOptions(separator=separator, quotes=quotes))
-        if not (form and holds_uses(form.names)):
-            refuse(str(file), f"expected uses, in the columns lemma, context and {SPAN_COLUMNS[0]}")
-        span = next(column for column in SPAN_COLUMNS if column in form.names)
-        for lemma, identifier, *row in rows(
-            file, form, ["lemma", "identifier", "context", span, "grouping", "date"]
-        ):
+        for lemma, identifier, *row in _rows_of_uses(file, CorpusOptions(separator=separator, quotes=quotes)):
             count += 1
             key = lemma.strip(), identifier.strip() or f"use{count}"
             if not key[0]:
@@ -72,6 +66,14 @@ def read_uses(
         if spans
     }
     return uses, notes
+
+
+def _rows_of_uses(file: Path, options: CorpusOptions) -> Iterator[list[str]]:
+    form = table_form(file, options)
+    if not (form and holds_uses(form.names)):
+        refuse(str(file), f"expected uses, in the columns lemma, context and {SPAN_COLUMNS[0]}")
+    span = next(column for column in SPAN_COLUMNS if column in form.names)
+    return rows(file, form, ["lemma", "identifier", "context", span, "grouping", "date"])
 
 
 def check_spans(
@@ -98,7 +100,9 @@ def check_spans(
         f"{quote(' '.join(text[start:end] for start, end in parsed[bad[0]]))} in {quote(text)}"
     )
     if not any(checked) or any(count > max(1, MOST_BAD_SPANS * total) for count, total in shares):
-        remedy = "A span counts characters from 0, not bytes, UTF-16 units or words. Or state --quotes."
+        remedy = (
+            "A span is like 4:10, in characters from 0: not bytes, UTF-16 units or words. Or state --quotes."
+        )
         refuse(name, f"{len(bad):,} of {len(texts):,} spans miss their target, as {example}", remedy)
     return checked, [f"Left out {plural(len(bad), 'use')} whose span misses its target, as {example}."]
 
@@ -131,17 +135,7 @@ def uses_table(uses: Iterable[Use], bins: Sequence[Bin]) -> str:
     ]
     for use in uses:
         spans = ";".join(f"{start}:{end}" for start, end in use.spans)
-        cells = [
-            use.word,
-            "",
-            use.year or "",
-            use.bin + 1,
-            use.identifier,
-            bins[use.bin].label,
-            use.text,
-            spans,
-        ]
-        lines.append(
-            "\t".join(re.sub(r"[\t\r\n]", " ", str(cell)) for cell in cells) + f"\t0:{len(use.text)}"
-        )
+        cells = [use.word, "", use.year or "", use.bin + 1, use.identifier, bins[use.bin].label]
+        cells += [use.text, spans, f"0:{len(use.text)}"]
+        lines.append("\t".join(re.sub(r"[\t\r\n]", " ", str(cell)) for cell in cells))
     return "\n".join(lines) + "\n"
