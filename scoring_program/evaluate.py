@@ -28,13 +28,13 @@ from lexscore_scorer.reading.gold import read_reference
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reading.run import read_run, require_matched
 from lexscore_scorer.reports.page import failure_page, result_page
-from lexscore_scorer.result import Result
+from lexscore_scorer.result import RunResult
 from lexscore_scorer.scoring import check_run, score_run
 
 INTERVAL_SECONDS = 30  # Into scoring, after which a run does without intervals.
 
 
-def judge(source: Path) -> Result:
+def judge(source: Path) -> RunResult:
     deadline = time.monotonic() + INTERVAL_SECONDS
 
     def watch_the_time(_: int) -> None:

@@ -8,9 +8,8 @@ import pytest
 
 import evaluate as entry_point
 from lexscore.cli.main import main
-from lexscore.tables.datasets import read_datasets
-from lexscore.tables.options import options_from
-from tests.support import CASES, DEMO, read, write
+from lexscore.tables.reading import options_from
+from tests.support import CASES, DEMO, read, read_datasets, write
 
 
 def need(available, reason, required="LEXSCORE_REQUIRE_TOOLS"):
@@ -122,4 +121,4 @@ def ratings(tmp_path):
 @pytest.fixture
 def no_dry_run(monkeypatch):
     """For tests that build many bundles for their contents. The dry run takes most of that time."""
-    monkeypatch.setattr("lexscore.competition.bundle.build._rehearse", lambda *_: [])
+    monkeypatch.setattr("lexscore.competition.bundle._rehearse", lambda *_: [])

@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
+from lexscore.tables.datasets import TableFile, read_tables
+
 ROOT = Path(__file__).parent.parent
 PROGRAM = ROOT / "scoring_program"
 SOURCES = os.pathsep.join(map(str, [PROGRAM, ROOT / "toolkit"]))
@@ -152,3 +154,8 @@ def scored(folder, code, split="test"):
     rows = [line.split("\t") for line in text.splitlines()]
     items = listed(folder, code, split) if len(rows[0]) == 1 else [tuple(row[:-1]) for row in rows]
     return {item: float(row[-1]) for item, row in zip(items, rows)}
+
+
+def read_datasets(tables, typed):
+    files = [TableFile(code, "test", path) for code, path in tables.items()]
+    return {code: ratings for table in read_tables(files, typed) for code, ratings in table.items()}

@@ -11,7 +11,6 @@ import pytest
 from lexscore_scorer import scoring
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.public import read_public
-from lexscore_scorer.reports import charts
 from tests.support import (
     DEMO,
     LANGUAGE_PAIRS,
@@ -157,7 +156,7 @@ def test_without_lists_a_blind_phase_still_ignores_faulty_gold(evaluate):
 
 def test_a_fault_in_the_page_costs_no_score(evaluate, monkeypatch):
     sound = evaluate(noisy_files(["en"]), phase="feedback: full")
-    monkeypatch.setattr(charts, "scatter_plot", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("lexscore_scorer.reports.page.scatter_plot", lambda *arguments: 1 / 0)
     outcome = evaluate(noisy_files(["en"]), phase="feedback: full")
     assert (outcome.status, outcome.scores) == (0, sound.scores)
     assert "ZeroDivisionError" in outcome.page

@@ -12,16 +12,14 @@ import lexscore
 from lexscore.change import lists
 from lexscore.competition.bundle.platform_rules import check_settings
 from lexscore.competition.opening import open_competition
-from lexscore.ranking.admission import admit
-from lexscore.ranking.teams import apply_teams
+from lexscore.ranking.admission import admit, apply_teams
 from lexscore.ranking.uploads import gather
-from lexscore.tables.datasets import read_datasets
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.public import read_public
 from lexscore_scorer.reports.page import result_page
 from tests.change.support import opened
-from tests.support import ROOT, binary_vectors, text_vectors, write, zipped
+from tests.support import ROOT, binary_vectors, read_datasets, text_vectors, write, zipped
 
 ROUNDS = int(os.environ.get("LEXSCORE_FUZZ_ROUNDS", "150"))
 PIECES = [

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lexscore.ranking import page
 from lexscore.tables import statistics
+from lexscore_scorer.reports.html import page
 from tests.support import DEMO, ROOT, lines, noisy_files, read, topic_sentences, write, zipped
 
 RANK = ["rank", "a.zip", "b.zip", "--ref", "ref", "--out", "results"]

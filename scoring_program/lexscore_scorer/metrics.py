@@ -7,9 +7,8 @@ from typing import Any, Callable, Iterator, Mapping, NamedTuple, Sequence
 import numpy as np
 
 from . import kernel
-from .items import Array, Gold
+from .items import CURVE, LABEL, NUMBER, ON_SCALE, Array, Gold, Kind
 from .kernel import Sums, ratio
-from .kinds import CURVE, LABEL, NUMBER, ON_SCALE, Kind
 
 LARGEST_SCORE = 1e9  # Codabench stores ten digits before the point.
 

@@ -11,8 +11,7 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from .items import Array
-from .kinds import Kind
+from .items import Array, Kind
 from .metrics import Metric
 from .problems import BadReference, Problem, clip, printable, refuse
 

@@ -54,7 +54,7 @@ class SubtaskResult:
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class RunResult:
     task: Task
     split: str
     feedback: str

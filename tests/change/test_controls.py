@@ -9,8 +9,8 @@ import pytest
 import lexscore
 from lexscore.change.method import MODELS
 from lexscore.change.runs import answer
-from lexscore.stats.cutting import cut_in_order
-from lexscore_scorer.kinds import LABEL
+from lexscore.stats import cut_in_order
+from lexscore_scorer.items import LABEL
 from tests.change.support import bag_of_words, write_drifting
 from tests.support import lines, spelled, topic_sentences, write
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 import yaml
 
-from lexscore.competition.bundle.build import build_bundles
+from lexscore.competition.bundle import build_bundles
 from lexscore.competition.bundle.contents import read_contents
 from lexscore.competition.bundle.dry_run import Rehearsal
 from lexscore.competition.opening import open_competition

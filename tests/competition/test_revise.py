@@ -131,8 +131,8 @@ def test_without_a_competition_nothing_is_built(cli, task, tmp_path, how):
 KILLED = """
 import os, sys
 from lexscore.cli.main import main
-from lexscore.competition.bundle import build
-build._rehearse = lambda *_: []
+from lexscore.competition import bundle
+bundle._rehearse = lambda *_: []
 calls, replace = [], os.replace
 def stand_in(*paths, **options):
     calls.append(paths)

@@ -3,8 +3,7 @@ import pytest
 from scipy import stats
 
 from lexscore_scorer import bootstrap, kernel
-from lexscore_scorer.items import Gold
-from lexscore_scorer.kinds import peak_labels
+from lexscore_scorer.items import Gold, peak_labels
 from lexscore_scorer.metrics import METRICS, ranks
 from tests.support import harmonic
 

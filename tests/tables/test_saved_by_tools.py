@@ -7,9 +7,8 @@ import random
 import pytest
 
 import lexscore
-from lexscore.tables.datasets import read_datasets
-from lexscore.tables.options import options_from
-from tests.support import write
+from lexscore.tables.reading import options_from
+from tests.support import read_datasets, write
 
 WORDS = ["cat", ("ice "
 "cream"), "NA", "null", "1984", "true", "o'clock", '5" nail', '"so"', '"open', "a,b", "x;y", "été",

@@ -11,24 +11,24 @@ if TYPE_CHECKING:
     from lexscore.api.change import report_change as report_change
     from lexscore.api.models import compare as compare
     from lexscore.api.models import predict as predict
+    from lexscore.api.runs import Result as Result
     from lexscore.api.runs import rank as rank
     from lexscore.api.runs import score as score
-    from lexscore.competition.bundle.build import bundle as bundle
-    from lexscore.competition.new.create import new as new
-    from lexscore.competition.revise.revision import revise as revise
+    from lexscore.competition.bundle import bundle as bundle
+    from lexscore.competition.new import new as new
+    from lexscore.competition.revise import revise as revise
     from lexscore.models.systems import PairScorer as PairScorer
     from lexscore.models.systems import UseEncoder as UseEncoder
-    from lexscore.reports.scores import Result as Result
     from lexscore_scorer.bootstrap import Estimate as Estimate
 
 _HOMES = {
     "score": "api.runs",
     "rank": "api.runs",
-    "Result": "reports.scores",
+    "Result": "api.runs",
     "Estimate": "stats.standings",
-    "new": "competition.new.create",
-    "bundle": "competition.bundle.build",
-    "revise": "competition.revise.revision",
+    "new": "competition.new",
+    "bundle": "competition.bundle",
+    "revise": "competition.revise",
     "compare": "api.models",
     "predict": "api.models",
     "PairScorer": "models.systems",

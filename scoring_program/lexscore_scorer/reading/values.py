@@ -7,8 +7,7 @@ from typing import Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from ..items import Array, Item
-from ..kinds import LABEL, Kind
+from ..items import LABEL, Array, Item, Kind
 from ..problems import Problem, abridged, plural, quote, refuse, some
 from ..tasks import ITEM_WIDTHS
 from .cells import SAMPLE_LINES, Row

@@ -7,15 +7,27 @@ import numpy as np
 from ..bootstrap import Estimate, mean_curve
 from ..metrics import ranks
 from ..problems import LexscoreError, Rejected, plural
-from ..result import DatasetResult, Result, SubtaskResult, fixed
-from . import charts
-from .html import Html, aside, bullets, join, page, section, tag
-from .tables import Cell, Table, as_html, cell_text
+from ..result import DatasetResult, RunResult, SubtaskResult, fixed
+from .html import (
+    Cell,
+    Html,
+    Table,
+    as_html,
+    aside,
+    bullets,
+    cell_text,
+    curve_chart,
+    join,
+    page,
+    scatter_plot,
+    section,
+    tag,
+)
 
 WORST_SHOWN = 8
 
 
-def result_page(result: Result) -> str:
+def result_page(result: RunResult) -> str:
     try:
         return _page(result)
     except Exception as error:  # A fault in a page must not cost a valid run its scores.
@@ -69,7 +81,7 @@ def interval_text(score: Estimate) -> str:
     return f" (95% interval {cell_text(score)})" if score.interval else ""
 
 
-def hint_lines(result: Result) -> list[str]:
+def hint_lines(result: RunResult) -> list[str]:
     """Each hint once, after the datasets that it applies to."""
     codes: dict[str, list[str]] = {}
     for code, entry in result.datasets.items():
@@ -78,7 +90,7 @@ def hint_lines(result: Result) -> list[str]:
     return [f"{', '.join(names)}: {hint}" for hint, names in codes.items()]
 
 
-def _page(result: Result) -> str:
+def _page(result: RunResult) -> str:
     blind = result.feedback == "blind"
     verdict = "Valid submission" if blind else "Scored"
     parts = [part for part in result.subtasks.values() if part.entered]
@@ -129,11 +141,11 @@ def _beside_the_gold(entry: DatasetResult, unit: str) -> Html:
         scaled = system / max(1, np.abs(system).max() / 1e100)
         curves = {"Changed": mean_curve(scaled[gold == 1]), "Stable": mean_curve(scaled[gold == 0])}
         steps = [f"{step}-{step + 1}" for step in range(1, kind.width + 1)]
-        figure = charts.curve_chart("Mean curve of each class, with 95% intervals", steps, curves)
+        figure = curve_chart("Mean curve of each class, with 95% intervals", steps, curves)
     if kind.labels:
         caption, columns, system = "Some that are labelled wrongly", ["Gold", "Yours"], kind.prepare(system)
     else:
-        figure = charts.scatter_plot(f"{title}: your scores against the gold", gold, system)
+        figure = scatter_plot(f"{title}: your scores against the gold", gold, system)
         caption, columns = "Ranked most wrongly (rank 1 is the highest score)", ["Gold rank", "Your rank"]
         gold, system = ranks(-gold), ranks(-system)
     gaps = np.abs(gold - system)

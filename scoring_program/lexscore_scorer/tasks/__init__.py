@@ -10,8 +10,7 @@ from typing import Any, Callable, Mapping, NamedTuple, Sequence
 
 import yaml
 
-from ..items import MIN_ITEMS
-from ..kinds import EVERY_ITEM, LABEL, MAX_LABELS, Kind, label_kind
+from ..items import EVERY_ITEM, LABEL, MAX_LABELS, MIN_ITEMS, Kind, label_kind
 from ..metrics import METRICS, Metric
 from ..own_metric import OWN_METRIC, Code, own_metric
 from ..problems import BadReference, LexscoreError, quote

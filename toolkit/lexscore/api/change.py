@@ -21,9 +21,8 @@ from lexscore.plumbing.questions import Question
 from lexscore.plumbing.streams import files_in, holder
 from lexscore.stats import mean
 from lexscore.tables.datasets import TableFile, listed, read_tables, table_sources
-from lexscore.tables.options import TableOptions, options_from
-from lexscore_scorer.items import MIN_ITEMS, Items
-from lexscore_scorer.kinds import CURVE, NUMBER, Kind
+from lexscore.tables.reading import TableOptions, options_from
+from lexscore_scorer.items import CURVE, MIN_ITEMS, NUMBER, Items, Kind
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.folder import Folder

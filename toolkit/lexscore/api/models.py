@@ -15,7 +15,7 @@ from lexscore.models.benchmarks import Lists, Suite, TextColumns, judgment_files
 from lexscore.models.predict import Prediction, predict_run
 from lexscore.models.systems import is_by_name, systems_from
 from lexscore.tables.datasets import TableSource, in_memory, listed, named, with_codes
-from lexscore.tables.options import TableOptions, options_from
+from lexscore.tables.reading import TableOptions, options_from
 from lexscore.tables.task import SubtaskPlan
 from lexscore_scorer.problems import LexscoreError
 from lexscore_scorer.reading.folder import Folder

@@ -13,17 +13,70 @@ from lexscore.competition.stored import Parts, read_parts
 from lexscore.kit.commands import read_run_with_advice, require_gold
 from lexscore.kit.locating import Where, as_path
 from lexscore.kit.options import PathLike, Repeated, Several, takes
-from lexscore.reports.scores import Result
+from lexscore.kit.terminal import summary
+from lexscore.reports.shown import Shown
 from lexscore.tables.answers import load_run
 from lexscore.tables.datasets import listed
 from lexscore_scorer.problems import LexscoreError, quote
 from lexscore_scorer.reading.folder import Folder
+from lexscore_scorer.reports.html import Table
+from lexscore_scorer.result import RunResult
 from lexscore_scorer.scoring import score_run
+
+
+class Result(Shown, RunResult):
+    """The scorer's result, with what a notebook and pandas need."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each dataset and each global score."""
+        rows = []
+        for number, part in self.subtasks.items():
+            entries = [(entry.dataset.code, entry.score, entry.statistics) for entry in part.entered]
+            for code, score, statistics in [*entries, ("global", part.global_score, {})]:
+                if score:
+                    interval = dict(zip(("score", "low", "high"), score))
+                    rows.append({"subtask": number, "dataset": code, **interval, **statistics})
+        return rows
+
+    def blocks(self) -> list[Table | str]:
+        return summary(self)
+
+    def gist(self) -> list[str]:
+        overall = [(part.subtask.global_key, part.global_score) for part in self.subtasks.values()]
+        scores = [*overall, *((code, entry.score) for code, entry in self.datasets.items())]
+        return [f"{key} {score.value:.6f}" for key, score in scores if score]
+
+    def content(self) -> dict[str, object]:
+        subtasks = {
+            part.subtask.name: {
+                "global": part.global_score and part.global_score._asdict(),
+                "counted": part.counted,
+                "not_entered": [dataset.code for dataset in part.not_entered],
+            }
+            for part in self.subtasks.values()
+        }
+        datasets = {
+            code: {
+                "score": e.score and e.score._asdict(),
+                **e.statistics,
+                "beside": e.beside,
+                "hints": e.hints,
+            }
+            for code, e in self.datasets.items()
+        }
+        return {
+            "signature": self.signature,
+            "scores": self.scores,
+            "subtasks": subtasks,
+            "datasets": datasets,
+            "notes": [*self.notes, *self.caveats],
+        }
+
 
 if TYPE_CHECKING:
     from typing import Literal
 
-    from lexscore.ranking.rank import RankingGold
+    from lexscore.ranking import RankingGold
     from lexscore.ranking.rankings import Rankings
 
 
@@ -101,7 +154,7 @@ def rank(
         >>> len(lexscore.rank(runs, "reference_data/demo").rankings["en"].pairs)
         1
     """
-    from lexscore.ranking.rank import EntryRules, rank_runs
+    from lexscore.ranking import EntryRules, rank_runs
 
     expected = "runs is a path, a list of paths, or a mapping of names to runs"
     given = runs if isinstance(runs, Mapping) else [as_path(run, expected) for run in listed(runs)]
@@ -123,7 +176,7 @@ def rank(
 
 
 def _ranking_gold(folder: Folder, parts: Parts, before: PathLike | None) -> RankingGold:
-    from lexscore.ranking.rank import RankingGold
+    from lexscore.ranking import RankingGold
     from lexscore.tables.statistics import read_statistics
 
     public, earlier = parts.whole.public, None

@@ -14,8 +14,7 @@ import numpy as np
 
 from lexscore.corpora.bins import MOST_NAMED_BINS
 from lexscore.corpora.corpus import Corpus
-from lexscore.stats import mean
-from lexscore.stats.cutting import cut_in_order, edges_in_order
+from lexscore.stats import cut_in_order, edges_in_order, mean
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.problems import LexscoreError, some

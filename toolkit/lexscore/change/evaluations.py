@@ -21,7 +21,7 @@ from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.metrics import pearson, spearman
 from lexscore_scorer.problems import plural, some
-from lexscore_scorer.reports.tables import Table
+from lexscore_scorer.reports.html import Table
 
 MIN_POINTS = 5
 EXACT_POINTS = 8

@@ -11,7 +11,7 @@ import numpy as np
 
 from lexscore.change.controls import LEVEL, corrected, discoveries, p_values, tally
 from lexscore.change.method import FIRST_CONTROLS, LEAST_USES, MAX_CONTROLS, Method
-from lexscore.plumbing.progress import progress
+from lexscore.plumbing import progress
 from lexscore.reports.formats import Block, without_empty_columns
 from lexscore.reports.shown import Shown
 from lexscore.stats import mean
@@ -19,7 +19,7 @@ from lexscore_scorer import VERSION
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.problems import LexscoreError, plural, some
-from lexscore_scorer.reports.tables import Table
+from lexscore_scorer.reports.html import Table
 
 VOCABULARY = 5000
 WELL_ATTESTED = 20  # Occurrences in every bin, for a word that the user did not name.

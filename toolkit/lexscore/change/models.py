@@ -20,7 +20,7 @@ from lexscore.change.counts import MAX_CONTEXTS, WINDOW, context_ids, matrices
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number
-from lexscore.plumbing.extras import require
+from lexscore.plumbing import require
 from lexscore.tables.spelling import normalise
 from lexscore.vectors.files import read_vectors
 from lexscore_scorer.bootstrap import SEED
@@ -116,7 +116,7 @@ def aligned_skipgram(corpus: Corpus, ids: Array, orders: Array) -> Spaces:
     models, anchors = require("gensim.models", "Skip-gram"), context_ids(corpus)
     names = _names(len(corpus.text.words))
 
-    class Sentences:
+    class BinText:
         """What gensim can iterate over again and again."""
 
         def __init__(self, is_in_bin: Array) -> None:
@@ -125,15 +125,13 @@ def aligned_skipgram(corpus: Corpus, ids: Array, orders: Array) -> Spaces:
         def __iter__(self) -> Iterator[list[str]]:
             return (names[sentence[:-1]].tolist() for sentence in corpus.text.tokens.each(self.numbers))
 
-    def fit(sentences: Sentences) -> Array:
+    def fit(sentences: BinText) -> Array:
         vectors = models.Word2Vec(sentences, window=WINDOW, sg=1, **_SETTINGS).wv
         rows = np.array([vectors.key_to_index.get(name, -1) for name in names[np.append(anchors, ids)]])
         return vectors.vectors[rows] * (rows >= 0)[:, None]
 
     bins = range(len(corpus.bins))
-    fits = in_parallel(
-        fit, (Sentences(dealt(corpus, order) == number) for order in orders for number in bins)
-    )
+    fits = in_parallel(fit, (BinText(dealt(corpus, order) == number) for order in orders for number in bins))
     return (aligned([next(fits) for _ in bins], len(anchors)) for _ in orders)
 
 

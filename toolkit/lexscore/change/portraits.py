@@ -18,8 +18,7 @@ from lexscore.tables.spelling import normalise
 from lexscore_scorer.bootstrap import SEED
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import plural
-from lexscore_scorer.reports.html import Html, join, tag
-from lexscore_scorer.reports.tables import Table
+from lexscore_scorer.reports.html import Html, Table, join, tag
 
 NEIGHBOURS = 8
 CONTEXTS = 10
@@ -85,7 +84,8 @@ def _strongest(values: Array, most: int) -> list[int]:
 def _add_contexts(found: dict[str, list[Portrait]], corpus: Corpus) -> None:
     """A context's strength is its PPMI times the log of its count. Smoothing would put "the" first."""
     ids, contexts = corpus.ids(list(found)), context_ids(corpus)
-    names, samples = [corpus.text.words[n] for n in contexts], corpus.sample_uses(ids, _CANDIDATES, SEED)
+    names = [corpus.text.words[n] for n in contexts.tolist()]
+    samples = corpus.sample_uses(ids, _CANDIDATES, SEED)
     rarities = (
         ~np.array(list(map(is_number, names)))
         * (corpus.bin_sizes / np.maximum(corpus.by_unit(contexts), 1)).T
@@ -142,8 +142,8 @@ def _across(first: Array, last: Array, rows: Sequence[str], shown: int) -> list[
     aware, fits = noise_aware_rotation(first[anchors], last[anchors])
     turns = rotation(first[anchors], last[anchors]), aware
     found = [
-        [rows[row], *(rows[(last @ (first[row] @ turn)).argmax()] for turn in turns)]
-        for row in known[known < shown]
+        [rows[row], *(rows[int((last @ (first[row] @ turn)).argmax())] for turn in turns)]
+        for row in known[known < shown].tolist()
     ]
     legend = (
         "The word of the last bin that is nearest to each word of the first, "

@@ -16,22 +16,18 @@ from lexscore.change.planting import DATASET, DONOR_SHARES, FUNCTION_WORDS, PLAN
 from lexscore.change.portraits import LEGEND, Portrait, panel, portraits
 from lexscore.change.runs import answer
 from lexscore.corpora.corpus import Corpus
-from lexscore.reports.data import as_json
-from lexscore.reports.formats import Block
+from lexscore.reports.formats import Block, as_json
 from lexscore.reports.shown import Shown, as_figure, folded, report_page
 from lexscore.reports.standings import pairs_table
 from lexscore.stats import mean
 from lexscore.stats.standings import Entrant, rank_entrants
 from lexscore.tables.answers import load_run
 from lexscore_scorer.bootstrap import Estimate
-from lexscore_scorer.items import Array
+from lexscore_scorer.items import CURVE, Array
 from lexscore_scorer.kernel import ratio
-from lexscore_scorer.kinds import CURVE
 from lexscore_scorer.metrics import Metric, ranks
 from lexscore_scorer.problems import LexscoreError, plural
-from lexscore_scorer.reports.charts import curve_chart
-from lexscore_scorer.reports.html import Html, aside, join, section, tag
-from lexscore_scorer.reports.tables import Cell, Table
+from lexscore_scorer.reports.html import Cell, Html, Table, aside, curve_chart, join, section, tag
 from lexscore_scorer.scoring import score_datasets
 
 CURVE_WORDS = 200

@@ -15,8 +15,7 @@ from lexscore.plumbing.questions import Form, Question
 from lexscore.plumbing.streams import streamed
 from lexscore.stats import mean
 from lexscore.tables.datasets import listed, named
-from lexscore_scorer.items import Array
-from lexscore_scorer.kinds import CURVE, CURVE_LENGTH, Kind
+from lexscore_scorer.items import CURVE, CURVE_LENGTH, Array, Kind
 from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES
 from lexscore_scorer.reading.public import Public

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Sequence
 
-from lexscore.competition.bundle import build
-from lexscore.competition.new import create
-from lexscore.competition.revise import revision
+from lexscore.competition.bundle import bundle as build_bundles
+from lexscore.competition.new import new as new_competition
+from lexscore.competition.revise import revise as revise_gold
 from lexscore.kit.locating import HOME
 from lexscore.kit.options import PathLike, takes
 from lexscore.kit.terminal import as_terminal, command_line, tell
@@ -16,14 +16,14 @@ from lexscore_scorer.problems import printable
 from lexscore_scorer.tasks import built_in_task
 
 
-@takes(create.new)
+@takes(new_competition)
 def new(**options: Any) -> None:
     """
     Examples:
         lexscore new my-task ratings.csv
         lexscore new my-task en=a.csv de=b.csv --group-by row --cross-lingual --scale 0 4
     """
-    created, folder = create.new(**options), Path(options["folder"])
+    created, folder = new_competition(**options), Path(options["folder"])
     tell(_merged(created.notes))
     kept = f"More figures, with intervals, are in {folder / 'reference_data'}: see statistics.md."
     print(as_terminal([*statistics.on_one_screen(created.statistics, created.raters), kept]), end="")
@@ -39,26 +39,26 @@ def _merged(notes: Sequence[str]) -> list[str]:
     return [", ".join(names) + text for text, names in tables.items()]
 
 
-@takes(build.bundle)
+@takes(build_bundles)
 def bundle(competition: PathLike = "competition.yaml", **options: Any) -> None:
     """
     Examples:
         lexscore bundle
         lexscore bundle my-task --reveal
     """
-    built = build.bundle(competition, **options)
+    built = build_bundles(competition, **options)
     print(*built.paths, sep="\n", flush=True)
     tell(built.notes)
 
 
-@takes(revision.revise)
+@takes(revise_gold)
 def revise(**options: Any) -> None:
     """
     Examples:
         lexscore revise my-task en=corrected.csv
         lexscore revise . de=fixes.tsv --absent keep
     """
-    print(*map(printable, revision.revise(**options)), sep="\n")
+    print(*map(printable, revise_gold(**options)), sep="\n")
 
 
 def data(task: str, *, from_: str | None = None, to: PathLike | None = None) -> None:

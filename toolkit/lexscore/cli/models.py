@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Sequence
 
 from lexscore.api import models as api
-from lexscore.cli.common import Report, reference_path
+from lexscore.cli import Report, reference_path
 from lexscore.kit.options import PathLike, Several, split_off, takes
 from lexscore.kit.output import Outputs
 from lexscore.kit.packing import run_zip

@@ -13,7 +13,7 @@ import numpy as np
 from lexscore.corpora import CorpusOptions
 from lexscore.plumbing.questions import Choice, Question
 from lexscore.plumbing.streams import files_in, natural, streamed
-from lexscore.stats.cutting import cut_in_order
+from lexscore.stats import cut_in_order
 from lexscore.vectors.files import companions
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, plural, refuse, some

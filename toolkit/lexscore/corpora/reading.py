@@ -14,7 +14,7 @@ from lexscore.corpora import files
 from lexscore.corpora.corpus import END, Corpus, Sentences, Text
 from lexscore.corpora.plan import Plan
 from lexscore.corpora.words import SENTENCE_END, require_spaces, words_in
-from lexscore.plumbing.progress import progress
+from lexscore.plumbing import progress
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.items import Array
 from lexscore_scorer.parallel import reuse_memory

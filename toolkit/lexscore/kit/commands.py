@@ -23,7 +23,7 @@ from lexscore_scorer.reading.names import dataset_named
 from lexscore_scorer.reading.public import Public, read_public
 from lexscore_scorer.reading.run import Run, read_run
 from lexscore_scorer.reports.page import failure_page, hint_lines, result_page
-from lexscore_scorer.result import Result
+from lexscore_scorer.result import RunResult
 from lexscore_scorer.scoring import check_run, score_run
 
 
@@ -84,7 +84,7 @@ def score(run: PathLike, *, html: PathLike | None = None, dataset: str | None = 
     """
     folder = open_plain_folder(Where(**where))
 
-    def scored() -> Result:
+    def scored() -> RunResult:
         reference = read_reference(require_gold(folder))
         return score_run(reference, read_run_with_advice(Path(run), reference.public, dataset), "full")
 

@@ -9,8 +9,7 @@ from typing import Any, Iterable, Mapping, Sequence
 import yaml
 
 from lexscore.kit.output import zip_bytes
-from lexscore_scorer.items import Array, Item
-from lexscore_scorer.kinds import Kind
+from lexscore_scorer.items import Array, Item, Kind
 from lexscore_scorer.reading.public import Public
 
 

@@ -12,9 +12,9 @@ from typing import Callable, Iterable, Sequence
 
 from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.problems import printable
+from lexscore_scorer.reports.html import Cell, Table, cell_text
 from lexscore_scorer.reports.page import global_sentence, interval_text, subtask_table
-from lexscore_scorer.reports.tables import Cell, Table, cell_text
-from lexscore_scorer.result import Result, fixed
+from lexscore_scorer.result import RunResult, fixed
 
 WIDTH = 100
 DECIMALS = 3  # As many as a person reads. The other formats keep more.
@@ -37,7 +37,7 @@ def command_line(*words: object) -> str:
     return " ".join(typed(str(word)) for word in words)
 
 
-def summary(result: Result) -> list[Table | str]:
+def summary(result: RunResult) -> list[Table | str]:
     """The official numbers first, with all their digits. Then each subtask's table."""
     parts = [part for part in result.subtasks.values() if part.entered]
     blocks: list[Table | str] = []

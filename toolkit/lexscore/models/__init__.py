@@ -14,8 +14,7 @@ import numpy as np
 
 from lexscore.tables.spelling import fold
 from lexscore.vectors import distinct
-from lexscore_scorer.items import Array, Item
-from lexscore_scorer.kinds import ON_SCALE, Kind
+from lexscore_scorer.items import ON_SCALE, Array, Item, Kind
 from lexscore_scorer.metrics import Metric
 from lexscore_scorer.problems import LexscoreError
 

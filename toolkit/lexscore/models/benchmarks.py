@@ -14,9 +14,8 @@ from lexscore.plumbing.questions import Form, Question
 from lexscore.plumbing.streams import files_in, natural, streamed
 from lexscore.tables.datasets import TableFile, TableSource, read_tables, with_codes
 from lexscore.tables.grid import Grid
-from lexscore.tables.options import OptionsAsTyped, TableOptions, for_target, options_of
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import Reading, as_name
+from lexscore.tables.reading import OptionsAsTyped, Reading, TableOptions, as_name, for_target, options_of
 from lexscore.tables.resolve import Layout, resolve
 from lexscore.tables.task import SubtaskPlan, TaskPlan, design, languages_in, list_order, unit_of
 from lexscore_scorer.items import Array, Item, Items

@@ -18,10 +18,9 @@ from lexscore.models import (
     unscaled_notes,
 )
 from lexscore.models.benchmarks import Suite
-from lexscore.reports.figures import intervals_pdf
 from lexscore.reports.formats import ENDINGS, PARTIAL, Marked, preview
 from lexscore.reports.shown import Shown, as_figure, folded, page_or_notice, report_page
-from lexscore.reports.standings import marked_scores, marks_legend, pairs_json, pairs_table
+from lexscore.reports.standings import intervals_pdf, marked_scores, marks_legend, pairs_json, pairs_table
 from lexscore.stats.standings import Entrant, Ranking, rank_entrants, signature
 from lexscore.vectors.hub import signature_of
 from lexscore_scorer.bootstrap import Estimate, caveats
@@ -29,8 +28,7 @@ from lexscore_scorer.items import Array
 from lexscore_scorer.metrics import METRICS, Metric
 from lexscore_scorer.problems import LexscoreError, Problem, some
 from lexscore_scorer.reading.run import Answer, Run
-from lexscore_scorer.reports.html import bullets, section, tag
-from lexscore_scorer.reports.tables import Cell, Table, as_html
+from lexscore_scorer.reports.html import Cell, Table, as_html, bullets, section, tag
 from lexscore_scorer.scoring import score_datasets
 from lexscore_scorer.tasks import Subtask
 

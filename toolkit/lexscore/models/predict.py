@@ -26,7 +26,7 @@ from lexscore_scorer.items import Array
 from lexscore_scorer.metrics import spearman
 from lexscore_scorer.problems import LexscoreError, some
 from lexscore_scorer.reading.public import Public
-from lexscore_scorer.reports.tables import Cell, Table
+from lexscore_scorer.reports.html import Cell, Table
 
 
 @dataclass(frozen=True, repr=False)

@@ -28,8 +28,7 @@ from lexscore.models.lookup import WordVectors
 from lexscore.tables.datasets import listed
 from lexscore.vectors import distinct, is_usable
 from lexscore.vectors.hub import Transformer, hub_name, is_transformer, library
-from lexscore_scorer.items import Array, Item
-from lexscore_scorer.kinds import NUMBER
+from lexscore_scorer.items import NUMBER, Array, Item
 from lexscore_scorer.problems import LexscoreError, plural, printable, quote, refuse, some
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.values import LineFormat, read_values

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Mapping, NamedTuple, Sequence
 from lexscore.reports.formats import Block, Marked, without_empty_columns
 from lexscore.reports.standings import marked_scores, marks_legend, pairs_table
 from lexscore.stats.standings import Place, Ranking, Standing
-from lexscore_scorer.reports.tables import Cell, Table
+from lexscore_scorer.reports.html import Cell, Table
 from lexscore_scorer.tasks import Subtask
 
 if TYPE_CHECKING:

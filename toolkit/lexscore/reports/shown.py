@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any, Callable, ClassVar, Iterable, Mapping, Sequence
 
 from lexscore.kit.output import Outputs
-from lexscore.reports.data import as_csv, as_json
-from lexscore.reports.formats import TIED, Block, Marked, as_text, with_uniform_scores
+from lexscore.reports.formats import TIED, Block, Marked, as_csv, as_json, as_text, with_uniform_scores
 from lexscore_scorer.problems import LexscoreError, some
-from lexscore_scorer.reports.html import Html, aside, join, page, tag
-from lexscore_scorer.reports.tables import Cell, Table, as_html
+from lexscore_scorer.reports.html import Cell, Html, Table, as_html, aside, join, page, tag
 from lexscore_scorer.result import fixed
 
 # A notebook has no use for the page's whole style sheet.

@@ -7,7 +7,7 @@ from typing import Mapping, NamedTuple, Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lexscore.plumbing.progress import progress
+from lexscore.plumbing import progress
 from lexscore.stats.significance import Comparisons, Pairs, compare, rank_ranges, with_exact_test
 from lexscore_scorer import scoring
 from lexscore_scorer.bootstrap import Estimate, estimate

@@ -23,9 +23,16 @@ import numpy as np
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.doubts import raise_doubts
 from lexscore.tables.grid import Grid, read_grid, stated_dialect
-from lexscore.tables.options import FILTERS, OptionsAsTyped, TableOptions, options_of
 from lexscore.tables.ratings import Ratings, read_ratings
-from lexscore.tables.reading import Reading, filtered, matching
+from lexscore.tables.reading import (
+    FILTERS,
+    OptionsAsTyped,
+    Reading,
+    TableOptions,
+    filtered,
+    matching,
+    options_of,
+)
 from lexscore.tables.resolve import MAX_CODE, Layout, layout_of, resolve, row_filter, slug, with_companion
 from lexscore_scorer.problems import LexscoreError, quote, some
 from lexscore_scorer.reading.archive import File, within_limit
@@ -93,11 +100,6 @@ def in_memory(frame: Any, name: str) -> File:
         sep="\t", quoting=csv.QUOTE_ALL, index=frame.index.dtype.kind not in "iu", header=has_names
     )
     return File(name, name, within_limit(name, text.encode()))
-
-
-def read_datasets(tables: Mapping[str, Path], typed: OptionsAsTyped) -> dict[str, Ratings]:
-    files = [TableFile(code, "test", path) for code, path in tables.items()]
-    return {code: ratings for table in read_tables(files, typed) for code, ratings in table.items()}
 
 
 def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[str, Ratings]]:

@@ -21,8 +21,7 @@ from lexscore.tables.columns import (
     with_stated_columns,
 )
 from lexscore.tables.grid import TRANSPOSE, Grid, read_grid
-from lexscore.tables.options import BY_ROW, NO_GROUPS, TableOptions
-from lexscore.tables.reading import Reading, RowFilter, filtered
+from lexscore.tables.reading import BY_ROW, NO_GROUPS, Reading, RowFilter, TableOptions, filtered
 from lexscore_scorer.problems import quote, refuse
 from lexscore_scorer.reading.numbers import numbers
 from lexscore_scorer.reading.sheet import normalised

@@ -7,15 +7,14 @@ from typing import Any, Mapping
 
 import numpy as np
 
-from lexscore.reports.data import as_csv
-from lexscore.reports.formats import as_text, without_empty_columns
+from lexscore.reports.formats import as_csv, as_text, without_empty_columns
 from lexscore.stats.agreement import ALPHA, REST_SPEARMAN, against_the_rest, agreement
 from lexscore.tables.ratings import Ratings
 from lexscore_scorer.bootstrap import Estimate
 from lexscore_scorer.problems import refuse
 from lexscore_scorer.reading.archive import read_file
 from lexscore_scorer.reading.folder import Folder
-from lexscore_scorer.reports.tables import Cell, Table
+from lexscore_scorer.reports.html import Cell, Table
 
 FILE = "statistics.json"
 RATERS_SHOWN = 8

@@ -12,7 +12,7 @@ from typing import Any, Callable, Mapping, Sequence, Sized, TypeVar
 
 import numpy as np
 
-from lexscore.plumbing.extras import require
+from lexscore.plumbing import require
 from lexscore.plumbing.streams import BUFFER_BYTES, holder, streamed
 from lexscore.vectors.files import SUFFIXES, TokenVectors, Wanted, read_matrix, read_vectors
 from lexscore_scorer.items import Array

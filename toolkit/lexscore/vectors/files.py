@@ -15,7 +15,7 @@ from typing import IO, Callable, Collection, Iterable, Iterator, NoReturn, Seque
 
 import numpy as np
 
-from lexscore.plumbing.progress import progress
+from lexscore.plumbing import progress
 from lexscore.plumbing.streams import BUFFER_BYTES, files_in, holder, streamed
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import plural, quote, refuse, some

@@ -17,8 +17,7 @@ from typing import Any, Callable, Iterator, Mapping, Sequence, Tuple
 
 import numpy as np
 
-from lexscore.plumbing.extras import require
-from lexscore.plumbing.progress import progress
+from lexscore.plumbing import progress, require
 from lexscore.vectors import distinct
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, clip, plural, refuse, some

@@ -13,9 +13,8 @@ from lexscore.competition.cross_lingual import cross, crossed_pairs
 from lexscore.competition.stored import Origin
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.datasets import TableFile, TableSource, read_tables
-from lexscore.tables.options import BY_ROW, NO_GROUPS, OptionsAsTyped, options_of
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import unpadded
+from lexscore.tables.reading import BY_ROW, NO_GROUPS, OptionsAsTyped, options_of, unpadded
 from lexscore.tables.spelling import identities
 from lexscore.tables.task import unit_of
 from lexscore_scorer.items import MIN_ITEMS, Array, Item, Items

@@ -13,9 +13,8 @@ from lexscore.plumbing.questions import Choice, Form, Question
 from lexscore.tables.columns import REMARK, columns_question, gold_form
 from lexscore.tables.datasets import TableFile, TableSource, read_tables, table_sources, with_codes
 from lexscore.tables.grid import Grid, bytes_of
-from lexscore.tables.options import OptionsAsTyped, TableOptions, options_of
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import Reading, RowFilter
+from lexscore.tables.reading import OptionsAsTyped, Reading, RowFilter, TableOptions, options_of
 from lexscore.tables.resolve import Layout, completed, from_options, read_scale, resolve
 from lexscore.tables.workbook import is_workbook
 from lexscore_scorer.items import Gold, Items
