@@ -331,6 +331,6 @@ def test_the_plan_is_printed_before_the_text_is_read(cli, tmp_path):
     write(tmp_path, {"c.jsonl": lines(json.dumps({"year": y, "text": t}) for y, t in rows)})
     printed = cli("change", "measure", "c.jsonl").err
     assert "Found 2 texts in 1 file, dated by their rows." in printed
-    assert "except in the 1 with wrapped lines (--lines).\nTime bins: 1900, 1950." in printed
+    assert "In 1 of them, sentences run on from line to line (--lines).\nTime bins: 1900, 1950." in printed
     write(tmp_path / "texts", {"1900.txt": "some words", "1950.txt": "word " * 5000 + "\0"})
     assert re.search(r"(?s)Time bins: 1900, 1950\..*binary data", cli("change", "measure", "texts").err)

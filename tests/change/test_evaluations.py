@@ -171,14 +171,40 @@ def test_the_published_attested_word_figures(data, model, percent):
 
 def test_the_report_answers_first_with_the_words_that_measure_puts_first(drifting, tmp_path):
     files = [tmp_path / "texts" / f"{year}.txt" for year in (1900, 1910, 1970)]
-    report, measured = lexscore.report_change(files), lexscore.measure_change(files)
-    assert list(report.portraits) == measured.words[:5]
+    report, measured = lexscore.report_change(files), lexscore.measure_change(files, periods=(1, 3))
+    beyond_chance = [word for word, differs in zip(measured.words, measured.differs) if differs]
+    assert list(report.portraits) == list(dict.fromkeys([*beyond_chance, *measured.words]))[:5]
+    assert f"Of the {np.isfinite(measured.p).sum()} words" in report.lead[1]
     assert re.fullmatch(r"Between 1900 and 1970, the contexts of “drifter”.* changed most\.", report.lead[0])
-    table = report.blocks()[2]
+    table = report.blocks()[len(report.lead)]
     row = dict(zip(table.columns, table.rows[0]))
     assert (row["Word"], row["Uses at first"], row["Change"]) == ("drifter", 105, pytest.approx(1))
     assert (row["p"] <= 0.05, row["Largest step"], row["Its p"]) == (True, "1910 to 1970", 0.005)
     assert list(read(report.save(tmp_path / "saved"))) == ["change.json", "index.html"]
+
+
+def test_the_headline_allows_for_the_length_of_a_list(tmp_path):
+    sentences = topic_sentences(6000, 0)
+    write(tmp_path / "texts", {"1900.txt": lines(sentences[::2]), "1950.txt": lines(sentences[1::2])})
+    report = lexscore.report_change(tmp_path / "texts", list(map(spelled, range(100))))
+    assert any(row["p"] <= 0.05 for row in report.rows())
+    assert "no word of the 100 that could be tested changed beyond chance" in report.lead[0]
+
+
+def test_a_word_that_came_late_is_not_called_untested(drifting, tmp_path):
+    write(tmp_path / "texts", {"1900.txt": drifting["1900.txt"].replace("drifter", "other")})
+    files = [tmp_path / "texts" / f"{year}.txt" for year in (1900, 1910, 1970)]
+    assert "the steps at which some could" in lexscore.report_change(files, ["drifter"]).lead[0]
+
+
+def test_a_verdict_names_the_figure_that_it_is_of():
+    """The first words have most noise, so the plain distances fall as the change rises."""
+    gold, noise = np.arange(20.0), np.linspace(0.8, 0.1, 20)
+    distances = noise + np.random.RandomState(0).normal(0, 0.001, (40, 20))
+    distances[0] = noise + (1 - noise) * gold / 100
+    ratings = dict(zip(map(spelled, range(20)), gold))
+    sentence = evaluations.graded(ratings, distances[..., None], distances[..., None], gold).sentence
+    assert re.search(r"is -1.000, .* Spearman of 1.000. Chance does not explain that", sentence)
 
 
 def test_a_context_is_new_only_if_chance_does_not_explain_it(drifting, tmp_path):

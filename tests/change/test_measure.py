@@ -192,6 +192,10 @@ def test_semeval2020s_zips_give_a_whole_entry(cli, drifting, tmp_path):
         assert values["drifter"] == max(values.values()) > 3 * np.mean(list(values.values()))
     one = lexscore.measure_change(tmp_path / "semeval2020_ulscd_eng.zip", ["drifter"], raw=True)
     assert one.steps == ["corpus1 to corpus2"]
+    command = ["change", "measure", *tmp_path.glob("sem*.zip"), "--raw", "--out", "one.zip", "--dataset"]
+    assert cli(*command, "task2-latin").status == 0
+    assert list(unzipped((tmp_path / "one.zip").read_bytes())) == ["answer/task2/latin.txt"]
+    assert "takes one of" in cli(*command, "other").err
 
 
 def test_histwords_files_in_a_zip(tmp_path):
@@ -244,9 +248,10 @@ def test_each_dataset_of_a_run_has_its_own_periods(cli, case, tmp_path):
     assert cli("new", "t", "gold.tsv", "--separate", 1, "2-4").status == 0
     command = ["change", "measure", "uses.csv", "--ref", "t", "--out", "run.zip"]
     [offered] = commands(cli(*command))
-    assert commands(cli(*command, "--periods", 1, 2))
+    assert "Each dataset needs its own bins" in cli(*command, "--periods", 1, 2).err
     codes = [word.partition("=")[0] for word in offered[len(command) + 1 :]]
     assert cli(*command, "--periods", f"{codes[0]}=1,2").status == 2
+    assert commands(cli(*command, "--dataset", codes[2]))
     assert not (tmp_path / "run.zip").exists()
     pairs = dict(zip(codes, [(1, 2), (2, 3), (1, 3)]))
     assert (
@@ -271,3 +276,12 @@ def test_each_format_has_the_figures_and_the_signature(cli, form):
     assert "mouse" in printed
     assert "0.95" in printed
     assert re.search(r"model:ppmi\\?\|controls:0", printed)
+
+
+def test_words_from_pandas_and_the_tables_legend(package):
+    words = package("pandas").Series(["mouse", "bread"])
+    change = lexscore.measure_change(ROOT / "examples" / "texts.csv", words, bins=2)
+    assert change.words == ["mouse", "bread"]
+    assert "From PPMI, with 199 controls" in change.to_latex()
+    with pytest.raises(lexscore.LexscoreError, match="a list of strings"):
+        lexscore.measure_change(ROOT / "examples" / "texts.csv", words.to_frame(), bins=2)

@@ -215,6 +215,47 @@ def test_uses_of_one_document_are_shuffled_together(tmp_path):
     assert "Each counts as a document" in apart.notes[0]
 
 
+def test_neither_a_third_bin_nor_a_blank_date_changes_a_steps_documents(tmp_path):
+    def measured(rows):
+        folder = write(tmp_path, {"uses.csv": table(rows)})
+        return lexscore.measure_change(folder, model=bag_of_words, periods=(1, 2)).rows()
+
+    rows = [
+        ["cat", "1900", str(1 + text % 2), f"t{text}-{n}-0", f"cat {spelled(text)} {spelled(100 + n)}", "0:3"]
+        for text in range(12)
+        for n in range(10)
+    ]
+    alone = measured(rows)
+    assert alone[0]["p"] > 0.05
+    assert measured([*rows, ["cat", "1990", "3", "late-1-0", "cat now", "0:3"]]) == alone
+    rows[0][1] = ""
+    assert measured(rows)[0]["p"] == alone[0]["p"]
+
+
+def test_uses_of_one_long_text_are_shuffled_in_runs_as_the_text_is(tmp_path):
+    rows = [
+        ["cat", "", str(text), f"t{text}-{n}-0", f"cat {spelled(100 * text + n // 10)}", "0:3"]
+        for text in (1, 2)
+        for n in range(120)
+    ]
+    random.Random(0).shuffle(rows)
+    change = lexscore.measure_change(write(tmp_path, {"uses.csv": table(rows)}), model=bag_of_words)
+    assert (change.units, change.p[0, 0] > 0.05) == (["runs of sentences"], True)
+
+
+def test_named_groupings_are_not_put_in_alphabetical_order(tmp_path):
+    def steps(years, **options):
+        names = ("early", "middle", "late")
+        rows = [["cat", year, name, name, "a cat", "2:5"] for year, name in zip(years, names)]
+        return lexscore.measure_change(write(tmp_path, {"uses.csv": table(rows)}), raw=True, **options).steps
+
+    with pytest.raises(LexscoreError, match="order='dates'"):
+        steps(["1900", "1950", "2000"])
+    assert steps(["1900", "1950", "2000"], order="dates")[1] == "middle (1950) to late (2000)"
+    with pytest.raises(LexscoreError, match="Number them"):
+        steps(["", "", ""])
+
+
 def test_an_export_keeps_identifiers_and_can_be_a_folder_for_each_word(cli, case, tmp_path):
     case("uses-tsv")
     write(tmp_path, {"words.txt": "mouse\nbread\n"})

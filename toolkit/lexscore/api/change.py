@@ -106,7 +106,7 @@ def _measure(method: Method, job: Job, periods: Any, only_run: bool) -> tuple[Ch
     from lexscore.change.measure import measure_words
     from lexscore.change.runs import choose_steps
 
-    steps = choose_steps(periods, method.bins, job.datasets)
+    steps = choose_steps(periods, method.bins, job)
     if "" in steps:
         method = method.on(steps.pop(""))
     kinds = {dataset.metric.kind for dataset in job.datasets} or {_usual_kind(len(method.bins) - 1)}
@@ -115,6 +115,9 @@ def _measure(method: Method, job: Job, periods: Any, only_run: bool) -> tuple[Ch
     labels = not only_run or any(kind.takes_labels for kind in kinds)
     change = measure_words(method, job.words, list(steps.values()), labels)
     _require_most(change)
+    if job.datasets and CURVE not in kinds and change.steps[1:] and not steps:
+        note = f"A word's answer is of all {len(change.steps)} steps together. For two bins, add --periods."
+        change = replace(change, notes=[*change.notes, note])
     if steps:
         return change, {code: change.take(slice(None), slice(n, n + 1)) for n, code in enumerate(steps)}
     return change, {dataset.code: change for dataset in job.datasets}
@@ -161,6 +164,8 @@ def _checked(corpus: Any, options: dict[str, Any]) -> tuple[list[Path], ModelOpt
     numbers = stated.controls or None, stated.uses, reading.bins, reading.years
     if not all(n is None or (isinstance(n, int) and n > 0) for n in numbers):
         raise LexscoreError("The controls, uses, bins and years are whole numbers above 0.")
+    if not isinstance(stated.seed, int):
+        raise LexscoreError("The seed is a whole number.")
     if (stated.controls or 0) > MAX_CONTROLS:
         raise LexscoreError(f"The number of controls is over the limit of {MAX_CONTROLS:,}.")
     for value, choices in (
@@ -198,7 +203,12 @@ def _outputs(paths: Sequence[Path], stated: ModelOptions, *others: Any) -> Outpu
 def _words(given: Any) -> list[str]:
     from lexscore.change.lists import read_words
 
-    return read_words(Path(given)) if _path(given) else list(map(str, listed(given)))
+    if _path(given):
+        return read_words(Path(given))
+    words = listed(given)
+    if not all(isinstance(word, str) for word in words):
+        raise LexscoreError("The words are a file, or a list of strings.")
+    return list(map(str, words))
 
 
 def _jobs(
@@ -215,7 +225,7 @@ def _jobs(
             folder = open_folder(where, optional=True)
         if roots:
             public = read_public(Folder(None, "semeval2020", subtask=where.subtask))
-            return [runs.semeval_job(root, public) for root in roots], public, folder
+            return runs.semeval_jobs(roots, public, dataset), public, folder
         if folder:
             public = read_public(folder)
             return [runs.task_job(paths, public, dataset)], public, folder

@@ -65,7 +65,9 @@ def evaluate(method: Method, frequent: Sequence[str], lists: WordLists) -> dict[
         p = 2 * np.min([p_values(slopes), p_values(-slopes), 0.5])
         slope = tested(shown, shown)._replace(p=np.nan if "sentences" in method.unit_name else p)
         found["slope"] = Finding(
-            f"The mean distance has a slope, from step to step, of {_beside(slope, '+.4f')}", slope
+            "The mean distance has a slope, from step to step, "
+            f"of {_beside(slope, '+.4f', 'the difference')}",
+            slope,
         )
     if shifts:
         years = np.array([year for _, year in method.bins])
@@ -109,11 +111,12 @@ def known_shifts(shifts: Sequence[Shift], times: Array, similarities: Array, is_
     if rows:
         sentence += (
             f" For their {plural(len(words), 'word')}, "
-            f"the share that moves as expected is {_beside(figure, '.0%')}"
+            f"the share that moves as expected is {_beside(figure, '.0%', 'how far they move')}"
         )
         legend += (
-            " Spearman is of the pair's cosine against time. By its p, which is the test of Hamilton et al. "
-            f"(2016), {significant / len(rows):.0%} of the pairs move as expected. "
+            " Spearman is of the pair's cosine against time. "
+            f"{significant / len(rows):.0%} of the pairs move "
+            "as expected and also pass the test of Hamilton et al. (2016), that its p is below 0.05. "
             "The last p is against the controls."
         )
     columns = ["Word", "Expected", "Other", "From", "Bins", "Spearman", "Its p", "Shuffled", "p"]
@@ -128,7 +131,8 @@ def attested_words(classes: Mapping[str, bool], distances: Array, judged: Array)
     groups = {"Changed": scores[:, known & has_changed], "Stable": scores[:, known & ~has_changed]}
     means = [mean(group, axis=1) for group in groups.values()]
     rows = [[name, groups[name].shape[1], *tested(values, values)[:2]] for name, values in zip(groups, means)]
-    difference = tested(ratio(*means) - 1, _agreement(1.0 * has_changed, judged))
+    agreement = _agreement(1.0 * has_changed, judged)
+    difference = tested(ratio(*means) - 1, agreement)
     table = tidy_table(
         "Attested words",
         ["Class", "Words", "Mean distance", "Shuffled"],
@@ -137,7 +141,7 @@ def attested_words(classes: Mapping[str, bool], distances: Array, judged: Array)
     )
     sentence = (
         "The distance of the words that are attested as changed differs from the stable ones' by "
-        f"{_beside(difference, '+.1%')}"
+        f"{_beside_agreement(difference, '+.1%', agreement)}"
     )
     return Finding(sentence, difference, table, True)
 
@@ -146,7 +150,8 @@ def graded(ratings: Mapping[str, float], distances: Array, judged: Array, growth
     """After Gulordava and Baroni (2011). `growth` is each word's change in log frequency."""
     gold, scores = np.array(list(ratings.values())), mean(distances, axis=2)
     known = np.isfinite(scores[0])
-    rho = tested(np.array([_rho(gold[known], row) for row in scores[:, known]]), _agreement(gold, judged))
+    agreement = _agreement(gold, judged)
+    rho = tested(np.array([_rho(gold[known], row) for row in scores[:, known]]), agreement)
     measures = {
         "Mean distance": scores[0],
         "Change beyond noise": mean(corrected(judged[0], mean(judged[1:])), axis=1),
@@ -163,9 +168,8 @@ def graded(ratings: Mapping[str, float], distances: Array, judged: Array, growth
     table = tidy_table(
         "Graded ratings", ["Against the mean rating", "Words", "Pearson", "Spearman"], rows, legend
     )
-    return Finding(
-        f"Spearman of the graded ratings with the mean distance is {_beside(rho, '.3f')}", rho, table, True
-    )
+    sentence = "Spearman of the graded ratings with the mean distance is "
+    return Finding(sentence + _beside_agreement(rho, ".3f", agreement), rho, table, True)
 
 
 def trend_p(points: int, rho: float) -> float:
@@ -199,7 +203,8 @@ def _slopes(x: Array, rows: Array) -> Array:
     return ratio(np.nansum(x * rows, axis=1), np.nansum(x * x, axis=1))
 
 
-def _beside(figure: Tested, form: str) -> str:
+def _beside(figure: Tested, form: str, on_trial: str, lead_in: str = "") -> str:
+    """`on_trial` names what the p is of, and `lead_in` gives that figure, if it is another."""
     if np.isnan(figure.value):
         return "not known."
     if np.isnan(figure.control):
@@ -208,7 +213,16 @@ def _beside(figure: Tested, form: str) -> str:
     if np.isnan(figure.p):
         return f"{sentence} There is no verdict."
     verdict = "does not explain" if figure.p <= LEVEL else "may explain"
-    return f"{sentence} Chance {verdict} that (p = {figure.p:.2g})."
+    return f"{sentence}{lead_in} Chance {verdict} {on_trial} (p = {figure.p:.2g})."
+
+
+def _beside_agreement(figure: Tested, form: str, agreement: Array) -> str:
+    return _beside(
+        figure,
+        form,
+        "that",
+        f" Your labels and the change beyond noise have a Spearman of {agreement[0]:.3f}.",
+    )
 
 
 def _not_tested(words: Iterable[str]) -> str:

@@ -49,17 +49,22 @@ class Change(Shown):
     distance: Array
     in_controls: Array  # The distances, with the controls as a first axis.
     p: Array
-    differs: Array  # Whether p is small enough, which in a whole vocabulary allows for the number of words.
+    differs: Array  # Whether p is small enough.
     changed: Array
     reason: Array  # Why there is no change and no verdict.
     signature: str
-    notes: Sequence[str]  # The first names the model and its controls.
+    methods: Sequence[str]  # For each step, a note on the model and its controls.
+    notes: Sequence[str] = ()
     languages: Sequence[str] = ()  # Of the words, if they are from several corpora.
     beside_gold: Sequence[str] = ()
 
     @property
     def count(self) -> Array:
         return np.minimum(self.count_before, self.count_after)
+
+    @property
+    def legend(self) -> str:
+        return " ".join(dict.fromkeys(self.methods))
 
     @property
     def noise(self) -> Array:
@@ -99,7 +104,7 @@ class Change(Shown):
         if len(self.steps) == 1:
             columns.remove("step")
         rows = [list(map(row.get, columns)) for row in self.rows()]
-        return without_empty_columns(Table("Change of each word", columns, rows, self.notes[0]))
+        return without_empty_columns(Table("Change of each word", columns, rows, self.legend))
 
     def blocks(self) -> list[Block]:
         table = self.table()
@@ -126,9 +131,16 @@ def joined(changes: Sequence[Change], axis: int, *lists: str) -> Change:
 
 
 def measure_words(
-    method: Method, words: Sequence[str] | None, steps: Sequence[Step] = (), labels: bool = True
+    method: Method,
+    words: Sequence[str] | None,
+    steps: Sequence[Step] = (),
+    labels: bool = True,
+    as_many: bool = False,
 ) -> Change:
-    """Between consecutive bins, or at these `steps`. Without `words`, the most changed come first."""
+    """Between consecutive bins, or at these `steps`. Without `words`, the most changed come first.
+
+    Verdicts allow for the number of words in a search of the vocabulary, or with `as_many`.
+    """
     last, listed = len(method.bins) - 1, list(dict.fromkeys(vocabulary(method) if words is None else words))
     if not listed:
         raise LexscoreError(
@@ -138,9 +150,9 @@ def measure_words(
     is_search = words is None and not method.targets
     method = method.in_brief() if is_search else method
     steps = progress("Measuring", "step", steps or list(zip(range(last), range(1, last + 1))))
-    by_step = [_one_step(method.on(step), listed, is_search, labels) for step in steps]
-    change = joined(by_step, -1, "steps", "units", "notes")
-    notes = [*dict.fromkeys(change.notes), *method.model.notes]
+    by_step = [_one_step(method.on(step), listed, is_search or as_many, labels) for step in steps]
+    change = joined(by_step, -1, "steps", "units", "methods")
+    notes = [*dict.fromkeys(change.methods), *method.model.notes]
     for reason in sorted(set(change.reason.flat) - {""}):
         lacking = list(compress(listed, (change.reason == reason).any(axis=1)))
         notes.append(f"No change or verdict where a word is {reason}: {some(lacking, 10)}.")
@@ -161,10 +173,10 @@ def vocabulary(method: Method) -> Sequence[str]:
     return method.commonest(VOCABULARY, WELL_ATTESTED)
 
 
-def _one_step(method: Method, words: Sequence[str], is_search: bool, labels: bool) -> Change:
+def _one_step(method: Method, words: Sequence[str], as_many: bool, labels: bool) -> Change:
     """The peers need only the first controls. They go with the words, since a model may have to be fitted."""
     peers, peers_of = _peers(method, words, labels and method.controls > 1)
-    rounds, size, notes = range(method.controls + 1), len(words), method.notes()
+    rounds, size, note = range(method.controls + 1), len(words), method.note()
     counts, reasons, is_fair = method.evidence([*words, *peers])
     reason = reasons.max(axis=1, keepdims=True)
     first = method.distances([*words, *peers], rounds[: FIRST_CONTROLS + 1])
@@ -175,10 +187,14 @@ def _one_step(method: Method, words: Sequence[str], is_search: bool, labels: boo
     distances[1:, reason != ""] = np.nan
 
     p = np.where(is_fair[:size, None], p_values(distances, are_distances=True), np.nan)
-    if is_search and method.controls < method.model.controls and not method.options.controls:
+    if (
+        as_many
+        and method.controls >= FIRST_CONTROLS
+        and not (method.options.controls or method.given_controls)
+    ):
         p = _sharpened(method, words, distances)
-        notes[0] += " A word gets more controls while its p may still become small enough."
-    differs = discoveries(p) if is_search else np.nan_to_num(p, nan=1) <= LEVEL
+        note += " A word gets more controls while its p may still become small enough."
+    differs = discoveries(p) if as_many else np.nan_to_num(p, nan=1) <= LEVEL
 
     lead = change[:size, None] - change[size:][peers_of]
     exceeded, known = np.sum([np.nan_to_num(lead) > 0, np.isfinite(lead)], axis=2, keepdims=True)
@@ -189,7 +205,7 @@ def _one_step(method: Method, words: Sequence[str], is_search: bool, labels: boo
         f"lexscore:{VERSION}|{method.model.signature}|controls:{method.controls}|seed:{method.options.seed}"
     )
     figures = counts[:size, :1], counts[:size, 1:], distances[0], distances[1:], p, differs, changed, reason
-    return Change(words, [step], [method.unit_name], *figures, signature, notes)
+    return Change(words, [step], [method.unit_name], *figures, signature, [note])
 
 
 def _peers(method: Method, words: Sequence[str], are_needed: bool) -> tuple[Sequence[str], Array]:

@@ -195,7 +195,8 @@ class Method(NamedTuple):
         measured = corpus.by_bin(by_unit)
         faults = {"not in both bins": found == 0, "unknown to the model": measured == 0}
         if self.controls:
-            faults[f"used under {LEAST_USES} times"] = measured < LEAST_USES
+            faults[f"used under {LEAST_USES} times"] = found < LEAST_USES
+            faults[f"measured in under {LEAST_USES} uses"] = measured < LEAST_USES
             documents = corpus.by_bin(np.sign(by_unit))
             faults[f"in under {LEAST_DOCUMENTS} {corpus.unit_name}"] = documents < LEAST_DOCUMENTS
         # Controls that even out a word's counts understate its noise.
@@ -204,10 +205,10 @@ class Method(NamedTuple):
         reasons = np.select(list(faults.values()), list(faults), "").astype(object)
         return measured if self.targets else found, reasons, is_fair
 
-    def notes(self) -> list[str]:
+    def note(self) -> str:
         note = f"From {self.model.description}"
         if not self.controls:
-            return [f"{note}. These are plain distances, so noise cannot be told from change."]
+            return f"{note}. These are plain distances, so noise cannot be told from change."
         note += f", with {plural(self.controls, 'control')}, "
         note += "as given." if self.given_controls else f"shuffling {self.unit_name} between the two bins."
         if self.controls == 1:
@@ -223,7 +224,7 @@ class Method(NamedTuple):
                 " These controls cannot keep each word's counts, so a word gets no verdict if its frequency "
                 f"differs over {STEADY} times between bins."
             )
-        return [note]
+        return note
 
 
 def open_method(

@@ -84,13 +84,10 @@ def investigate(
     with_contest: bool,
     notes: Sequence[str],
 ) -> ChangeReport:
-    """Unless `words` are listed, the first model chooses them, as `change measure` orders them."""
+    """Unless `words` are listed, the first model chooses them."""
     first, bins = methods[0], [label for label, _ in methods[0].bins]
-    overall = measure_words(
-        first, words or (None if vocabulary(first) else _frequent(first)), [(0, len(bins) - 1)], labels=False
-    )
-    overall = overall.take(overall.most_changed_first())
-    lead, top = _lead(overall, bins), overall.take(slice(len(words) or SHOWN_ROWS))
+    overall, searched = _first_to_last(first, words)
+    top, leading = overall.take(slice(len(words) or SHOWN_ROWS)), []
     models: dict[str, Any] = {}
     when: list[Block] = []
     checks: list[Block] = []
@@ -104,8 +101,9 @@ def investigate(
         checks += _blocks(findings.values(), f"By {name}: " if methods[1:] else "")
         if method is first:
             by_step = measured.take(slice(len(top.words))) if bins[2:] else None
-            lead += [finding.sentence for finding in findings.values() if finding.leads]
+            leading = [finding.sentence for finding in findings.values() if finding.leads]
 
+    lead = [*_lead(overall, by_step, bins, searched), *leading]
     views, across = portraits(first, top.words[: len(words) or PORTRAYED])
     sections: dict[str, Sequence[Block]] = {
         "Which words changed most": [_most_changed(top, by_step)],
@@ -138,20 +136,35 @@ def _panels(
         )
 
 
-def _lead(overall: Change, bins: Sequence[str]) -> list[str]:
+def _first_to_last(method: Method, words: Sequence[str]) -> tuple[Change, str]:
+    """The words that changed beyond chance come first. Also says how the words were chosen."""
+    ends, searched = method.on((0, len(method.bins) - 1)), ""
+    if not words and not vocabulary(ends):
+        words, searched = _frequent(ends), " Only a sample of the frequent words was measured."
+    elif not words and not ends.targets:
+        searched = f" The search was of the commonest words that occur {WELL_ATTESTED} times in both bins."
+    change = measure_words(ends, words or None, labels=False, as_many=True)
+    order = change.most_changed_first()
+    return change.take(order[np.argsort(~change.differs[order, 0], kind="stable")]), searched
+
+
+def _lead(overall: Change, by_step: Change | None, bins: Sequence[str], searched: str) -> list[str]:
     """The headline, and what a reader must know beside it."""
     span, count = f"Between {bins[0]} and {bins[-1]}", int(np.isfinite(overall.p).sum())
     changed = [f"“{word}”" for word in compress(overall.words, overall.differs)]
+    if not count and by_step and np.isfinite(by_step.p).any():
+        return [f"{span}, no word could be tested, but the table shows the steps at which some could."]
     if not count:
         return [f"{span}, no word could be tested, so the distances below may be noise."]
+    allowance = f"That allows for the number of words: chance gives one in twenty a p of 0.05.{searched}"
     if not changed:
-        return [f"{span}, no word of the {count:,} that could be tested changed more than chance explains."]
+        return [f"{span}, no word of the {count:,} that could be tested changed beyond chance.", allowance]
     named = " and ".join(", ".join(changed[:_NAMED_IN_HEADLINE]).rsplit(", ", 1))
     return [
         f"{span}, the contexts of {named} changed most.",
-        f"Of the {plural(count, 'word')} that could be tested, "
-        f"{len(changed):,} changed more than chance explains. A "
-        "new topic or style changes a word's contexts as a new meaning does, so read its examples below.",
+        f"Of the {plural(count, 'word')} that could be tested, {len(changed):,} changed beyond chance, and "
+        f"only such words are named above. {allowance}",
+        "A new topic or style changes a word's contexts as a new meaning does, so read its examples below.",
     ]
 
 
@@ -162,13 +175,20 @@ def _most_changed(top: Change, by_step: Change | None) -> Table:
             step = int(np.nanargmax(by_step.change[row]))
             largest[row] = [by_step.steps[step], by_step.change[row, step], by_step.p[row, step]]
     names = ["word", "count_before", "count_after", "distance", "change", "p"]
-    rows = [[*map(row.get, names), *cells, row["reason"]] for row, cells in zip(top.rows(), largest)]
-    columns = ["Word", "Uses at first", "Uses at last", "Distance", "Change", "p"]
+    verdicts = np.select([top.differs.all(), top.differs, np.isfinite(top.p)], ["", "yes", "no"], "")[
+        :, 0
+    ].tolist()
+    rows = [
+        [*map(row.get, names), verdict, *cells, row["reason"]]
+        for row, verdict, cells in zip(top.rows(), verdicts, largest)
+    ]
+    columns = ["Word", "Uses at first", "Uses at last", "Distance", "Change", "p", "Beyond chance"]
     columns += ["Largest step", "Its change", "Its p", "No verdict"]
     legend = (
         "Distance compares a word's contexts in the first bin and in the last. Change is 0 if they are "
         "only as far apart as when the texts are shuffled, and 1 if they have nothing in common. "
-        f"p tells how often a shuffle puts them as far apart. {top.notes[0]}"
+        "p tells how often a shuffle puts them as far apart. Words that changed beyond chance come first. "
+        f"{top.legend}"
     )
     return tidy_table(f"From {top.steps[0]}", columns, rows, legend)
 
@@ -198,7 +218,7 @@ def mean_curve(change: Change) -> tuple[list[Tested], Table]:
         rows.append([step, f"{differs.sum()} of {judged.sum()}", figure.value, figure.control, figure.p])
     legend = (
         "Of the words that could be tested, one differs if its p is 0.05 or less, as one in twenty would by "
-        f"chance. The mean distance gets a p only where whole documents are shuffled. {change.notes[0]}"
+        f"chance. The mean distance gets a p only where whole documents are shuffled. {change.legend}"
     )
     return curve, tidy_table(
         "", ["Step", "Words that differ", "Mean distance", "Shuffled", "p"], rows, legend

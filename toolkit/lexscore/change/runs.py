@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Sequence
 
@@ -29,9 +30,19 @@ class Job(NamedTuple):
     paths: Sequence[Path]
     words: Sequence[str] | None
     datasets: Sequence[Dataset] = ()
+    is_shared: bool = False  # Whether several datasets of the task have these words.
 
 
-def semeval_job(root: Path, public: Public) -> Job:
+def semeval_jobs(roots: Sequence[Path], public: Public, code: str | None) -> list[Job]:
+    """One for each language's folder, or only that of the dataset named."""
+    jobs = [_semeval_job(root, public) for root in roots]
+    chosen = [job._replace(datasets=[d]) for job in jobs for d in job.datasets if d.code == code]
+    if code and not chosen:
+        raise LexscoreError(f"--dataset takes one of: {', '.join(d.code for j in jobs for d in j.datasets)}.")
+    return chosen or jobs
+
+
+def _semeval_job(root: Path, public: Public) -> Job:
     language = re.findall(
         r"(?<![a-z])(eng|ger|lat|swe)(?:lish|man|in|dish)?(?![a-z])", str(root.resolve()).lower()
     )
@@ -50,37 +61,35 @@ def task_job(paths: Sequence[Path], public: Public, code: str | None) -> Job:
     first, *others = [lists.get(code)] if code else lists.values()
     if not first or any(words != first for words in others):
         raise LexscoreError(f"Say with --dataset which one this corpus is for: {', '.join(lists)}.")
-    return Job(
-        paths, [word for word, *_ in first], [public.datasets[name] for name in ([code] if code else lists)]
-    )
+    datasets = [public.datasets[name] for name in ([code] if code else lists)]
+    return Job(paths, [word for word, *_ in first], datasets, list(lists.values()).count(first) > 1)
 
 
-def choose_steps(periods: Any, bins: Sequence[Bin], datasets: Sequence[Dataset]) -> dict[str, Step]:
+def choose_steps(periods: Any, bins: Sequence[Bin], job: Job) -> dict[str, Step]:
     """The bins that --periods names, if any: by dataset, or under an empty code for all."""
     entries, steps = named(periods), {}
     if entries and not entries[0][0]:
         entries = [("", listed(periods))]
     numbered = {str(number): label for number, (label, _) in enumerate(bins, 1)}
     explanation = f"The bins are {'; '.join(map(': '.join, numbered.items()))}."
-    codes, kinds = [dataset.code for dataset in datasets], [dataset.metric.kind for dataset in datasets]
+    kind_of = {dataset.code: dataset.metric.kind for dataset in job.datasets}
+    form = Form(["--periods", *(f"{code}=FROM,TO" for code in kind_of)], [explanation])
+    usage = f"--periods takes two bins, as in 1 2, or CODE=1,2 for each dataset of the run. {explanation}"
+    if entries and sorted(map(itemgetter(0), entries)) not in ([""], sorted(kind_of)):
+        raise LexscoreError(usage)
     for code, given in entries:
         numbers = ",".join(map(str, listed(given))).split(",")
-        if (
-            len(numbers) != 2
-            or len(numbered.keys() & numbers) != 2
-            or sorted(code for code, _ in entries) not in ([""], sorted(codes))
-        ):
-            raise LexscoreError(
-                f"--periods takes two bins, as in 1 2, or CODE=1,2 for each dataset of the run. {explanation}"
-            )
+        if len(numbers) != 2 or len(numbered.keys() & numbers) != 2:
+            raise LexscoreError(usage)
         steps[code] = int(numbers[0]) - 1, int(numbers[1]) - 1
-    if CURVE in kinds:
+    if CURVE in kind_of.values():
         if steps or len(bins) != CURVE_LENGTH + 1:
             raise LexscoreError(f"This task takes curves over {CURVE_LENGTH + 1} time bins. {explanation}")
-    # Labels and graded change may well be of the same two bins, but two lists of graded change are not.
-    elif len(bins) > 2 and codes[1:] and (not steps or ("" in steps and len(set(kinds)) < len(kinds))):
-        form = Form(["--periods", *(f"{code}=FROM,TO" for code in codes)], [explanation])
+    elif len(bins) > 2 and job.is_shared and not steps:
         raise Question(["Which two time bins does each dataset compare?"], form=form)
+    # Labels and graded change may well be of the same two bins, but two lists of graded change are not.
+    elif len(bins) > 2 and "" in steps and len(set(kind_of.values())) < len(kind_of):
+        raise LexscoreError(f"Each dataset needs its own bins: {' '.join(form.options)}. {explanation}")
     return steps
 
 

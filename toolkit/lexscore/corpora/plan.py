@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple, Sequence
 
@@ -10,7 +11,6 @@ import numpy as np
 
 from lexscore.corpora import CorpusOptions
 from lexscore.corpora.bins import MOST_NAMED_BINS, Bin, Part, bin_over, cut_by_year, into_bins, year_of
-from lexscore.corpora.corpus import LEAST_DOCUMENTS
 from lexscore.corpora.files import SAMPLE, USUAL_FIELDS, TableForm, opened, rows, table_form
 from lexscore.corpora.uses import Use, holds_uses, read_uses
 from lexscore.corpora.words import SENTENCE_END, STOP
@@ -74,11 +74,12 @@ def make_plan(parts: list[Part], options: CorpusOptions, are_listed: bool, timel
         are_few = not options.cuts and len(np.unique(years)) <= MOST_NAMED_BINS
         bins, bin_of = cut_by_year(years[:, None], sizes, options._replace(years=1) if are_few else options)
     is_wrapped = _wrapped(inner_stops, sizes, options.lines)
-    note = (
-        f"Found {plural(len(years), 'text')} in "
-        f"{plural(len(files), 'file')}{', dated by their rows' if by_rows else ''}. "
-        f"The end of a line ends a sentence, except in the {is_wrapped.sum():,} with wrapped lines (--lines)."
-    )
+    note = f"Found {plural(len(years), 'text')} in {plural(len(files), 'file')}"
+    note += ", dated by their rows. " if by_rows else ". "
+    if is_wrapped.any():
+        note += f"In {is_wrapped.sum():,} of them, sentences run on from line to line (--lines)."
+    else:
+        note += "The end of a line ends a sentence (--lines)."
     return Plan(bins, bin_of, [note], files, years, is_wrapped, sizes.sum())
 
 
@@ -185,22 +186,51 @@ def _plan_of_uses(paths: Sequence[Path], options: CorpusOptions) -> Plan:
     if options.cuts:
         bins, bin_of = cut_by_year(years, np.zeros(len(uses)), options)
     else:
-        _, firsts, bin_of = np.unique(list(map(natural, groupings)), return_index=True, return_inverse=True)
-        bins = []
-        for number, first in enumerate(firsts):
-            label, middle = bin_over(years[bin_of == number])
-            bins.append(
-                Bin(f"{groupings[first]} ({label})", middle) if years.all() else Bin(groupings[first])
-            )
-
-    # In DWUG, an identifier is a document's name, and the numbers of a sentence and a token in it. That
-    # reading holds only if each such document has one date and one bin.
-    sources = [re.sub(r"-\d+-\d+$", "", use.identifier) for use in uses]
-    documents = set(zip(sources, years.flat, bin_of))
-    fewest = np.bincount([number for _, _, number in documents]).min()
-    origin = f"Their identifiers name {plural(len(documents), 'document')}, such as {quote(sources[0])}."
-    if not len(uses) > len(documents) == len(set(sources)) or fewest < LEAST_DOCUMENTS:
-        sources = list(map(" ".join, found))
-        origin = "Each counts as a document, since the identifiers do not name documents as in TEXT-1-1."
-    uses = [use._replace(source=source) for use, source in zip(uses, sources)]
+        bins, bin_of = _by_grouping(groupings, years[:, 0], options.order)
+    uses, origin = _in_documents(uses, bin_of)
     return Plan(bins, bin_of, [f"Found {plural(len(uses), 'use')}. {origin}", *notes], uses=uses)
+
+
+def _by_grouping(groupings: Sequence[str], years: Array, order: str | None) -> tuple[list[Bin], Array]:
+    """In the order of their names, if those have numbers or the dates agree."""
+    _, firsts, bin_of = np.unique(list(map(natural, groupings)), return_index=True, return_inverse=True)
+    names = [groupings[first] for first in firsts.tolist()]
+    dates = [years[(bin_of == number) & (years > 0)] for number in range(len(names))]
+    if not all(map(len, dates)):
+        is_known = order == "given" or len(names) < 3 or all(re.search(r"\d", name) for name in names)
+        if order == "dates" or not is_known:
+            raise LexscoreError(f"The order of {some(names)} is not known. Number them, or date their uses.")
+        return list(map(Bin, names)), bin_of
+    bins = [Bin(f"{name} ({label})", middle) for name, (label, middle) in zip(names, map(bin_over, dates))]
+    by_date = np.argsort([middle for _, middle in bins], kind="stable")
+    if order == "dates":
+        return [bins[number] for number in by_date.tolist()], by_date.argsort()[bin_of]
+    if not order and (np.diff(by_date) < 0).any():
+        choices = [
+            Choice("the dates give the order", ["--order", "dates"]),
+            Choice("the names do", ["--order", "given"]),
+        ]
+        raise Question([f"The dates of the groupings do not rise: {some([b.label for b in bins])}."], choices)
+    return bins, bin_of
+
+
+def _in_documents(uses: Sequence[Use], bin_of: Array) -> tuple[list[Use], str]:
+    """In DWUG, an identifier is a document's name, and the numbers of a sentence and a token in it.
+
+    A name that stands in several bins is no document's. Also returns a note.
+    """
+    places = [re.fullmatch(r"(.+)-(\d{1,15})-\d+", use.identifier) for use in uses]
+    bins_with = Counter(name for name, _ in {(place[1], n) for place, n in zip(places, bin_of) if place})
+    placed = [
+        use._replace(source=place[1], sentence=int(place[2]))
+        if place and bins_with[place[1]] == 1
+        else use._replace(source=f"{use.word} {use.identifier}")
+        for use, place in zip(uses, places)
+    ]
+    names = sorted(name for name, count in bins_with.items() if count == 1)
+    if not names:
+        return (
+            placed,
+            "Each counts as a document, since the identifiers do not name documents as in TEXT-1-1.",
+        )
+    return placed, f"Their identifiers name {plural(len(names), 'document')}, such as {quote(names[0])}."

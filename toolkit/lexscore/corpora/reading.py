@@ -66,7 +66,7 @@ def _read_collection(plan: Plan, language: str) -> Corpus:
             for n, use in enumerate(uses)
         ]
     )
-    order = np.argsort(document_of, kind="stable")
+    order = np.lexsort(([use.sentence for use in uses], document_of))
     for use in map(uses.__getitem__, order.tolist()):
         edges = [0, *np.ravel(use.spans), None]
         before, *after = (use.text[start:end] for start, end in zip(edges[::2], edges[1::2]))

@@ -66,7 +66,7 @@ def named(given: Any) -> list[tuple[str, Any]]:
 def listed(given: Any) -> list[Any]:
     """One thing, or several."""
     is_one = (
-        isinstance(given, (str, os.PathLike)) or hasattr(given, "to_csv") or not isinstance(given, Iterable)
+        isinstance(given, (str, os.PathLike)) or hasattr(given, "columns") or not isinstance(given, Iterable)
     )
     return [] if given is None else [given] if is_one else list(given)
 
