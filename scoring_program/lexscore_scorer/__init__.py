@@ -1,3 +1,3 @@
 """The scorer: all that a platform runs. Start at ../evaluate.py."""
 
-VERSION = "1.2.0"
+VERSION = "1.3.0"

@@ -323,7 +323,8 @@ def test_one_more_full_stop_does_not_decide_how_lines_are_read(cli, case, name):
     case("wrapped-threshold")
     outcomes = [cli(*command) for command in commands(cli("change", "measure", name, "--words", "w.txt"))]
     assert [outcome.status for outcome in outcomes] == [0, 0]
-    assert ["the 0 with wrapped" in outcomes[0].err, "the 2 with wrapped" in outcomes[1].err] == [True, True]
+    assert "The end of a line ends a sentence" in outcomes[0].err
+    assert "In 2 of them, sentences run on" in outcomes[1].err
 
 
 def test_the_plan_is_printed_before_the_text_is_read(cli, tmp_path):
