@@ -8,7 +8,7 @@ affects another.
 from __future__ import annotations
 
 import copy
-from itertools import filterfalse, repeat
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, NamedTuple, Sequence
 
@@ -22,7 +22,6 @@ from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number
 from lexscore.plumbing import require
 from lexscore.tables.spelling import normalise
-from lexscore.vectors.files import read_vectors
 from lexscore_scorer.bootstrap import SEED
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
@@ -53,7 +52,7 @@ def cosines(first: Any, second: Any) -> Array:
 
 
 def unit_rows(matrix: Array) -> Array:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-30)
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-30)
 
 
 def rotation(source: Array, target: Array) -> Array:
@@ -263,7 +262,7 @@ def holds_vectors(path: Path) -> bool:
     if {".vec", ".bin", ".npy", ".npz"} & set(path.suffixes):
         return True  # If it cannot be read it must give its own error, and not pass for running text.
     try:
-        return len(list(read_vectors(path, lambda words: repeat(True), limit=3))) > 1
+        return len(vectors.first_keys(path, 3)) > 1
     except LexscoreError:
         return False
 
@@ -279,7 +278,7 @@ def read_space(path: Path, words: Sequence[str]) -> tuple[Vectors, Array]:
 
     for token, vector in vectors.rows(vectors.opened(path), wanted):
         if vectors.is_usable(vector):
-            word, vector = normalise(token), vectors.unit(vector).astype(np.float32)
+            word, vector = normalise(token), unit_rows(vector.astype(float)).astype(np.float32)
             if len(anchors) < MAX_ANCHORS:
                 anchors.setdefault(word, vector)
             if word in plain:

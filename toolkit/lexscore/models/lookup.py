@@ -15,7 +15,7 @@ from lexscore.models import UNKNOWN, Found, Term, VectorSystem, sharing_one_vect
 from lexscore.tables.spelling import ZWNJ, fold, lower
 from lexscore.vectors import is_usable
 from lexscore_scorer.items import Array
-from lexscore_scorer.problems import LexscoreError, quote, some
+from lexscore_scorer.problems import quote, some
 
 _KEYS_SHOWN = 200  # Enough to see past the punctuation that starts many files.
 _fold_term = lru_cache(maxsize=1 << 16)(fold)  # A spelling is folded as a key, as a token and as a query.
@@ -142,14 +142,8 @@ class Lexicon:
 
 def _answers(function: Any, asked: Iterable[str]) -> dict[str, Array]:
     texts = list(dict.fromkeys(asked))
-    given = function(texts) if texts else []
-    answers = list(map(vectors.as_vector, given)) if isinstance(given, Iterable) else []
-    if len(answers) != len(texts):
-        raise LexscoreError(
-            "The function must take a list of terms and return one vector, or None, for each. "
-            "If it scores pairs, wrap it in lexscore.PairScorer."
-        )
-    return dict(zip(texts, answers))
+    remedy = " If it scores pairs, wrap it in lexscore.PairScorer."
+    return dict(zip(texts, vectors.encoded(function, texts, remedy)))
 
 
 def _mean(route: str, parts: Sequence[Any]) -> Found:

@@ -141,10 +141,7 @@ class UseEncoder(VectorSystem):
                 for t in terms
             ]
         )
-        given = self.function(list(uses))
-        matrix = list(map(vectors.as_vector, given)) if isinstance(given, Iterable) else []
-        if len(matrix) != len(uses):
-            raise LexscoreError("A UseEncoder's function must return a matrix with a row for each use.")
+        matrix = vectors.encoded(self.function, uses)
         found = [Found("exact", vector) if is_usable(vector) else UNKNOWN for vector in matrix]
         return {term: found[row] for term, row in zip(terms, rows)}
 

@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from itertools import compress, repeat
 from pathlib import Path
-from typing import Any, Callable, Mapping, Sequence, Sized, TypeVar
+from typing import Any, Callable, Iterable, Mapping, Sequence, Sized, TypeVar
 
 import numpy as np
 
@@ -75,8 +75,20 @@ def as_vector(row: Any) -> np.ndarray:
     except (TypeError, ValueError):
         vector = np.zeros(())
     if vector.ndim != 1:
-        raise LexscoreError("A model must give one vector of numbers, or None, for each term.")
+        raise LexscoreError("A model must give one vector of numbers, or None, for each term or use.")
     return vector
+
+
+def encoded(function: Callable[[list[Any]], Any], inputs: Sequence[Any], remedy: str = "") -> list[Array]:
+    """What a user's function gives for these terms or uses."""
+    given = function(list(inputs)) if inputs else []
+    found = list(map(as_vector, given)) if isinstance(given, Iterable) else []
+    if len(found) != len(inputs) or len({len(vector) for vector in found if is_usable(vector)}) > 1:
+        raise LexscoreError(
+            f"The function must give one vector, or None, for each of the {len(inputs):,} entries in its "
+            f"list, and all of one length.{remedy}"
+        )
+    return found
 
 
 def distinct(items: Sequence[Entry]) -> tuple[list[Entry], Array]:
@@ -88,11 +100,6 @@ def distinct(items: Sequence[Entry]) -> tuple[list[Entry], Array]:
 
 def is_usable(vector: Array) -> bool:
     return bool(np.isfinite(vector).all() and vector.any())
-
-
-def unit(vector: Array) -> Array:
-    scaled = vector.astype(float) / np.abs(vector).max()
-    return scaled / np.linalg.norm(scaled)
 
 
 def subwords(model: Any) -> Callable[[str], Any] | None:
