@@ -105,7 +105,7 @@ def test_answers_get_scikit_learns_errors(task, evaluate, package, answer):
 def test_answers_from_python_go_by_id(task, package):
     pandas, by_number = package("pandas"), {int(key): value for key, value in ANSWERS.items()}
     series = pandas.Series(by_number).sort_index()
-    forms = [ANSWERS, by_number, series, series.reset_index()]
+    forms = [ANSWERS, by_number, series.rename_axis("id"), series.reset_index()]
     expected = stats.spearmanr([item["gold"] for item in ITEMS], series)[0]
     assert [lexscore.score({"en": form}, task).scores["en_score"] for form in forms] == pytest.approx(
         [expected] * 4

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lexscore
-from tests.support import DEMO, SAMPLES, demo_gold, demo_pairs, harmonic, noisy
+from tests.support import DEMO, SAMPLES, demo_gold, demo_pairs, harmonic, noisy, spelled
 
 VALUES = noisy("en")
 ROWS = sorted((first, second, value) for (first, second), value in zip(demo_pairs("en"), VALUES))
@@ -25,6 +25,7 @@ KEYED = {
 REFUSED = {
     "out of order": lambda pandas: pandas.Series(VALUES).sort_values(),
     "Select those": lambda pandas: pandas.DataFrame(ROWS).assign(gold=demo_gold("en")),
+    "a finite number": lambda pandas: np.ma.masked_greater(VALUES, np.median(VALUES)),
     "keys such as": lambda pandas: {" ".join(pair): value for pair, value in MAPPING.items()},
     "no row for 1 of": lambda pandas: ROWS[1:],
     "in their order": lambda pandas: {pair[::-1]: value for pair, value in MAPPING.items()},
@@ -65,3 +66,25 @@ def test_results_are_short_at_a_prompt_and_tables_elsewhere(package):
         frame = package("pandas").DataFrame(result.rows())
         assert (len(frame), (frame.low < frame.score).all()) == (17, True)
     assert len(repr(scored.datasets["en"]) + repr(scored.subtasks[1])) < 400
+
+
+def test_a_default_index_is_never_taken_for_ids(package, tmp_path):
+    pandas, gold = package("pandas"), np.random.RandomState(0).uniform(1, 5, 30).round(2)
+    table = pandas.DataFrame({"text": list(map(spelled, range(30))), "score": gold})
+    for first in (0, 1):
+        folder, indexed = tmp_path / f"t{first}", table.set_axis(range(first, first + 30)).rename_axis("id")
+        lexscore.new(folder, {"en": indexed}, id="id", context="text")
+        assert lexscore.score({"en": indexed.score}, folder).scores["en_score"] == pytest.approx(1)
+        order = list(map(int, (folder / "reference_data/en.test.data.txt").read_text().split()))
+        in_order = indexed.score[order].reset_index(drop=True)
+        if first:
+            assert lexscore.score({"en": in_order}, folder).scores["en_score"] == pytest.approx(1)
+        else:
+            with pytest.raises(lexscore.Rejected, match="so do this task's IDs"):
+                lexscore.score({"en": in_order}, folder)
+
+
+def test_no_column_beside_the_scores_is_passed_over(package):
+    frame = package("pandas").DataFrame({"when": np.datetime64("2020-01-01"), "score": VALUES})
+    with pytest.raises(lexscore.Rejected, match="Select those"):
+        lexscore.score({"en": frame}, DEMO)

@@ -14,13 +14,13 @@ from lexscore.change import ModelOptions
 from lexscore.competition.locating import locate, open_folder, part_to_score
 from lexscore.corpora import CorpusOptions
 from lexscore.kit.locating import Where, as_path
-from lexscore.kit.options import PathLike, Several, split_off, takes
+from lexscore.kit.options import PathLike, Several, listed, split_off, takes
 from lexscore.kit.output import Outputs, zip_bytes
 from lexscore.kit.packing import run_zip, value_lines
 from lexscore.plumbing.questions import Question
 from lexscore.plumbing.streams import files_in, holder
 from lexscore.stats import mean
-from lexscore.tables.datasets import TableFile, listed, read_tables, table_sources
+from lexscore.tables.datasets import TableFile, read_tables, table_sources
 from lexscore.tables.reading import TableOptions, options_from
 from lexscore_scorer.items import CURVE, MIN_ITEMS, NUMBER, Items, Kind
 from lexscore_scorer.metrics import spearman
@@ -154,27 +154,15 @@ class _Notes:
 
 
 def _checked(corpus: Any, options: dict[str, Any]) -> tuple[list[Path], ModelOptions, CorpusOptions]:
-    """The corpus's paths, and these two groups of options, which in Python no parser has checked."""
+    """The corpus's paths, and these two groups of options."""
     from lexscore.change.method import MAX_CONTROLS
 
     def paths(given: Any) -> list[Path]:
         return [as_path(path, "A corpus is a path or a list of paths") for path in listed(given)]
 
     stated, reading = split_off(ModelOptions, options), split_off(CorpusOptions, options)
-    numbers = stated.controls or None, stated.uses, reading.bins, reading.years
-    if not all(n is None or (isinstance(n, int) and n > 0) for n in numbers):
-        raise LexscoreError("The controls, uses, bins and years are whole numbers above 0.")
-    if not isinstance(stated.seed, int):
-        raise LexscoreError("The seed is a whole number.")
     if (stated.controls or 0) > MAX_CONTROLS:
         raise LexscoreError(f"The number of controls is over the limit of {MAX_CONTROLS:,}.")
-    for value, choices in (
-        (stated.distance, "apd or prototype"),
-        (reading.order, "dates or given"),
-        (reading.lines, "sentences or wrapped"),
-    ):
-        if value not in (None, *choices.split(" or ")):
-            raise LexscoreError(f"Expected {choices}, not {value!r}.")
     stated = stated._replace(texts=paths(stated.texts), control=list(map(paths, listed(stated.control))))
     return paths(corpus), stated, reading._replace(skip=listed(reading.skip))
 
@@ -274,7 +262,7 @@ def _beside_gold(by_dataset: Mapping[str, Change], folder: Folder) -> list[str]:
     return lines
 
 
-@takes(ModelOptions, CorpusOptions, TableOptions, without=["group_by", "id", "context", "separate"])
+@takes(ModelOptions, CorpusOptions, TableOptions, without=["group_by", "id", "context"])
 def report_change(
     corpus: Several,
     words: PathLike | None = None,
@@ -331,8 +319,15 @@ def report_change(
         if page and not data:
             data = page.parent / f"{page.stem}.json"
             outputs.unnamed(data)
-        shown, known = _words(words), lists.read_shifts(Path(shifts or lists.KNOWN_SHIFTS))
-        classes = lists.read_attested(Path(attested)) if attested else {}
+        shown, known = (
+            _words(words),
+            lists.read_shifts(
+                lists.KNOWN_SHIFTS if shifts is None else as_path(shifts, "shifts is a file's path")
+            ),
+        )
+        classes = (
+            {} if attested is None else lists.read_attested(as_path(attested, "attested is a file's path"))
+        )
         rated = {} if ratings is None else _ratings(ratings, options, reading, notes)
         models = _models(list(dict.fromkeys(model)) if isinstance(model, (list, tuple)) else [model], stated)
         opened = open_method(paths, reading, stated, True, notes)
@@ -360,5 +355,7 @@ def _ratings(table: Any, options: dict[str, Any], reading: CorpusOptions, tell: 
     ratings, *_ = datasets.values()
     if len(ratings.items[0]) != 1:
         raise LexscoreError("Graded ratings of change are for single words, but this table holds pairs.")
+    if len(set(ratings.items)) < len(ratings.items):
+        raise LexscoreError("Give each rated word one row, or name the column of its raters with --rater.")
     tell(ratings.notes)
     return {word: value for (word, *_), value in zip(ratings.items, ratings.gold.values)}

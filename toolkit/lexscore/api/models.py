@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lexscore.competition.locating import names_a_competition, open_folder, part_to_score
 from lexscore.competition.stored import read_parts, with_texts
 from lexscore.kit.locating import Where
-from lexscore.kit.options import Count, PathLike, Repeated, Several, Words, split_off, takes
+from lexscore.kit.options import Count, PathLike, Repeated, Several, Words, listed, named, split_off, takes
 from lexscore.models import System, needs_scale
 from lexscore.models.benchmarks import Lists, Suite, TextColumns, judgment_files, table_suites, task_lists
 from lexscore.models.predict import Prediction, predict_run
 from lexscore.models.systems import is_by_name, systems_from
-from lexscore.tables.datasets import TableSource, in_memory, listed, named, with_codes
+from lexscore.tables.datasets import TableSource, in_memory, with_codes
 from lexscore.tables.reading import TableOptions, options_from
 from lexscore.tables.task import SubtaskPlan
 from lexscore_scorer.problems import LexscoreError

@@ -12,11 +12,10 @@ from lexscore.competition.opening import parse_date
 from lexscore.competition.stored import Parts, read_parts
 from lexscore.kit.commands import read_run_with_advice, require_gold
 from lexscore.kit.locating import Where, as_path
-from lexscore.kit.options import PathLike, Repeated, Several, takes
+from lexscore.kit.options import PathLike, Repeated, Several, listed, takes
 from lexscore.kit.terminal import summary
 from lexscore.reports.shown import Shown
 from lexscore.tables.answers import load_run
-from lexscore.tables.datasets import listed
 from lexscore_scorer.problems import LexscoreError, quote
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reports.html import Table

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lexscore.kit.options import Count, Several, Words
+from lexscore.kit.options import Count, Integer, Several, Words
 from lexscore_scorer.bootstrap import SEED
 
 if TYPE_CHECKING:
@@ -31,11 +31,11 @@ class ModelOptions(NamedTuple):
     """
 
     model: Any = "ppmi"
-    controls: Count | None = None
+    controls: int | None = None
     seed: int = SEED
     distance: Literal["apd", "prototype"] | None = None
     uses: Count | None = None
-    layer: int | None = None
+    layer: Integer | None = None
     aligned: bool = False
     texts: Several = ()
     control: Words = ()

@@ -180,6 +180,7 @@ def _one_step(method: Method, words: Sequence[str], as_many: bool, labels: bool)
     counts, reasons, is_fair = method.evidence([*words, *peers])
     reason = reasons.max(axis=1, keepdims=True)
     first = method.distances([*words, *peers], rounds[: FIRST_CONTROLS + 1])
+    reason[(reason == "") & np.isnan(first[0])] = "without a vector in one of the bins"
     noise = np.where(reason == "", mean(first[1:]), np.nan)
     change, distances, reason = corrected(first[0], noise)[:, 0], first[:, :size], reason[:size]
     if rounds[len(first) :]:

@@ -12,10 +12,10 @@ import numpy as np
 from lexscore.change.controls import LEVEL
 from lexscore.change.measure import Change, Step
 from lexscore.corpora.bins import Bin
+from lexscore.kit.options import listed, named
 from lexscore.plumbing.questions import Form, Question
 from lexscore.plumbing.streams import streamed
 from lexscore.stats import mean
-from lexscore.tables.datasets import listed, named
 from lexscore_scorer.items import CURVE, CURVE_LENGTH, Array, Kind
 from lexscore_scorer.problems import LexscoreError, refuse
 from lexscore_scorer.reading.archive import MAX_FILE_BYTES

@@ -7,13 +7,12 @@ from typing import Any, Sequence
 
 from lexscore.api import models as api
 from lexscore.cli import Report, reference_path
-from lexscore.kit.options import PathLike, Several, split_off, takes
+from lexscore.kit.options import PathLike, Several, named, split_off, takes
 from lexscore.kit.output import Outputs
 from lexscore.kit.packing import run_zip
 from lexscore.kit.terminal import tell
 from lexscore.models.systems import path_of
 from lexscore.plumbing.streams import holder
-from lexscore.tables.datasets import named
 from lexscore_scorer.problems import LexscoreError
 
 

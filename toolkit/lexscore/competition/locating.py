@@ -68,8 +68,6 @@ def open_gold(folder: Folder, with_ratings: bool = False) -> tuple[Parts, Phase 
 
 def part_to_score(folder: Folder, part: str | None) -> tuple[Reference, list[str]]:
     """The final part unless another is named, and a note that says which."""
-    if part not in (None, "final", "live", "all"):
-        raise LexscoreError("The part is one of: final, live, all.")
     # Only a task of one's own can be live, so the built-in ones spare the search for a competition.
     parts = open_gold(folder)[0] if folder.find("task.yaml") else read_parts(folder)
     if not parts.live:

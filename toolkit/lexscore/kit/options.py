@@ -1,6 +1,7 @@
 """An option is declared once, as a function's parameter. The command line is made from that.
 
-Its help is the entry under `Args:`, up to any "In Python,". Its form follows from the annotation.
+Its help is the entry under `Args:`, up to any "In Python,". Its form follows from the annotation, and
+holds in Python too, where None means the default.
 """
 
 from __future__ import annotations
@@ -8,11 +9,14 @@ from __future__ import annotations
 import argparse
 import functools
 import inspect
+import os
 import re
 from functools import partial
 from inspect import Parameter
 from pathlib import Path
-from typing import Any, Callable, Collection, TypeVar, Union
+from typing import Any, Callable, Collection, Iterable, Iterator, Mapping, TypeVar, Union
+
+from lexscore_scorer.problems import LexscoreError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -20,6 +24,7 @@ Group = TypeVar("Group")
 
 PathLike = Union[str, Path]
 Count = int  # Above 0.
+Integer = int  # Of either sign. A plain `int` is 0 or more.
 Share = float  # As in 0.3 or 30%.
 Several = Any  # One value or a list: `--name A B`, or `--name A --name B`.
 Repeated = Any  # The same, but only as `--name A --name B`.
@@ -50,7 +55,8 @@ def takes(*sources: Callable[..., Any], without: Collection[str] = ()) -> Callab
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> Any:
-            return function(**signature.bind(*arguments, **keywords).arguments)
+            given = signature.bind(*arguments, **keywords).arguments
+            return function(**dict(_as_parsed(signature, given)))
 
         meanings = {name: text for source in (*sources, function) for name, text in _meanings(source).items()}
         listed = "Args:\n" + "".join(f"    {name}: {meanings[name]}\n" for name in signature.parameters)
@@ -68,9 +74,45 @@ def takes(*sources: Callable[..., Any], without: Collection[str] = ()) -> Callab
     return decorate
 
 
+def _as_parsed(signature: inspect.Signature, given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in given.items():
+        parameter = signature.parameters[name]
+        if value is None and parameter.default is not parameter.empty:
+            continue
+        form = _form(parameter)
+        if "choices" in form and str(value) not in form["choices"]:
+            raise LexscoreError(f"{name} is one of {', '.join(form['choices'])}, not {value!r}.")
+        try:
+            yield name, value if form.get("type") in (None, Path) else form["type"](str(value))
+        except (argparse.ArgumentTypeError, ValueError) as error:
+            raise LexscoreError(f"{name}: {error}.") from None
+
+
 def split_off(group: type[Group], options: dict[str, Any]) -> Group:
     """Takes a NamedTuple's options out of the given ones."""
     return group(**{name: options.pop(name) for name in vars(group)["_fields"] if name in options})
+
+
+def named(given: Any) -> list[tuple[str, Any]]:
+    """One thing, a list or a mapping. Each has its name, as in NAME=VALUE, or an empty one."""
+    if isinstance(given, Mapping):
+        return [(str(name), value) for name, value in given.items()]
+    entries = []
+    for entry in listed(given):
+        if isinstance(entry, tuple) and len(entry) == 2:
+            entries += named(dict([entry]))
+            continue
+        name, equals, value = entry.partition("=") if isinstance(entry, str) else ("", "", "")
+        entries.append((name, value) if equals and not os.path.exists(entry) else ("", entry))  # noqa: PTH110
+    return entries
+
+
+def listed(given: Any) -> list[Any]:
+    """One thing, or several."""
+    is_one = (
+        isinstance(given, (str, os.PathLike)) or hasattr(given, "columns") or not isinstance(given, Iterable)
+    )
+    return [] if given is None else [given] if is_one else list(given)
 
 
 def add_command(commands: Any, run: Callable[..., None]) -> None:
@@ -112,6 +154,7 @@ def _form(parameter: Parameter) -> dict[str, Any]:
     forms: dict[str, dict[str, Any]] = {
         "bool": {"action": "store_true"},
         "int": {"type": partial(_whole_number, 0), "metavar": "N"},
+        "Integer": {"type": int, "metavar": "N"},
         "Count": {"type": partial(_whole_number, 1), "metavar": "N"},
         "Share": {"type": _share, "metavar": "SHARE"},
         "PathLike": {"type": Path, "metavar": "PATH"},

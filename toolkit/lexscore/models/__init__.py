@@ -105,9 +105,10 @@ def completed(scores: Array, kind: Kind) -> Array:
 
 def needs_scale(metric: Metric) -> bool:
     """Labels and errors mean nothing for scores on another scale than the gold's."""
-    return (
-        bool(metric.kind.labels) or metric.lower_is_better or metric.kind.description == ON_SCALE.description
-    )
+    kind = metric.kind
+    # Where lower is better in an organiser's own metric, it is taken for an error.
+    is_error = kind.description == ON_SCALE.description or (metric.lower_is_better and bool(metric.digest))
+    return bool(kind.labels) or is_error
 
 
 def unscaled_notes(metrics: Iterable[Metric]) -> list[str]:

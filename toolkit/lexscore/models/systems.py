@@ -13,6 +13,7 @@ from typing import Any, Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from lexscore import vectors
+from lexscore.kit.options import listed
 from lexscore.models import (
     UNKNOWN,
     Found,
@@ -25,7 +26,6 @@ from lexscore.models import (
     terms_of,
 )
 from lexscore.models.lookup import WordVectors
-from lexscore.tables.datasets import listed
 from lexscore.vectors import distinct, is_usable
 from lexscore.vectors.hub import Transformer, hub_name, is_transformer, library
 from lexscore_scorer.items import NUMBER, Array, Item

@@ -41,11 +41,11 @@ def load_run(source: Any, public: Public, dataset: str | None = None) -> Run:
 
 def _answer(given: Any, code: str, public: Public) -> Answer:
     form, width = public.line_format(code), public.task.item_width
-    keys, cells = _keys_and_cells(_by_id(given, form) if form.unit == "item" else given, code, width)
+    keys, cells = _keys_and_cells(_by_id(given, code, form) if form.unit == "item" else given, code, width)
     if keys is None and form.unit != "pair" and code in public.unlisted:
         refuse(code, "its words have no fixed order, so give a mapping of words to values")
     try:
-        values = np.array(cells, float)
+        values = np.where(np.ma.getmask(cells), np.nan, np.array(cells, float))
         values = values.reshape(len(values), *form.kind.shape)
     except (TypeError, ValueError):
         refuse(code, f"expected {form.kind.description} for each {form.unit}")
@@ -69,18 +69,31 @@ def _answer(given: Any, code: str, public: Public) -> Answer:
     return checked_answer(Values(code, lines.tolist(), items, values, [], problems), code, public)
 
 
-def _by_id(given: Any, form: LineFormat) -> Any:
+def _by_id(given: Any, code: str, form: LineFormat) -> Any:
     """IDs are often whole numbers, and then a pandas index holds them, not positions."""
     width = form.key_width
+    if set(form.id_columns) <= set(getattr(given, "columns", ())):
+        given = given.set_index(list(form.id_columns))
+    if _has_only_row_numbers(given):
+        counted = [(str(number),) for number in range(len(given))]
+        if form.items and set(form.items) == set(counted) and list(form.items) != counted:
+            remedy = 'Pass .rename_axis("id") if they are IDs, or .to_numpy() for the order of the list.'
+            refuse(code, "the index counts from 0, and so do this task's IDs", remedy)
+        return given.to_numpy()
     if hasattr(given, "itertuples"):
-        if set(form.id_columns) <= set(given.columns):
-            given = given.set_index(list(form.id_columns))
         given = list(given.itertuples(index=given.shape[1] == 1, name=None))
     rows = list(given.items()) if hasattr(given, "items") else given
     if not _are_rows(rows):
         return given
     flat = [(*row[0], *row[1:]) if isinstance(row[0], tuple) else row for row in rows]
     return [(*map(str, row[:width]), *row[width:]) for row in flat]
+
+
+def _has_only_row_numbers(given: Any) -> bool:
+    """Of one column, under the index that pandas gives by default."""
+    if not (hasattr(given, "iloc") and given.shape[1:] in ((), (1,))):
+        return False
+    return given.index.name is None and list(given.index) == list(range(len(given)))
 
 
 def _keys_and_cells(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:
@@ -105,8 +118,8 @@ def _are_rows(rows: Any) -> bool:
 def _from_pandas(given: Any, code: str, width: int) -> tuple[Sequence[Any] | None, Any]:
     numbered = given.index.dtype.kind in "iuf"
     if given.ndim == 2:
-        words = [column for column, kind in given.dtypes.items() if kind.kind == "O"] if numbered else []
         scores = given.select_dtypes("number")
+        words = [column for column in given.columns if numbered and column not in scores.columns]
         if len(words) not in (0, width) or (width > 1 and scores.shape[1] != 1):
             message = f"expected {width} columns of words and one of scores"
             refuse(code, message, "Select those.", found=some(list(map(str, given.columns)), 10))

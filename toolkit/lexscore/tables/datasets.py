@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import csv
 import os
+import sys
 from pathlib import Path
 from typing import (
     Any,
     Callable,
     Collection,
     Dict,
-    Iterable,
     Mapping,
     NamedTuple,
     Optional,
@@ -20,6 +20,7 @@ from typing import (
 
 import numpy as np
 
+from lexscore.kit.options import named
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.doubts import raise_doubts
 from lexscore.tables.grid import Grid, read_grid, stated_dialect
@@ -49,28 +50,6 @@ class TableFile(NamedTuple):
     sheet: str = ""  # Unless an option names another.
 
 
-def named(given: Any) -> list[tuple[str, Any]]:
-    """One thing, a list or a mapping. Each has its name, as in NAME=VALUE, or an empty one."""
-    if isinstance(given, Mapping):
-        return [(str(name), value) for name, value in given.items()]
-    entries = []
-    for entry in listed(given):
-        if isinstance(entry, tuple) and len(entry) == 2:
-            entries += named(dict([entry]))
-            continue
-        name, equals, value = entry.partition("=") if isinstance(entry, str) else ("", "", "")
-        entries.append((name, value) if equals and not os.path.exists(entry) else ("", entry))  # noqa: PTH110
-    return entries
-
-
-def listed(given: Any) -> list[Any]:
-    """One thing, or several."""
-    is_one = (
-        isinstance(given, (str, os.PathLike)) or hasattr(given, "columns") or not isinstance(given, Iterable)
-    )
-    return [] if given is None else [given] if is_one else list(given)
-
-
 def table_sources(given: Any) -> list[tuple[str, TableSource]]:
     """Paths or DataFrames, as `named` takes them."""
     sources: list[tuple[str, TableSource]] = []
@@ -94,11 +73,12 @@ def with_codes(tables: Sequence[tuple[str, TableSource]]) -> dict[str, TableSour
 
 
 def in_memory(frame: Any, name: str) -> File:
-    """A DataFrame as the file that it would save, with its index if that holds words."""
-    has_names = not all(isinstance(column, int) for column in frame.columns)
-    text = frame.to_csv(
-        sep="\t", quoting=csv.QUOTE_ALL, index=frame.index.dtype.kind not in "iu", header=has_names
-    )
+    """A DataFrame as the file that it would save, with its index unless that only numbers the rows."""
+    has_index = frame.index.dtype.kind not in "iu" or frame.index.name is not None
+    titles = [*frame.columns, *(frame.index.names if has_index else ())]
+    has_names = not all(isinstance(title, (int, np.integer)) for title in titles)
+    with np.printoptions(threshold=sys.maxsize):  # A cell may hold an array of ratings.
+        text = frame.to_csv(sep="\t", quoting=csv.QUOTE_ALL, index=has_index, header=has_names)
     return File(name, name, within_limit(name, text.encode()))
 
 

@@ -11,7 +11,7 @@ from typing import Any, Collection, Mapping, NamedTuple, Sequence, Tuple
 
 import numpy as np
 
-from lexscore.kit.options import Ends, Word, Words
+from lexscore.kit.options import Ends, Word, Words, listed
 from lexscore.tables.grid import Grid
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, refuse, some
@@ -76,9 +76,9 @@ def options_from(keywords: Mapping[str, Any]) -> OptionsAsTyped:
             continue
         for code, value in given.items() if isinstance(given, Mapping) else [("", given)]:
             prefix = f"{code}=" if code else ""
-            words = [str(word) for word in (value if isinstance(value, (list, tuple, range)) else [value])]
+            words = [str(word) for word in listed(value)]
             groups = [[word] for word in words] if name in (*FILTERS, "metric") else [words]
-            if value is not None and words:
+            if words:
                 typed.setdefault(name, []).extend([prefix + first, *rest] for first, *rest in groups)
     return typed
 
@@ -223,6 +223,9 @@ def with_ratings_as_numbers(grid: Grid, reading: Reading) -> tuple[Grid, Sequenc
 
 
 def _listed_ratings(cell: str) -> list[str]:
-    if re.search(r"\d,\d", cell) and re.search(r";|,\s|\d\s+\d", cell):
-        return [cell]  # Its commas may be decimal marks, so it is reported as no rating.
+    # Its commas may be decimal marks, or numpy has left out its middle. It is then reported as no rating.
+    if (re.search(r"\d,\d", cell) and re.search(r";|,\s|\d\s+\d", cell)) or re.search(
+        r"\d\W+\.{3}\W+\d", cell
+    ):
+        return [cell]
     return re.findall(r"""[^][(),;\s'"]+""", re.sub(NUMPY_TYPE, "", cell))

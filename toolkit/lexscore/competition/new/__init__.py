@@ -21,11 +21,11 @@ from lexscore.competition.stored import (
     origins_file,
     texts_name,
 )
-from lexscore.kit.options import Count, PathLike, Repeated, Several, Share, Word, Words, takes
+from lexscore.kit.options import Count, PathLike, Repeated, Several, Share, Word, Words, listed, named, takes
 from lexscore.kit.output import Outputs, write_files
 from lexscore.kit.packing import tab_separated
 from lexscore.tables import statistics
-from lexscore.tables.datasets import TableSource, listed, named, table_sources, with_codes
+from lexscore.tables.datasets import TableSource, table_sources, with_codes
 from lexscore.tables.ratings import Ratings
 from lexscore.tables.reading import OptionsAsTyped, TableOptions, for_target, options_from
 from lexscore.tables.resolve import slug
@@ -107,10 +107,6 @@ def new(
     folder, typed, sources = Path(folder), options_from(reading), table_sources(tables)
     if cross_lingual and (fillers or listed(filler_list)):
         raise LexscoreError("Fillers hide nothing with --cross-lingual: its lists pick out every rated pair.")
-    if overlap not in ("drop", "keep") or not 0 <= (live or 0) < 1 or run_limit < 1 or fillers < 0:
-        raise LexscoreError(
-            "overlap is drop or keep, live a share under 1, and run_limit and fillers are counts."
-        )
     with Outputs() as outputs:
         draft, name = outputs.folder(folder), slug(folder.resolve().name, _LONGEST_NAME) or "task"
         paths = {"test": with_codes(sources)}
@@ -128,7 +124,7 @@ def new(
         subtasks = _subtasks(
             title or name, datasets, named(subtask), options_from({"metric": metric, "also": also})
         )
-        subtasks = _with_best(subtasks, [None] if best is None else listed(best), cross_lingual)
+        subtasks = _with_best(subtasks, listed(best), cross_lingual)
         subtasks = _with_directions(subtasks, lower_is_better, listed(lower_in))
         settings = {"needs": _needs(datasets, bool(live))}
         references = design(

@@ -74,8 +74,6 @@ def revise(
     Returns:
         What was changed, and what to do next, as lines of text.
     """
-    if absent not in (None, "keep", "withdraw"):
-        raise LexscoreError("absent is keep or withdraw.")
     source, competition = _locate(Path(folder), split)
     with journal.locked(source, *(phase.source for phase in (competition.phases if competition else ()))):
         journal.finish(source)
