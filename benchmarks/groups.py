@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import lexscore
-from lexscore.cli.main import main as run_command
+from lexscore.cli import main as run_command
 
 ROWS, LANGUAGES = 150, ("en", "de", "es", "it")
 

@@ -14,7 +14,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 import lexscore
-from lexscore.cli.main import main
+from lexscore.cli import main
 from lexscore_scorer.items import Array
 
 ITEMS, SYSTEMS = 2444, 10

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import evaluate as entry_point
-from lexscore.cli.main import main
+from lexscore.cli import main
 from lexscore.tables.reading import options_from
 from tests.support import CASES, DEMO, read, read_datasets, write
 

@@ -12,7 +12,7 @@ import tarfile
 import pytest
 
 import lexscore
-from lexscore.cli.main import build_parser
+from lexscore.cli import build_parser
 from lexscore_scorer.reading.settings import read_settings
 from lexscore_scorer.tasks import task_from
 from tests.pages import blocks, examples, needs_a_model, run_examples, shell
@@ -159,4 +159,7 @@ def test_help_has_examples_that_parse(cli, command):
     examples = re.findall(r"^  lexscore (.*)", cli(*command.split(), "--help").out, re.M)
     assert examples
     for example in examples:
-        assert build_parser().parse_args(example.split()).command.__name__ == command.split()[-1]
+        assert (
+            build_parser(command.split()[0]).parse_args(example.split()).command.__name__
+            == command.split()[-1]
+        )

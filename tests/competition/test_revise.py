@@ -130,7 +130,7 @@ def test_without_a_competition_nothing_is_built(cli, task, tmp_path, how):
 
 KILLED = """
 import os, sys
-from lexscore.cli.main import main
+from lexscore.cli import main
 from lexscore.competition import bundle
 bundle._rehearse = lambda *_: []
 calls, replace = [], os.replace

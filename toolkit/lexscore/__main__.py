@@ -9,7 +9,7 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would take the cores from ours.
     gc.set_threshold(200_000)  # Rows hold no cycles, so frequent searches for them only cost time.
     try:
-        from lexscore.cli.main import main as run
+        from lexscore.cli import main as run
     except KeyboardInterrupt:
         return 130
     status = run()

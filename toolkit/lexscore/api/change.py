@@ -15,8 +15,7 @@ from lexscore.competition.locating import locate, open_folder, part_to_score
 from lexscore.corpora import CorpusOptions
 from lexscore.kit.locating import Where, as_path
 from lexscore.kit.options import PathLike, Several, listed, split_off, takes
-from lexscore.kit.output import Outputs, zip_bytes
-from lexscore.kit.packing import run_zip, value_lines
+from lexscore.kit.output import Outputs, run_zip, value_lines, zip_bytes
 from lexscore.plumbing.questions import Question
 from lexscore.plumbing.streams import files_in, holder
 from lexscore.stats import mean

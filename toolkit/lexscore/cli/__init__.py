@@ -1,53 +1,60 @@
-"""The command line: options in, one call, a result out. Here is what several commands share."""
+"""The `lexscore` command. It imports only the module of the command that is run."""
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any, Mapping, NamedTuple, Sequence
+import argparse
+import sys
+from importlib import import_module
+from typing import Sequence
 
-from lexscore.competition.locating import locate
-from lexscore.kit.locating import Where
-from lexscore.kit.options import PathLike, split_off
-from lexscore.kit.output import Outputs
-from lexscore.kit.terminal import tell
-from lexscore.plumbing import require
-from lexscore.reports.formats import Format
-from lexscore.reports.shown import Shown, claim_folder, write_folder
-from lexscore_scorer.problems import LexscoreError
+from lexscore.kit import commands as kit
+from lexscore.kit.options import add_command
+from lexscore.plumbing.questions import Question
 
-
-class Report(NamedTuple):
-    """The options of a command whose result is a folder of tables.
-
-    Args:
-        out: A folder for every format, and a page.
-        figures: With --out, also PDF figures. They need matplotlib.
-        format: Of what is printed. By default table.
-    """
-
-    out: PathLike | None = None
-    figures: bool = False
-    format: Format = "table"
-
-    def claim(self, outputs: Outputs, names: Sequence[str]) -> None:
-        if self.figures and not self.out:
-            raise LexscoreError("--figures needs a folder to write to: add --out DIR.")
-        if self.figures:
-            require("matplotlib", "--figures")
-        if self.out:
-            claim_folder(outputs, Path(self.out), names)
-
-    def show(self, outputs: Outputs, result: Shown, notes: Sequence[str]) -> None:
-        print(result.as_text(self.format), end="", flush=True)
-        tell(notes)
-        if self.out:
-            write_folder(outputs, Path(self.out), result.files(self.figures))
-
-    def tell_where(self) -> None:
-        if self.out:
-            tell([f"The results page is {Path(self.out) / 'index.html'}; the tables are beside it."])
+# Each command's module, and its line in the list of commands.
+_COMMANDS = {
+    "check": ("runs", "Validate a run without gold."),
+    "score": ("runs", "Score one run, with 95%% intervals."),
+    "rank": ("runs", "Rank runs, and tell which differences are real."),
+    "compare": ("models", "Compare models on benchmarks."),
+    "predict": ("models", "Make a run for a task from a model."),
+    "new": ("new", "Make a competition from your own ratings."),
+    "bundle": ("competitions", "Build a competition for Codabench and CodaLab."),
+    "revise": ("competitions", "Correct gold or withdraw items."),
+    "data": ("competitions", "Install a task's official data."),
+    "change": ("change", "Evaluate semantic change from a dated corpus."),
+}
+_OF_CHANGE = ("measure", "report", "uses", "control", "synth")
 
 
-def reference_path(options: Mapping[str, Any]) -> Path | None:
-    """Of the data that the command reads, so that no output is put inside it."""
-    return locate(split_off(Where, dict(options)))
+def build_parser(wanted: str) -> argparse.ArgumentParser:
+    """With the options of one command."""
+    parser, commands = kit.build_parser()
+    for name, (module, summary) in _COMMANDS.items():
+        if name != wanted:
+            commands.add_parser(name, help=summary)
+            continue
+        functions = import_module(f"lexscore.cli.{module}")
+        if name == "change":
+            group = commands.add_parser(name, description=summary)
+            inner = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
+            for inner_name in _OF_CHANGE:
+                add_command(inner, getattr(functions, inner_name))
+        else:
+            add_command(commands, getattr(functions, name))
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    typed = sys.argv[1:] if argv is None else argv
+    options = vars(build_parser(typed[0] if typed else "").parse_args(typed))
+
+    def command() -> None:
+        try:
+            options.pop("command")(**options)
+        except Question as question:
+            asked = question.for_command(typed)
+            vars(asked)["__notes__"] = getattr(question, "__notes__", [])
+            raise asked from None
+
+    return kit.exit_status(command)

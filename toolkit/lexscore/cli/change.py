@@ -88,7 +88,7 @@ def synth(
 
     from lexscore.change import lists
     from lexscore.change.controls import write_bins
-    from lexscore.change.planting import PLANTED_WORDS, SECRECY, plant
+    from lexscore.change.planting import PLANTED_WORDS, SECRECY, Plant, plant, planted_task
     from lexscore.competition.new.folder import CORPUS_FOLDER, write_competition
     from lexscore.corpora.bins import list_parts
     from lexscore.corpora.plan import make_plan
@@ -107,7 +107,8 @@ def synth(
         planted, plants = plant(
             read_corpus(plan, options.language, keep_text=True, is_dealt=False), chosen, seed
         )
-        write_competition(draft, slug(folder.resolve().name, 40) or "change", plants, seed)
+        task = planted_task(plants, slug(folder.resolve().name, 40) or "change")
+        write_competition(draft, task, [Plant._fields, *plants], seed)
         write_bins(planted, draft / CORPUS_FOLDER)
     print(
         f"Wrote a competition in {folder}, with a corpus of {planted.bin_sizes.sum():,.0f} words in "

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, Sequence
 
 from lexscore.api import models as api
-from lexscore.cli import Report, reference_path
+from lexscore.cli.common import Report, reference_path
 from lexscore.kit.options import PathLike, Several, named, split_off, takes
-from lexscore.kit.output import Outputs
-from lexscore.kit.packing import run_zip
+from lexscore.kit.output import Outputs, run_zip
 from lexscore.kit.terminal import tell
 from lexscore.models.systems import path_of
 from lexscore.plumbing.streams import holder

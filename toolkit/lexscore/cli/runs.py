@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lexscore.api import runs as api
-from lexscore.cli import Report, reference_path
+from lexscore.cli.common import Report, reference_path
 from lexscore.competition.locating import open_folder
 from lexscore.kit import commands as kit
 from lexscore.kit.locating import Where

@@ -10,8 +10,7 @@ from typing import Mapping, NamedTuple, Sequence
 
 import yaml
 
-from lexscore.kit.output import Outputs, write_files
-from lexscore.kit.packing import dump_yaml
+from lexscore.kit.output import Outputs, dump_yaml, write_files
 from lexscore_scorer.problems import LexscoreError, Problem
 from lexscore_scorer.reading.archive import MAX_TOTAL_BYTES, File, unpack
 from lexscore_scorer.reading.names import has_name

@@ -8,7 +8,7 @@ from typing import Any, Mapping
 
 import numpy as np
 
-from lexscore.kit.packing import tab_separated, value_lines
+from lexscore.kit.output import tab_separated, value_lines
 from lexscore_scorer.items import Gold
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.settings import Section

@@ -15,7 +15,7 @@ import numpy as np
 from lexscore.competition.opening import Competition, Phase
 from lexscore.competition.reference_files import data_files, gold_files, ratings_files
 from lexscore.competition.stored import LIVE_FILE, Parts, live_file, text_files
-from lexscore.kit.packing import dump_yaml, tab_separated
+from lexscore.kit.output import dump_yaml, tab_separated
 from lexscore.reports.formats import markdown_text
 from lexscore.tables import statistics
 from lexscore.tables.spelling import identities

@@ -10,7 +10,7 @@ from typing import Dict, Iterable, Mapping, NamedTuple, NoReturn, Sequence
 import numpy as np
 
 from lexscore.competition.reference_files import with_gold
-from lexscore.kit.packing import tab_separated
+from lexscore.kit.output import tab_separated
 from lexscore.tables.grid import open_sheet
 from lexscore.tables.reading import Reading
 from lexscore_scorer.items import MIN_ITEMS, Gold, Items

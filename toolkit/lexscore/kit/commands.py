@@ -12,8 +12,7 @@ from typing import Any, Callable, Sequence
 
 from lexscore.kit.locating import Where, open_plain_folder
 from lexscore.kit.options import PathLike, add_command, takes
-from lexscore.kit.output import Outputs
-from lexscore.kit.packing import run_zip
+from lexscore.kit.output import Outputs, run_zip
 from lexscore.kit.terminal import as_terminal, summary, tell
 from lexscore_scorer import VERSION
 from lexscore_scorer.problems import LexscoreError, Rejected

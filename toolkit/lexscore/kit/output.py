@@ -1,7 +1,11 @@
-"""The one writer of files: it loses none of the user's, and outputs appear together or not at all."""
+"""The one writer of files: it loses none of the user's, and outputs appear together or not at all.
+
+Below it are the plain forms in which lexscore writes answers, tables and settings.
+"""
 
 from __future__ import annotations
 
+import csv
 import errno
 import hashlib
 import io
@@ -11,9 +15,13 @@ import shutil
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Iterator, Mapping
+from typing import Any, Iterable, Iterator, Mapping, Sequence
 
+import yaml
+
+from lexscore_scorer.items import Array, Item, Kind
 from lexscore_scorer.problems import refuse, some
+from lexscore_scorer.reading.public import Public
 
 RECORD = ".lexscore"  # Beside files that the user did not name: the checksums of those that lexscore wrote.
 _DRAFTS = itertools.count()
@@ -193,3 +201,30 @@ def _record(folder: Path) -> list[str]:
         if (folder / RECORD).exists()
         else []
     )
+
+
+def run_zip(answers: Mapping[str, Array], public: Public) -> bytes:
+    files = {}
+    for code, values in answers.items():
+        dataset, words = (
+            public.datasets[code],
+            public.lists[code].ids if public.task.unit != "pair" else None,
+        )
+        files[dataset.answer_file] = value_lines(values, words, dataset.metric.kind)
+    return zip_bytes(files)
+
+
+def value_lines(values: Array, items: Sequence[Item] | None, kind: Kind) -> bytes:
+    rows = values.astype(int if kind.takes_labels else float).reshape(len(values), -1).tolist()
+    return tab_separated([*item, *row] for item, row in zip(items or [()] * len(rows), rows))
+
+
+def tab_separated(rows: Iterable[Sequence[object]]) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter="\t", lineterminator="\n").writerows(rows)
+    return buffer.getvalue().encode()
+
+
+def dump_yaml(content: Mapping[str, Any]) -> bytes:
+    text: str = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=110)
+    return text.encode()

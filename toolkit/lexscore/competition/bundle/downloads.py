@@ -13,7 +13,7 @@ from lexscore.competition.bundle.contents import Contents, checker_files
 from lexscore.competition.opening import Phase
 from lexscore.competition.secrecy import Exposure, Files
 from lexscore.competition.stored import texts_name
-from lexscore.kit.packing import run_zip
+from lexscore.kit.output import run_zip
 from lexscore.reports.formats import markdown_text
 from lexscore_scorer.items import Array
 from lexscore_scorer.metrics import Metric

@@ -7,7 +7,7 @@ from typing import Any, Mapping, Sequence
 from lexscore.competition.bundle.contents import Contents, Page
 from lexscore.competition.bundle.downloads import filled
 from lexscore.competition.opening import Phase
-from lexscore.kit.packing import dump_yaml
+from lexscore.kit.output import dump_yaml
 from lexscore_scorer.tasks import Subtask
 
 DEMO_NOTICE = (

@@ -22,8 +22,7 @@ from lexscore.competition.stored import (
     texts_name,
 )
 from lexscore.kit.options import Count, PathLike, Repeated, Several, Share, Word, Words, listed, named, takes
-from lexscore.kit.output import Outputs, write_files
-from lexscore.kit.packing import tab_separated
+from lexscore.kit.output import Outputs, tab_separated, write_files
 from lexscore.tables import statistics
 from lexscore.tables.datasets import TableSource, table_sources, with_codes
 from lexscore.tables.ratings import Ratings

@@ -7,13 +7,11 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple, Sequence
 
-from lexscore.change.planting import Plant, planted_task
 from lexscore.competition.leaderboards import default_board
 from lexscore.competition.opening import DATE_FORMAT, FILE
 from lexscore.competition.reference_files import data_files, ratings_files
 from lexscore.competition.stored import text_files
-from lexscore.kit.output import write_files
-from lexscore.kit.packing import dump_yaml, tab_separated
+from lexscore.kit.output import dump_yaml, tab_separated, write_files
 from lexscore.reports.formats import markdown_text
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.tasks import Task
@@ -129,9 +127,7 @@ _ABOUT = (
 )
 
 
-def write_competition(draft: Path, name: str, plants: Sequence[Plant], seed: int) -> None:
-    """All but the corpus."""
-    reference = planted_task(plants, name)
+def write_competition(draft: Path, reference: Reference, planted: Sequence[Sequence[str]], seed: int) -> None:
+    """One of planted change, all but its corpus. `planted` is a table of its words."""
     write_files(draft, competition_files([reference], Rules(_ABOUT, public_data=CORPUS_FOLDER)))
-    planted = tab_separated([Plant._fields, *plants])
-    write_files(draft / "reference_data", {"seed.txt": f"{seed}\n", "planted.tsv": planted})
+    write_files(draft / "reference_data", {"seed.txt": f"{seed}\n", "planted.tsv": tab_separated(planted)})

@@ -34,8 +34,7 @@ from lexscore.competition.stored import (
     split_in_parts,
 )
 from lexscore.kit.options import PathLike, Several, takes
-from lexscore.kit.output import Outputs, write_files
-from lexscore.kit.packing import dump_yaml
+from lexscore.kit.output import Outputs, dump_yaml, write_files
 from lexscore.kit.terminal import command_line
 from lexscore.tables import statistics
 from lexscore.tables.ratings import Ratings
