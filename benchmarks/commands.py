@@ -91,7 +91,7 @@ def main(scratch: Path, only: str = "") -> None:
         if re.search(only, name):
             is_slow = "," in name or name.startswith("change")
             timing.ratio(
-                timing.interleaved(both, rounds=3 if is_slow else 11),
+                timing.interleaved(both, rounds=7 if is_slow else 11),
                 *both,
                 target="1.1 at most",
             )

@@ -308,7 +308,7 @@ def test_too_many_bins_or_controls_are_refused(tmp_path):
     [{"years": -50}, {"bins": 2.5}, {"uses": 0}, {"lines": "yes"}, {"order": "up"}, {"distance": "jsd"}],
 )
 def test_python_gets_the_checks_of_the_command_line(options):
-    with pytest.raises(LexscoreError, match=r"above 0|Expected"):
+    with pytest.raises(LexscoreError, match=r"above 0|is one of"):
         lexscore.measure_change("texts", **options)
 
 

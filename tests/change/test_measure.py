@@ -285,3 +285,17 @@ def test_words_from_pandas_and_the_tables_legend(package):
     assert "From PPMI, with 199 controls" in change.to_latex()
     with pytest.raises(lexscore.LexscoreError, match="a list of strings"):
         lexscore.measure_change(ROOT / "examples" / "texts.csv", words.to_frame(), bins=2)
+
+
+def test_counting_in_small_batches_changes_no_figure(drifting, tmp_path, monkeypatch):
+    def measured():
+        return lexscore.measure_change(
+            tmp_path / "texts", ["drifter", "aaa", "abb"], periods=(1, 8), controls=5
+        )
+
+    whole = measured()
+    monkeypatch.setattr("lexscore.change.counts._BATCH_CELLS", 2000)
+    monkeypatch.setattr("lexscore.corpora.corpus.BLOCK", 5000)
+    in_batches = measured()
+    assert in_batches.distance == pytest.approx(whole.distance, abs=1e-6)
+    assert in_batches.in_controls == pytest.approx(whole.in_controls, abs=1e-6)

@@ -8,7 +8,7 @@ noisy in the controls as in the real bins. A figure has the genuine value in row
 from __future__ import annotations
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 import numpy as np
 
@@ -32,11 +32,17 @@ def orders_of(corpus: Corpus, rounds: range, seed: int = 0) -> Array:
     return np.array(orders[rounds.start :])
 
 
-def word_bins(corpus: Corpus, by_unit: Array, orders: Array) -> Array:
-    """For each word and unit, its bin in each round, if the bins keep these counts."""
-    edges = edges_in_order(by_unit.astype(np.float32).take(orders, axis=1), corpus.by_bin(by_unit)[:, None])
-    is_after = orders.argsort().T.astype(np.int16) >= edges.transpose(2, 0, 1)[:, :, None].astype(np.int16)
-    return is_after.sum(axis=0, dtype=np.int16).reshape(by_unit.size, -1)
+def dealer(corpus: Corpus, orders: Array) -> Callable[[Array], Array]:
+    """For counts by word and unit, gives each one's bin in each round, so that bins keep those counts."""
+    places = np.ascontiguousarray(orders.argsort().T, np.int16)
+
+    def deal(by_unit: Array) -> Array:
+        in_order = by_unit.astype(np.float32).take(orders, axis=1)
+        edges = edges_in_order(in_order, corpus.by_bin(by_unit)[:, None])
+        is_after = places >= edges.transpose(2, 0, 1)[:, :, None].astype(np.int16)
+        return is_after.sum(axis=0, dtype=np.int16).reshape(by_unit.size, -1)
+
+    return deal
 
 
 def dealt(corpus: Corpus, order: Array) -> Array:
@@ -46,8 +52,8 @@ def dealt(corpus: Corpus, order: Array) -> Array:
     return bins[corpus.unit_of]
 
 
-def control_corpus(corpus: Corpus, period: str | None, seed: int) -> Corpus:
-    """From all units, or from those of one period."""
+def control_bins(corpus: Corpus, period: str | None, seed: int) -> Array:
+    """Each sentence's bin in a control corpus, which is of all units or of those of one period."""
     labels = [label for label, _ in corpus.bins]
     if period not in (None, *labels):
         raise LexscoreError(f"--subsample takes one of the time bins: {some(labels, 30)}.")
@@ -56,19 +62,23 @@ def control_corpus(corpus: Corpus, period: str | None, seed: int) -> Corpus:
         order = order[corpus.unit_bins[order] == labels.index(period)]
     if len(order) < len(labels):
         raise LexscoreError(f"There is too little text to deal into {len(labels)} bins.")
-    return Corpus(corpus.text, corpus.bins, dealt(corpus, order), is_dealt=False)
+    return dealt(corpus, order)
 
 
-def write_bins(corpus: Corpus, folder: Path) -> None:
-    """A file for each bin, with a sentence on each line. They read back as the same bins, in order."""
+def write_bins(corpus: Corpus, bin_of: Array, folder: Path) -> Array:
+    """A file for each bin, with a sentence on each line. They read back as the same bins, in order.
+
+    Returns the number of words in each.
+    """
     folder.mkdir(exist_ok=True)
     labels = [label for label, _ in corpus.bins]
     if labels != sorted(set(labels)) or len(labels) > MOST_NAMED_BINS or "/" in "".join(labels):
         labels = [f"bin{number + 1}" for number in range(len(labels))]
     for number, label in enumerate(labels):
         with (folder / f"{label}.txt").open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            sentences = corpus.text.written(np.flatnonzero(corpus.bin_of == number))
+            sentences = corpus.text.written(np.flatnonzero(bin_of == number))
             file.writelines(f"{sentence}\n" for sentence in sentences)
+    return np.bincount(bin_of + 1, np.diff(corpus.text.tokens.bounds) - 1)[1:]
 
 
 class Tested(NamedTuple):

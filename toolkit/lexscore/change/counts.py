@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.change.controls import word_bins
+from lexscore.change.controls import dealer
 from lexscore.corpora.corpus import END, Corpus
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
@@ -22,6 +22,7 @@ MAX_CONTEXTS = 5000
 FREQUENT = 1000  # Occurrences, from which a word gets contexts' shares of its own.
 _SENTENCE_END = -2  # In place of a context's column, where -1 is any other word.
 _BATCH_CELLS = 15_000_000  # Bounds the memory of counting.
+_LARGEST_KEY = 2e9  # Keys of 32 bits sort twice as fast.
 _JOB_VALUES = 500_000  # Enough that threads seldom wait for Python, and few enough to stay in the cache.
 _COLUMNS = 400  # Rounds times bins at once.
 _MATRIX_CELLS = 200_000_000  # Of the matrices that are held at once, had they no zeros.
@@ -94,6 +95,7 @@ def _weigh(
     frequencies, by_unit = corpus.by_unit(context_ids(corpus)).astype(np.float32), corpus.by_unit(ids)
     totals, occurrences = frequencies.sum(axis=1, keepdims=True), by_unit.sum(axis=1)
     bins, units = range(len(corpus.bins)), len(corpus.unit_bins)
+    deal = dealer(corpus, orders)
     is_frequent = (occurrences >= FREQUENT) & (shares == "bin" and units > len(bins))
 
     def rarities(dealt: Array) -> list[Array]:
@@ -103,8 +105,8 @@ def _weigh(
         later = [frequencies @ (dealt == number).astype(np.float32) for number in bins[1:]]
         return [_rarity(counts) for counts in (totals - sum(later), *later)]
 
-    def job(keys: Array, counts: Array, rows: Array) -> Any:
-        ends = np.array([rows[0], rows[-1] + 1], keys.dtype) * MAX_CONTEXTS * units
+    def job(first: int, keys: Array, counts: Array, rows: Array) -> Any:
+        ends = (np.array([rows[0], rows[-1] + 1]) - first).astype(keys.dtype) * MAX_CONTEXTS * units
         cells = slice(*keys.searchsorted(ends))
         pairs, in_units = np.divmod(keys[cells] - ends[0], units)
         starts, word_counts = _starts(pairs), by_unit[rows]
@@ -115,12 +117,12 @@ def _weigh(
         sums = Sparse(
             np.ones(len(starts), np.float32), np.arange(len(starts)), words.searchsorted(range(len(rows) + 1))
         )
-        dealt, by_bin = word_bins(corpus, word_counts, orders), of_corpus
+        dealt, by_bin = deal(word_counts), of_corpus
         if is_frequent[rows[0]]:
             # Its shares come from the very units that its counts come from. The units without it are cut by
             # themselves, so that the bins keep their sizes as far as they can.
             lacks = word_counts == 0
-            by_bin = rarities(np.where(lacks.T, word_bins(corpus, lacks * corpus.unit_sizes, orders), dealt))
+            by_bin = rarities(np.where(lacks.T, deal(lacks * corpus.unit_sizes), dealt))
         weights = [matrix @ (dealt == number).astype(np.float32) for number in bins]
         for values, rarity in zip(weights, by_bin):
             values /= np.maximum(sums @ values, 1).take(words, axis=0)
@@ -129,14 +131,17 @@ def _weigh(
         return summarise(sums, contexts, weights)
 
     # In a rarer word, sampling noise hides whose shares it gets, so all those share one cut of the corpus.
-    of_corpus = [] if shares == "none" else rarities(word_bins(corpus, corpus.unit_sizes[None], orders))
+    of_corpus = [] if shares == "none" else rarities(deal(corpus.unit_sizes[None]))
     work = (np.minimum(WINDOW * occurrences, MAX_CONTEXTS) + units) * len(orders)
     work += 2 * _JOB_VALUES * is_frequent  # So that a frequent word has a job to itself.
     most_cells = np.minimum(2 * WINDOW * by_unit, MAX_CONTEXTS).sum(axis=1)
-    for batch in _runs(np.arange(len(ids)), most_cells, _BATCH_CELLS):
-        by_core = _runs(batch, occurrences, (occurrences[batch].sum() + 1) / usable_cores())
-        cells = map(np.concatenate, zip(*in_parallel(partial(_count, corpus, ids), by_core)))
-        yield from in_parallel(partial(job, *cells), _runs(batch, work, _JOB_VALUES))
+    least_size = _BATCH_CELLS * MAX_CONTEXTS * units / _LARGEST_KEY  # So that a batch has few enough rows.
+    for batch in _runs(np.arange(len(ids)), np.maximum(most_cells, least_size), _BATCH_CELLS):
+        effort = WINDOW * occurrences + most_cells
+        by_core = _runs(batch, effort, (effort[batch].sum() + 1) / usable_cores())
+        counted = in_parallel(partial(_count, corpus, ids[batch]), (rows - batch[0] for rows in by_core))
+        cells = map(np.concatenate, zip(*counted))
+        yield from in_parallel(partial(job, batch[0], *cells), _runs(batch, work, _JOB_VALUES))
 
 
 def _rarity(counts: Array) -> Array:
@@ -163,22 +168,19 @@ def _count(corpus: Corpus, ids: Array, chosen: Array) -> tuple[Array, Array]:
     """
     column_of, units = np.full(len(corpus.text.words), -1, np.int32), len(corpus.unit_bins)
     column_of[context_ids(corpus)], column_of[END] = np.arange(len(context_ids(corpus))), _SENTENCE_END
-    kind = np.int32 if len(ids) * MAX_CONTEXTS * units < 2**31 else np.int64  # Narrow keys sort faster.
-    parts: list[tuple[Array, Array]] = []
+    counted, keys = (np.empty(0, np.int32), np.empty(0, np.float32)), []
     for block, places, rows, in_units in corpus.find(ids[chosen], corpus.unit_of):
-        bases = (chosen[rows] * (MAX_CONTEXTS * units) + in_units).astype(kind)
-        block, keys = np.pad(block, (0, WINDOW)), []  # With ENDs, which a negative index reaches too.
+        bases = (chosen[rows] * (MAX_CONTEXTS * units) + in_units).astype(np.int32)
+        block = np.pad(block, (0, WINDOW))  # With ENDs, which a negative index reaches too.
         for direction in (-1, 1):
             in_sentence = np.ones(len(places), bool)
             for distance in range(1, WINDOW + 1):
                 columns = column_of.take(block.take(places + direction * distance))
                 in_sentence &= columns != _SENTENCE_END
                 keys.append((bases + columns * units).compress(in_sentence & (columns >= 0)))
-        cells, counts = np.unique(np.concatenate(keys), return_counts=True)
-        parts.append((cells, counts.astype(np.float32)))
-        if sum(len(cells) for cells, _ in parts) > 2 * max(len(parts[0][0]), 1 << 21):
-            parts = [_merged(parts)]
-    return _merged(parts)
+        if sum(map(len, keys)) > _BATCH_CELLS:
+            counted, keys = _with_keys(*counted, keys), []
+    return _with_keys(*counted, keys)
 
 
 def _starts(keys: Array) -> Array:
@@ -186,8 +188,15 @@ def _starts(keys: Array) -> Array:
     return np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
 
 
-def _merged(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    keys, counts = map(np.concatenate, zip(*parts))
-    order = np.argsort(keys, kind="stable")  # Merges the sorted runs.
-    starts = _starts(keys[order])
-    return keys[order[starts]], np.add.reduceat(counts[order], starts)
+def _with_keys(cells: Array, counts: Array, keys: Sequence[Array]) -> tuple[Array, Array]:
+    """Sorted cells and their counts, with these keys counted too."""
+    new = np.concatenate([cells[:0], *keys])
+    new.sort()
+    starts = _starts(new)
+    new, times = new[starts], np.diff(starts, append=len(new)).astype(np.float32)
+    if not len(cells):
+        return new, times
+    cells, counts = np.append(cells, new), np.append(counts, times)
+    order = np.argsort(cells, kind="stable")  # Merges the two sorted runs.
+    starts = _starts(cells[order])
+    return cells[order[starts]], np.add.reduceat(counts[order], starts)

@@ -15,7 +15,7 @@ from typing import Any, Callable, Dict, Iterator, NamedTuple, Sequence
 import numpy as np
 
 from lexscore import vectors
-from lexscore.change.controls import GENUINE, dealt, orders_of, word_bins
+from lexscore.change.controls import GENUINE, dealer, dealt, orders_of
 from lexscore.change.counts import MAX_CONTEXTS, WINDOW, context_ids, matrices
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.uses import Use
@@ -69,19 +69,21 @@ def aligned(spaces: Sequence[Array], anchors: int) -> list[Array]:
     return [space[anchors:] for space in turned]
 
 
-def main_axes(matrix: Any) -> Array:
-    """The leading right singular vectors, by a randomised SVD (Halko, Martinsson and Tropp 2011).
+def reduced(whole: Any, anchors: int | None = None) -> tuple[Array, Array]:
+    """The rows on the leading right singular vectors of the first `anchors`, and those axes.
 
-    SciPy's `svds` takes four times as long on these matrices.
+    By a randomised SVD (Halko, Martinsson and Tropp 2011). SciPy's `svds` takes four times as long.
     """
+    matrix = whole[:anchors]
     axes = np.random.RandomState(SEED).normal(size=(matrix.shape[1], DIMENSIONS + 10)).astype(np.float32)
     for _ in range(3):
         axes = (matrix.T @ (matrix @ axes)).astype(float)
         values, vectors = np.linalg.eigh(axes.T @ axes)  # Several times as fast as QR.
         scales = np.sqrt(np.where(values > 1e-13 * values[-1], values, np.inf))
         axes = (axes @ (vectors / scales)).astype(np.float32)
-    images = matrix @ axes
-    return axes @ np.linalg.eigh(images.T @ images)[1][:, ::-1][:, :DIMENSIONS]
+    images = whole @ axes
+    turn = np.linalg.eigh(images[:anchors].T @ images[:anchors])[1][:, ::-1][:, :DIMENSIONS].copy()
+    return images @ turn, axes @ turn
 
 
 def aligned_svd(corpus: Corpus, ids: Array, orders: Array) -> Spaces:
@@ -89,14 +91,14 @@ def aligned_svd(corpus: Corpus, ids: Array, orders: Array) -> Spaces:
     anchors = context_ids(corpus)
 
     def embed(bins: Sequence[Any]) -> list[Array]:
-        return aligned([matrix @ main_axes(matrix[: len(anchors)]) for matrix in bins], len(anchors))
+        return aligned([reduced(matrix, len(anchors))[0] for matrix in bins], len(anchors))
 
     return in_parallel(embed, matrices("bin", corpus, np.append(anchors, ids), orders))
 
 
 def referenced_svd(corpus: Corpus, ids: Array, orders: Array) -> Spaces:
     """One space from all the bins together, into which each word's row for each bin is projected."""
-    axes = main_axes(_pooled("all", corpus))
+    _, axes = reduced(_pooled("all", corpus))
     return ([matrix @ axes for matrix in bins] for bins in matrices("all", corpus, ids, orders))
 
 
@@ -186,7 +188,7 @@ class Contextual:
         by_unit, holders, encoded = self.sample(corpus, ids)
         vectors, size = np.array(encoded or np.empty((0, 1))), len(corpus.bins) * len(ids)
         for order in orders:
-            bins = word_bins(corpus, by_unit, order[None])[holders, 0].astype(int)
+            bins = dealer(corpus, order[None])(by_unit)[holders, 0].astype(int)
             rows = bins * len(ids) + holders // len(order)
             shares = 1 / np.bincount(rows)[rows].astype(np.float32)
             means = csr_matrix((shares, (rows, np.arange(len(rows)))), (size, len(rows))) @ vectors

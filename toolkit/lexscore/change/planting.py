@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache, partial
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
@@ -49,8 +49,9 @@ def choose_plants(corpus: Corpus, pairs: int | Sequence[Item], chance: random.Ra
     """`pairs` is how many words to change, or (donor, recipient) pairs."""
     if (pairs if isinstance(pairs, int) else len(pairs)) < MIN_PAIRS:
         raise LexscoreError(f"At least {MIN_PAIRS} words must change.")
-    ranked = ((corpus.text.words[n], corpus.counts[n]) for n in corpus.ranked[FUNCTION_WORDS:])
-    candidates = {word: count for word, count in ranked if re.fullmatch(r"[^\d']{2,}", word)}
+    ids, is_plain = corpus.ranked[FUNCTION_WORDS:], re.compile(r"[^\d']{2,}").fullmatch
+    ranked = zip(map(corpus.text.words.__getitem__, ids.tolist()), corpus.counts[ids].tolist())
+    candidates = {word: count for word, count in ranked if is_plain(word)}
     if not isinstance(pairs, int):
         return _given(corpus, pairs, candidates, chance)
     # With more, evening out the counts drops so many sentences that the stable words do change.
@@ -164,7 +165,9 @@ def plant(corpus: Corpus, pairs: int | Sequence[Item], seed: int) -> tuple[Corpu
     for _, block, _ in text.tokens.blocks(corpus.sentences):
         tokens.append(written_as[block])
     # Stretches between spaces recur, so each is rewritten once.
-    rewrite = lru_cache(None)(partial(_replaced, {p.donor: p.recipient for p in plants}, text.language))
+    recipient_of = {p.donor: p.recipient for p in plants}
+    any_donor = re.compile("|".join(map(re.escape, recipient_of)))
+    rewrite = lru_cache(None)(partial(_replaced, recipient_of, any_donor, text.language))
 
     def written(numbers: Array) -> Iterator[str]:
         for has_donor, sentence in zip(np.isin(numbers, with_donor), text.written(numbers)):
@@ -188,9 +191,9 @@ def _deal(lengths: Array, with_donor: Array, chance: np.random.Generator) -> Arr
 def _to_drop(sentences: Array, twins: Array, signs: Array, chance: np.random.Generator) -> list[int]:
     """Sentences of one bin without which all twins are equally frequent, sparing those that others need."""
     surplus = np.bincount(twins, signs).astype(int).tolist()
-    held: dict[int, Counter[int]] = defaultdict(Counter)
+    held: dict[int, dict[int, int]] = defaultdict(dict)
     for sentence, twin, sign in zip(sentences.tolist(), twins.tolist(), signs.tolist()):
-        held[sentence][twin] += sign
+        held[sentence][twin] = held[sentence].get(twin, 0) + sign
     left, dropped = chance.permutation(list(held)).tolist(), []
     tolerated = 0  # How far one drop may take the counts further apart. It rises only while nothing helps.
     while any(surplus):
@@ -210,8 +213,10 @@ def _to_drop(sentences: Array, twins: Array, signs: Array, chance: np.random.Gen
     return dropped
 
 
-def _replaced(recipient_of: Mapping[str, str], language: str, text: str) -> str:
+def _replaced(recipient_of: Mapping[str, str], any_donor: re.Pattern[str], language: str, text: str) -> str:
     """A recipient takes its donor's capitals."""
+    if not any_donor.search(normalise(text, language)):
+        return text
     for start, end, donor in reversed(list(spans_of(recipient_of, text, language))):
         written, word = text[start:end], recipient_of[donor]
         cased = word.upper() if written.isupper() else word.capitalize() if written[0].isupper() else word

@@ -10,7 +10,7 @@ from lexscore.change.controls import GENUINE, orders_of
 from lexscore.change.counts import context_ids, matrices
 from lexscore.change.measure import VOCABULARY, WELL_ATTESTED
 from lexscore.change.method import FIRST_CONTROLS, Method
-from lexscore.change.models import main_axes, rotation, row_products, unit_rows
+from lexscore.change.models import reduced, rotation, row_products, unit_rows
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number, words_in
@@ -71,7 +71,7 @@ def portraits(method: Method, words: Sequence[str]) -> tuple[dict[str, list[Port
     if corpus:
         _add_contexts(found, corpus)
     first, last = (
-        unit_rows(spaces[n] if method.vectors else spaces[n] @ main_axes(spaces[n])) * has_enough[n, :, None]
+        unit_rows(spaces[n] if method.vectors else reduced(spaces[n])[0]) * has_enough[n, :, None]
         for n in (0, -1)
     )
     return found, _across(first, last, [*words, *frequent], shown)

@@ -109,7 +109,7 @@ def synth(
         )
         task = planted_task(plants, slug(folder.resolve().name, 40) or "change")
         write_competition(draft, task, [Plant._fields, *plants], seed)
-        write_bins(planted, draft / CORPUS_FOLDER)
+        write_bins(planted, planted.bin_of, draft / CORPUS_FOLDER)
     print(
         f"Wrote a competition in {folder}, with a corpus of {planted.bin_sizes.sum():,.0f} words in "
         f"{len(planted.bins)} bins."
@@ -134,13 +134,12 @@ def control(
         lexscore change control texts --out shuffled
         lexscore change control texts --years 50 --subsample 1900-1949 --out one
     """
-    from lexscore.change.controls import control_corpus, write_bins
+    from lexscore.change.controls import control_bins, write_bins
 
     with Outputs(*(holder(Path(path)) for path in corpus)) as outputs:
         draft, genuine = outputs.folder(Path(out)), _texts(corpus, reading)
-        shuffled = control_corpus(genuine, subsample, seed)
-        write_bins(shuffled, draft)
-    sizes = "; ".join(f"{size:,.0f}" for size in shuffled.bin_sizes)
+        bin_sizes = write_bins(genuine, control_bins(genuine, subsample, seed), draft)
+    sizes = "; ".join(f"{size:,.0f}" for size in bin_sizes)
     print(f"Wrote {out}, dealing {genuine.unit_name}. Words in each bin: {sizes}.")
 
 

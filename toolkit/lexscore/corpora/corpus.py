@@ -15,6 +15,7 @@ from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number, spans_of
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.items import Array
+from lexscore_scorer.parallel import in_parallel
 from lexscore_scorer.problems import LexscoreError
 
 END = 0  # The id that follows each sentence, and that of any unknown word.
@@ -54,7 +55,8 @@ class Sentences:
 
     def each(self, numbers: Array) -> Iterator[Array]:
         for near, ids, bounds in self.blocks(numbers):
-            yield from map(ids.__getitem__, map(slice, bounds[near - near[0]], bounds[near - near[0] + 1]))
+            starts, ends = bounds[near - near[0] + [[0], [1]]].tolist()
+            yield from map(ids.__getitem__, map(slice, starts, ends))
 
 
 class Text(NamedTuple):
@@ -88,11 +90,12 @@ class Corpus:
         if is_dealt:
             self._form_units()
         self.unit_sizes, units = np.bincount(self.unit_of[self.sentences], lengths), len(self.unit_bins)
-        tallies = (
-            np.unique((ids.astype(int) * units + of_id)[ids != END], return_counts=True)
-            for ids, of_id in self.blocks(self.unit_of)
-        )
-        cells, self._times = map(np.concatenate, zip(*tallies))
+
+        def tally(block: tuple[Array, Array]) -> tuple[Array, Array]:
+            ids, in_units = block
+            return np.unique((ids.astype(int) * units + in_units)[ids != END], return_counts=True)
+
+        cells, self._times = map(np.concatenate, zip(*in_parallel(tally, self.blocks(self.unit_of))))
         self._ids, self._units = np.divmod(cells, units)
         self.counts = np.bincount(self._ids, self._times, len(text.words)).astype(int)
         ranked = text.alphabetical[np.argsort(-self.counts[text.alphabetical], kind="stable")]

@@ -116,7 +116,7 @@ class Tokeniser:
         id_of.update((word, id_of[mark]) for word, mark in marks.items())  # Essen is not essen.
 
         def as_written(numbers: Array) -> Iterator[str]:
-            return (" ".join(filter(None, stretches[ids].tolist())) for ids in written.each(numbers))
+            return (" ".join(filter(None, stretches.take(ids).tolist())) for ids in written.each(numbers))
 
         alphabetical = np.array(sorted(range(len(words)), key=words.__getitem__))
         document_of = np.searchsorted(starts, ends) - 1
