@@ -7,7 +7,7 @@ product: its counts by unit, times the units that each round deals to that bin.
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, Callable, Iterator, NamedTuple, Sequence
+from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -27,21 +27,23 @@ _JOB_VALUES = 500_000  # Enough that threads seldom wait for Python, and few eno
 _COLUMNS = 400  # Rounds times bins at once.
 _MATRIX_CELLS = 200_000_000  # Of the matrices that are held at once, had they no zeros.
 
+Product = Callable[[Array], Array]
 
-class Sparse(NamedTuple):
-    """A matrix by rows, whose cells lie between their bounds."""
 
-    values: Array
-    columns: Array
-    bounds: Array
-
-    def __matmul__(self, dense: Array) -> Array:
-        if dense.shape[1] == 1:  # Spares importing SciPy, which takes as long as all the rest of this case.
-            running = np.append(0, (self.values * dense[self.columns, 0]).cumsum(dtype=float))
-            return np.diff(running[self.bounds])[:, None]
+def _by_rows(values: Array, columns: Array, bounds: Array, width: int, rounds: int) -> Product:
+    """Multiplies by a sparse matrix, whose rows' cells lie between their bounds."""
+    if rounds > 1:
         from scipy.sparse import csr_matrix
 
-        return csr_matrix(tuple(self), (len(self.bounds) - 1, len(dense))) @ dense
+        cells = values, columns.astype(np.int32), bounds.astype(np.int32)
+        return csr_matrix(cells, (len(bounds) - 1, width)).__matmul__
+
+    def product(dense: Array) -> Array:
+        """Spares importing SciPy, which takes as long as all the rest of this case."""
+        running = np.append(0, (values * dense[columns, 0]).cumsum(dtype=float))
+        return np.diff(running[bounds])[:, None]
+
+    return product
 
 
 def context_ids(corpus: Corpus) -> Array:
@@ -51,9 +53,9 @@ def context_ids(corpus: Corpus) -> Array:
 def distances(shares: str, corpus: Corpus, ids: Array, orders: Array) -> Array:
     """Rounds by words by steps: as from `matrices`, but without building them."""
 
-    def curves(sums: Sparse, _: Array, weights: Sequence[Array]) -> Array:
-        lengths = np.sqrt([sums @ (values * values) for values in weights])
-        products = np.array([sums @ (before * after) for before, after in zip(weights, weights[1:])])
+    def curves(by_word: Product, bounds: Array, contexts: Array, weights: Sequence[Array]) -> Array:
+        lengths = np.sqrt([by_word(values * values) for values in weights])
+        products = np.array([by_word(before * after) for before, after in zip(weights, weights[1:])])
         return 1 - ratio(products, lengths[:-1] * lengths[1:]).clip(max=1).T
 
     ids, row_of = np.unique(ids, return_inverse=True)
@@ -67,8 +69,8 @@ def matrices(shares: str, corpus: Corpus, ids: Array, orders: Array) -> Iterator
     """For each round, each bin's sparse matrix of words by contexts."""
     from scipy.sparse import csr_matrix
 
-    def whole(sums: Sparse, contexts: Array, weights: Sequence[Array]) -> Sequence[Array]:
-        return np.diff(sums.bounds), contexts, np.transpose(weights, (1, 2, 0))
+    def whole(_: Product, bounds: Array, contexts: Array, weights: Sequence[Array]) -> Sequence[Array]:
+        return np.diff(bounds), contexts, np.transpose(weights, (1, 2, 0))
 
     def matrix(values: Array) -> Any:
         rows = csr_matrix((values, contexts, np.append(0, lengths.cumsum())), shape)[row_of]
@@ -110,25 +112,23 @@ def _weigh(
         cells = slice(*keys.searchsorted(ends))
         pairs, in_units = np.divmod(keys[cells] - ends[0], units)
         starts, word_counts = _starts(pairs), by_unit[rows]
-        matrix = Sparse(
-            counts[cells], pairs // MAX_CONTEXTS * units + in_units, np.append(starts, len(pairs))
-        )
+        columns, bounds = pairs // MAX_CONTEXTS * units + in_units, np.append(starts, len(pairs))
+        by_pair = _by_rows(counts[cells], columns, bounds, word_counts.size, len(orders))
         words, contexts = np.divmod(pairs[starts], MAX_CONTEXTS)
-        sums = Sparse(
-            np.ones(len(starts), np.float32), np.arange(len(starts)), words.searchsorted(range(len(rows) + 1))
-        )
+        ones, bounds = np.ones(len(words), np.float32), words.searchsorted(range(len(rows) + 1))
+        by_word = _by_rows(ones, np.arange(len(words)), bounds, len(words), len(orders))
         dealt, by_bin = deal(word_counts), of_corpus
         if is_frequent[rows[0]]:
             # Its shares come from the very units that its counts come from. The units without it are cut by
             # themselves, so that the bins keep their sizes as far as they can.
             lacks = word_counts == 0
             by_bin = rarities(np.where(lacks.T, deal(lacks * corpus.unit_sizes), dealt))
-        weights = [matrix @ (dealt == number).astype(np.float32) for number in bins]
+        weights = [by_pair((dealt == number).astype(np.float32)) for number in bins]
         for values, rarity in zip(weights, by_bin):
-            values /= np.maximum(sums @ values, 1).take(words, axis=0)
+            values /= np.maximum(by_word(values), 1).take(words, axis=0)
             values *= rarity.take(contexts, axis=0)
             np.log(values.clip(1, np.inf, out=values), out=values)  # np.maximum is five times as slow.
-        return summarise(sums, contexts, weights)
+        return summarise(by_word, bounds, contexts, weights)
 
     # In a rarer word, sampling noise hides whose shares it gets, so all those share one cut of the corpus.
     of_corpus = [] if shares == "none" else rarities(deal(corpus.unit_sizes[None]))
@@ -178,7 +178,7 @@ def _count(corpus: Corpus, ids: Array, chosen: Array) -> tuple[Array, Array]:
                 columns = column_of.take(block.take(places + direction * distance))
                 in_sentence &= columns != _SENTENCE_END
                 keys.append((bases + columns * units).compress(in_sentence & (columns >= 0)))
-        if sum(map(len, keys)) > _BATCH_CELLS:
+        if sum(map(len, keys)) > _BATCH_CELLS / 2:
             counted, keys = _with_keys(*counted, keys), []
     return _with_keys(*counted, keys)
 
@@ -190,7 +190,9 @@ def _starts(keys: Array) -> Array:
 
 def _with_keys(cells: Array, counts: Array, keys: Sequence[Array]) -> tuple[Array, Array]:
     """Sorted cells and their counts, with these keys counted too."""
-    new = np.concatenate([cells[:0], *keys])
+    if not keys:
+        return cells, counts
+    new = np.concatenate(keys)
     new.sort()
     starts = _starts(new)
     new, times = new[starts], np.diff(starts, append=len(new)).astype(np.float32)

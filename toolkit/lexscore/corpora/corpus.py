@@ -91,12 +91,12 @@ class Corpus:
             self._form_units()
         self.unit_sizes, units = np.bincount(self.unit_of[self.sentences], lengths), len(self.unit_bins)
 
-        def tally(block: tuple[Array, Array]) -> tuple[Array, Array]:
+        def tally(block: tuple[Array, Array]) -> Array:
             ids, in_units = block
-            return np.unique((ids.astype(int) * units + in_units)[ids != END], return_counts=True)
+            cells, times = np.unique((ids.astype(int) * units + in_units)[ids != END], return_counts=True)
+            return np.array([*np.divmod(cells, units), times], np.int32)
 
-        cells, self._times = map(np.concatenate, zip(*in_parallel(tally, self.blocks(self.unit_of))))
-        self._ids, self._units = np.divmod(cells, units)
+        self._ids, self._units, self._times = np.hstack(list(in_parallel(tally, self.blocks(self.unit_of))))
         self.counts = np.bincount(self._ids, self._times, len(text.words)).astype(int)
         ranked = text.alphabetical[np.argsort(-self.counts[text.alphabetical], kind="stable")]
         self.ranked = ranked[: np.count_nonzero(self.counts)]
