@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import shutil
@@ -10,6 +11,8 @@ import evaluate as entry_point
 from lexscore.cli import main
 from lexscore.tables.reading import options_from
 from tests.support import CASES, DEMO, read, read_datasets, write
+
+gc.set_threshold(200_000)  # As the command does.
 
 
 def need(available, reason, required="LEXSCORE_REQUIRE_TOOLS"):

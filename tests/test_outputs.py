@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from lexscore.tables import statistics
-from lexscore_scorer.reports.html import page
 from tests.support import DEMO, ROOT, lines, noisy_files, read, topic_sentences, write, zipped
 
 RANK = ["rank", "a.zip", "b.zip", "--ref", "ref", "--out", "results"]
@@ -106,7 +105,7 @@ def test_a_rejected_pack_names_the_older_zip(cli, files):
 
 
 def test_a_fault_in_the_results_page_costs_no_table(cli, files, tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "results_page", lambda result: 1 / 0)
+    monkeypatch.setattr("lexscore.ranking.rankings.results_page", lambda result: 1 / 0)
     outcome = cli(*RANK)
     written = read(tmp_path / "results")
     assert (outcome.status, b"Rank range" in written["rankings.txt"]) == (0, True)

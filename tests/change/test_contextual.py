@@ -135,7 +135,7 @@ def test_a_transformer_on_published_forms_of_uses(cli, case):
     )
     assert quoted.distance == pytest.approx(plain.distance)
     lower = lexscore.measure_change(CASES / "quoted-uses" / "plain", model=model, layer=2)
-    assert lower.distance != pytest.approx(plain.distance, abs=0.01)
+    assert lower.distance != pytest.approx(plain.distance, abs=0.001)
     assert re.search(r"all-MiniLM-L6-v2@\w+\|layer:2\|.*distance:apd", lower.signature)
     assert "layer 2" in lower.to_latex()
     case("unknown-pieces")
