@@ -8,6 +8,7 @@ from itertools import compress
 from typing import Any, Sequence, Tuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lexscore.change.controls import LEVEL, corrected, discoveries, p_values, tally
 from lexscore.change.method import FIRST_CONTROLS, LEAST_USES, MAX_CONTROLS, Method
@@ -150,7 +151,9 @@ def measure_words(
     is_search = words is None and not method.targets
     method = method.in_brief() if is_search else method
     steps = progress("Measuring", "step", steps or list(zip(range(last), range(1, last + 1))))
-    by_step = [_one_step(method.on(step), listed, is_search or as_many, labels) for step in steps]
+    # BLAS's idle threads would take the cores from ours. A transformer needs them.
+    with threadpool_limits(None if method.model.contextual else 1, "blas"):
+        by_step = [_one_step(method.on(step), listed, is_search or as_many, labels) for step in steps]
     change = joined(by_step, -1, "steps", "units", "methods")
     notes = [*dict.fromkeys(change.methods), *method.model.notes]
     for reason in sorted(set(change.reason.flat) - {""}):

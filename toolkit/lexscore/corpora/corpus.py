@@ -177,10 +177,10 @@ class Corpus:
             places = np.sort(random.permutation(len(in_bin))[:count])
             chosen = in_bin[places]
             for sentence, written, nth in zip(
-                chosen.tolist(), text.written(chosen), places - in_bin.searchsorted(chosen)
+                chosen.tolist(), text.written(chosen), (places - in_bin.searchsorted(chosen)).tolist()
             ):
                 if not text.uses:
-                    start, end, _ = list(spans_of([word], written, text.language))[nth]
+                    start, end, _ = next(islice(spans_of([word], written, text.language), nth, None))
                     source, year = text.documents[text.document_of[sentence]]
                     cut, identifier = max(start - _MOST_AROUND, 0), f"{source}-{sentence}-{start}"
                     around, span = written[cut : end + _MOST_AROUND], (start - cut, end - cut)
