@@ -1,6 +1,8 @@
 """What leaves the organiser's machine depends on nothing that is secret at the time."""
 
 import random
+import re
+import shutil
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -9,7 +11,7 @@ import yaml
 import lexscore
 from lexscore.competition.opening import open_competition, with_checked_gold
 from lexscore.competition.secrecy import Secrecy
-from tests.support import lines, listed, read, scored, spelled, unzipped, write
+from tests.support import ROOT, lines, listed, read, scored, spelled, unzipped, write
 
 pytestmark = pytest.mark.usefixtures("no_dry_run")
 
@@ -213,3 +215,56 @@ def test_a_live_part_follows_the_links_between_groups(tmp_path):
     live = [line.split("\t") for line in read(tmp_path)["t/reference_data/live.tsv"].decode().splitlines()]
     concepts = {int(second[2:-1]) for code, _, second in live if code == "en"}
     assert concepts == {n ^ 1 for n in concepts}
+
+
+def test_a_platforms_settings_count_only_the_gold_that_it_holds(tmp_path):
+    folder = make(tmp_path, 2)
+    set_dates(folder, 2)
+    secrecy, competition = secrecy_of(folder)
+    for subtask in competition.task.subtasks:
+        files = secrecy.for_platform(competition.evaluation, subtask)
+        assert yaml.safe_load(files["phase.yaml"])["subtask"] == subtask.number
+        task = yaml.safe_load(files["task.yaml"])
+        assert (list(task["groups"]), "release" in task) == (["test"], False)
+        scored_in = {
+            code: entry.get("scored") for s in task["subtasks"] for code, entry in s["datasets"].items()
+        }
+        assert {code for code in scored_in if scored_in[code]} == {d.code for d in subtask.datasets}
+        assert "release" not in yaml.safe_load(secrecy.for_kit(competition.evaluation, subtask)["task.yaml"])
+
+
+@pytest.mark.parametrize("split", ["trial", "dev"])
+def test_public_gold_on_a_test_item_is_refused(tmp_path, split):
+    folder = make(tmp_path, 0)
+    first = (folder / "reference_data/en.test.data.txt").read_text().splitlines()[0]
+    edit(folder, f"en.{split}.data.txt", lambda n, line: line if n else first)
+    with pytest.raises(lexscore.LexscoreError, match=f"{split} gold is public, but these are test items too"):
+        lexscore.bundle(folder)
+
+
+def test_only_a_built_in_tasks_official_gold_is_revealed_early(tmp_path):
+    folder = make(tmp_path, 0)
+    set_dates(folder, 2)
+    assert not any("test" in name for name in secrecy_of(folder)[0].uploads(reveal=True))
+    demo, _ = secrecy_of(demo_competition(tmp_path))
+    assert not any("test" in name for name in demo.uploads(reveal=False))
+    assert any("test-revealed" in name for name in demo.uploads(reveal=True))
+    assert demo.release() == {}
+
+
+def demo_competition(tmp_path):
+    folder = write(tmp_path / "demo", {"competition.yaml": (ROOT / "competition.yaml").read_bytes()})
+    for name in ("pages", "reference_data/demo", "scoring_program"):
+        shutil.copytree(ROOT / name, folder / name)
+    set_dates(folder, 1)
+    return folder
+
+
+def test_a_release_has_its_statistics_and_numbers_its_raters_from_one(tmp_path):
+    folder = make(tmp_path, 0)
+    set_dates(folder, 3)
+    [files] = secrecy_of(folder)[0].release().values()
+    assert "statistics.json" in files
+    assert b"was corrected" not in files["README.md"]
+    [single] = [data for name, data in files.items() if re.fullmatch(r"tables/en\.test\.\w+\.tsv", name)]
+    assert {row.split("\t")[-2] for row in single.decode().splitlines()[1:]} == {"1", "2"}

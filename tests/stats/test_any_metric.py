@@ -368,3 +368,24 @@ def test_each_own_metric_has_its_own_direction(cli, tmp_path):
     assert cli(*command, "--lower-in", "A").status == 0
     boards = yaml.safe_load(read(tmp_path)["t/competition.yaml"])["leaderboards"]
     assert [board["columns"][0]["sorting"] for board in boards] == ["asc", "desc"]
+
+
+@pytest.mark.parametrize("command", ["score", "rank"])
+def test_resampling_an_own_metric_shows_its_progress(cli, tmp_path, monkeypatch, command):
+    import tqdm
+
+    bars = []
+
+    class Bar(tqdm.tqdm):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            bars.append(self)
+
+    write(tmp_path, {"m.py": "def gap(gold, system):\n    return abs(gold - system).mean()\n"})
+    cli("new", "t", f"en={ROOT / 'examples' / 'ratings.csv'}", "--metric", "m.py:gap")
+    write(tmp_path, {"run/en.output.txt": lines(range(40))})
+    monkeypatch.setattr(tqdm, "tqdm", Bar)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    assert cli(command, "run", "--ref", "t").status == 0
+    [bar] = [bar for bar in bars if bar.desc == "Resampling"]
+    assert bar.n == bar.total >= 1000

@@ -14,8 +14,10 @@ from lexscore.kit.commands import read_run_with_advice, require_gold
 from lexscore.kit.locating import Where, as_path
 from lexscore.kit.options import PathLike, Repeated, Several, listed, takes
 from lexscore.kit.terminal import summary
+from lexscore.plumbing import progress
 from lexscore.reports.shown import Shown
 from lexscore.tables.answers import load_run
+from lexscore_scorer.bootstrap import RESAMPLES
 from lexscore_scorer.problems import LexscoreError, quote
 from lexscore_scorer.reading.folder import Folder
 from lexscore_scorer.reports.html import Table
@@ -114,7 +116,8 @@ def score(
         answers = read_run_with_advice(Path(run), reference.public, dataset)
     else:
         answers = load_run(run, reference.public, dataset)
-    result = score_run(reference, answers, "full")
+    with progress("Resampling", "score", total=RESAMPLES * len(answers.answers)) as bar:
+        result = score_run(reference, answers, "full", bar.update)
     return Result(**{**vars(result), "caveats": (*notes, *result.caveats)})
 
 
