@@ -24,6 +24,12 @@ from lexscore_scorer.reports.html import Table
 from lexscore_scorer.result import RunResult
 from lexscore_scorer.scoring import score_run
 
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from lexscore.ranking import RankingGold
+    from lexscore.ranking.rankings import Rankings
+
 
 class Result(Shown, RunResult):
     """The scorer's result, with what a notebook and pandas need."""
@@ -72,13 +78,6 @@ class Result(Shown, RunResult):
             "datasets": datasets,
             "notes": [*self.notes, *self.caveats],
         }
-
-
-if TYPE_CHECKING:
-    from typing import Literal
-
-    from lexscore.ranking import RankingGold
-    from lexscore.ranking.rankings import Rankings
 
 
 @takes(Where)

@@ -59,14 +59,14 @@ def takes(*sources: Callable[..., Any], without: Collection[str] = ()) -> Callab
             return function(**dict(_as_parsed(signature, given)))
 
         meanings = {name: text for source in (*sources, function) for name, text in _meanings(source).items()}
-        listed = "Args:\n" + "".join(f"    {name}: {meanings[name]}\n" for name in signature.parameters)
+        args = "Args:\n" + "".join(f"    {name}: {meanings[name]}\n" for name in signature.parameters)
         text = _docstring(function)
         if text.startswith(("Args:", "Examples:")):  # It has no summary of its own.
             text = _ARGS.split(_docstring(sources[0]))[0] + text
         checked.__doc__ = (
-            _ARGS.sub(lambda _: listed, text)
+            _ARGS.sub(lambda _: args, text)
             if _ARGS.search(text)
-            else text.replace("Examples:", f"{listed}\nExamples:")
+            else text.replace("Examples:", f"{args}\nExamples:")
         )
         vars(checked)["__signature__"] = signature
         return checked
@@ -141,8 +141,8 @@ def add_command(commands: Any, run: Callable[..., None]) -> None:
 
 
 def _meanings(source: Callable[..., Any]) -> dict[str, str]:
-    listed = _ARGS.search(_docstring(source))
-    return dict(re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", listed[1], re.M)) if listed else {}
+    args = _ARGS.search(_docstring(source))
+    return dict(re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", args[1], re.M)) if args else {}
 
 
 def _form(parameter: Parameter) -> dict[str, Any]:
