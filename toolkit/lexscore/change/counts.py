@@ -23,7 +23,7 @@ FREQUENT = 1000  # Occurrences, from which a word gets contexts' shares of its o
 _SENTENCE_END = -2  # In place of a context's column, where -1 is any other word.
 _BATCH_CELLS = 15_000_000  # Bounds the memory of counting.
 _LARGEST_KEY = 2e9  # Keys of 32 bits sort twice as fast.
-_JOB_VALUES = 500_000  # Enough that threads seldom wait for Python, and few enough to stay in the cache.
+_JOB_VALUES = 1_000_000  # Enough that threads seldom wait for Python, and few enough to stay in the cache.
 _COLUMNS = 400  # Rounds times bins at once.
 _MATRIX_CELLS = 200_000_000  # Of the matrices that are held at once, had they no zeros.
 
@@ -58,7 +58,7 @@ def distances(shares: str, corpus: Corpus, ids: Array, orders: Array) -> Array:
         products = np.array([by_word(before * after) for before, after in zip(weights, weights[1:])])
         return 1 - ratio(products, lengths[:-1] * lengths[1:]).clip(max=1).T
 
-    ids, row_of = np.unique(ids, return_inverse=True)
+    ids, row_of = _commonest_first(corpus, ids)
     passes = (
         _weigh(shares, corpus, ids, some, curves) for some in _split(orders, _COLUMNS // len(corpus.bins))
     )
@@ -77,13 +77,19 @@ def matrices(shares: str, corpus: Corpus, ids: Array, orders: Array) -> Iterator
         rows.eliminate_zeros()
         return rows
 
-    ids, row_of = np.unique(ids, return_inverse=True)
+    ids, row_of = _commonest_first(corpus, ids)
     shape = len(ids), len(context_ids(corpus))
     for some_orders in _split(orders, _MATRIX_CELLS // (len(ids) * MAX_CONTEXTS * len(corpus.bins))):
         lengths, contexts, weights = map(
             np.concatenate, zip(*_weigh(shares, corpus, ids, some_orders, whole))
         )
         yield from (list(map(matrix, bins)) for bins in weights.transpose(1, 2, 0))
+
+
+def _commonest_first(corpus: Corpus, ids: Array) -> tuple[Array, Array]:
+    """Each word once, and the rows of the given ones among those."""
+    _, firsts, row_of = np.unique(ids - corpus.counts[ids] * len(corpus.counts), True, True)
+    return ids[firsts], row_of
 
 
 def _weigh(
@@ -101,10 +107,11 @@ def _weigh(
     is_frequent = (occurrences >= FREQUENT) & (shares == "bin" and units > len(bins))
 
     def rarities(dealt: Array) -> list[Array]:
-        """For each bin, contexts by rounds."""
+        """For each bin, the contexts of each cut by rounds."""
         if shares == "all":
             return [_rarity(totals.copy())] * len(bins)
-        later = [frequencies @ (dealt == number).astype(np.float32) for number in bins[1:]]
+        cuts = dealt.reshape(-1, units, len(orders))
+        later = [frequencies @ (cuts == number).astype(np.float32) for number in bins[1:]]
         return [_rarity(counts) for counts in (totals - sum(later), *later)]
 
     def job(first: int, keys: Array, counts: Array, rows: Array) -> Any:
@@ -117,23 +124,24 @@ def _weigh(
         words, contexts = np.divmod(pairs[starts], MAX_CONTEXTS)
         ones, bounds = np.ones(len(words), np.float32), words.searchsorted(range(len(rows) + 1))
         by_word = _by_rows(ones, np.arange(len(words)), bounds, len(words), len(orders))
-        dealt, by_bin = deal(word_counts), of_corpus
+        dealt, by_bin, in_cuts = deal(word_counts), of_corpus, contexts
         if is_frequent[rows[0]]:
             # Its shares come from the very units that its counts come from. The units without it are cut by
             # themselves, so that the bins keep their sizes as far as they can.
             lacks = word_counts == 0
-            by_bin = rarities(np.where(lacks.T, deal(lacks * corpus.unit_sizes), dealt))
+            by_bin = rarities(np.where(lacks.reshape(-1, 1), deal(lacks * corpus.unit_sizes), dealt))
+            in_cuts = words * len(frequencies) + contexts
         weights = [by_pair((dealt == number).astype(np.float32)) for number in bins]
         for values, rarity in zip(weights, by_bin):
             values /= np.maximum(by_word(values), 1).take(words, axis=0)
-            values *= rarity.take(contexts, axis=0)
+            values *= rarity.take(in_cuts, axis=0)
             np.log(values.clip(1, np.inf, out=values), out=values)  # np.maximum is five times as slow.
         return summarise(by_word, bounds, contexts, weights)
 
     # In a rarer word, sampling noise hides whose shares it gets, so all those share one cut of the corpus.
     of_corpus = [] if shares == "none" else rarities(deal(corpus.unit_sizes[None]))
     work = (np.minimum(WINDOW * occurrences, MAX_CONTEXTS) + units) * len(orders)
-    work += 2 * _JOB_VALUES * is_frequent  # So that a frequent word has a job to itself.
+    work[np.diff(is_frequent, append=False)] = 2 * _JOB_VALUES  # So that no job has both kinds of word.
     most_cells = np.minimum(2 * WINDOW * by_unit, MAX_CONTEXTS).sum(axis=1)
     least_size = _BATCH_CELLS * MAX_CONTEXTS * units / _LARGEST_KEY  # So that a batch has few enough rows.
     for batch in _runs(np.arange(len(ids)), np.maximum(most_cells, least_size), _BATCH_CELLS):
@@ -148,8 +156,8 @@ def _rarity(counts: Array) -> Array:
     """In place: one over each row's share, with the counts raised to the power 0.75, which ** is slow at."""
     counts *= np.sqrt(counts)
     np.sqrt(counts, out=counts)
-    totals = np.ones(len(counts), np.float32) @ counts
-    return np.divide(totals, counts.clip(1, np.inf, out=counts), out=counts)
+    totals = np.ones((1, counts.shape[-2]), np.float32) @ counts
+    return np.divide(totals, counts.clip(1, np.inf, out=counts), out=counts).reshape(-1, counts.shape[-1])
 
 
 def _split(orders: Array, size: int) -> list[Array]:

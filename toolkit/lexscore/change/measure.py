@@ -108,7 +108,7 @@ class Change(Shown):
         return without_empty_columns(Table("Change of each word", columns, rows, self.legend))
 
     def blocks(self) -> list[Block]:
-        table = self.table()
+        table = self.take(slice(SHOWN_ROWS)).table()
         more = f"And {plural(self.p.size - SHOWN_ROWS, 'more row')}." if self.p.size > SHOWN_ROWS else ""
         shown = table._replace(rows=table.rows[:SHOWN_ROWS])
         return [f"{', '.join(self.gist())}.", shown, more, *self.beside_gold, self.signature]

@@ -51,6 +51,11 @@ class Part(NamedTuple):
         return self.path in self.files
 
 
+def names_below(folder: Path, file: Path) -> tuple[str, ...]:
+    """`relative_to` takes twenty times as long."""
+    return file.parts[len(folder.parts) :]
+
+
 def list_parts(paths: Sequence[Path], skip: Sequence[str]) -> list[Part]:
     """The paths themselves or, of a single folder or zip, what it holds."""
     parts = list(map(_with_files, paths))
@@ -94,9 +99,7 @@ def _with_files(path: Path) -> Part:
 
 
 def _names_within(parts: Sequence[Part]) -> set[str]:
-    return {
-        name for path, files, *_ in parts for file in files for name in file.relative_to(path.parent).parts
-    }
+    return {name for path, files, *_ in parts for file in files for name in names_below(path.parent, file)}
 
 
 def _matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
@@ -108,7 +111,7 @@ def _texts(part: Part, skip: Sequence[str], only_uses: bool) -> Part:
     for file, size in part.files.items():
         is_text = USES_FILE.fullmatch(file.name) if only_uses else not _NO_TEXT.fullmatch(file.name)
         if part.is_file or (
-            is_text and file not in beside_matrices and not _matches(file.relative_to(part.path).parts, skip)
+            is_text and file not in beside_matrices and not _matches(names_below(part.path, file), skip)
         ):
             kept[file] = size
     if not kept:
@@ -121,7 +124,7 @@ def _opened_out(parts: list[Part]) -> list[Part]:
         folder = parts[0].path
         children: dict[Path, dict[Path, int]] = {}
         for file, size in parts[0].files.items():
-            children.setdefault(folder / file.relative_to(folder).parts[0], {})[file] = size
+            children.setdefault(folder / names_below(folder, file)[0], {})[file] = size
         parts = [Part(path, children[path]) for path in sorted(children, key=lambda path: natural(path.name))]
     if _names_within(parts) >= _LAYERS:
         choices = [
@@ -237,7 +240,7 @@ def _label(part: Part) -> str:
 def _inner_texts(parts: Sequence[Part]) -> list[list[Part]]:
     """Each part's files, dated by the first name within the part that holds a year."""
     texts = [Part(file, {file: size}) for part in parts for file, size in part.files.items()]
-    paths = (file.relative_to(part.path).parts for part in parts for file in part.files)
+    paths = (names_below(part.path, file) for part in parts for file in part.files)
     dated = iter(_dated(texts, [next(filter(_years_in, names), "") for names in paths]))
     return [[next(dated) for _ in part.files] for part in parts]
 

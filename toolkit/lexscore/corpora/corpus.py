@@ -19,7 +19,7 @@ from lexscore_scorer.parallel import in_parallel
 from lexscore_scorer.problems import LexscoreError
 
 END = 0  # The id that follows each sentence, and that of any unknown word.
-BLOCK = 1 << 20
+BLOCK = 1 << 18
 LEAST_DOCUMENTS = 4  # In each bin. Three and three can be dealt in too few ways for a p of 0.05.
 RUNS_PER_BIN = 12  # Few and long, since runs within one text take its own topic for change.
 MAX_UNITS = 500  # Beyond this, neighbours are dealt together, which only errs on the cautious side.

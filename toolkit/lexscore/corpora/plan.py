@@ -10,7 +10,16 @@ from typing import Any, Iterator, NamedTuple, Sequence
 import numpy as np
 
 from lexscore.corpora import CorpusOptions
-from lexscore.corpora.bins import MOST_NAMED_BINS, Bin, Part, bin_over, cut_by_year, into_bins, year_of
+from lexscore.corpora.bins import (
+    MOST_NAMED_BINS,
+    Bin,
+    Part,
+    bin_over,
+    cut_by_year,
+    into_bins,
+    names_below,
+    year_of,
+)
 from lexscore.corpora.files import SAMPLE, USUAL_FIELDS, TableForm, opened, rows, table_form
 from lexscore.corpora.uses import Use, holds_uses, read_uses
 from lexscore.corpora.words import SENTENCE_END, STOP
@@ -64,7 +73,7 @@ def make_plan(parts: list[Part], options: CorpusOptions, are_listed: bool, timel
             form = forms[path]
             text_field = _field(path, form, "text", options.text_field) if form else ""
             files.append(
-                TextFile(path, printable(path.relative_to(part.path.parent).as_posix()), form, text_field)
+                TextFile(path, printable("/".join(names_below(part.path.parent, path))), form, text_field)
             )
             documents += [(number, *found) for found in _documents(part, files[-1], options, by_rows)]
     if not documents:
