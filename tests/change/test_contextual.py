@@ -64,7 +64,7 @@ def test_a_use_is_its_sentence_as_written(tmp_path):
 
 @pytest.mark.parametrize("model", [lambda uses: [[1.0]], lambda uses: None])
 def test_a_function_that_gives_no_matrix_is_refused(ends, model):
-    with pytest.raises(lexscore.LexscoreError, match="a matrix of numbers"):
+    with pytest.raises(lexscore.LexscoreError, match="one vector, or None, for each"):
         lexscore.measure_change(ends, ["drifter"], model=model)
 
 
@@ -141,3 +141,15 @@ def test_a_transformer_on_published_forms_of_uses(cli, case):
     case("unknown-pieces")
     outcome = cli("change", "measure", "uses", "--model", model)
     assert (outcome.status, "The model cannot encode them" in outcome.err) == (2, True)
+
+
+def test_a_function_may_give_a_data_frame_or_no_vector(ends, package):
+    def measured(model):
+        return lexscore.measure_change(ends, ["drifter"], model=model, raw=True).distance[0, 0]
+
+    def without_some(missing):
+        return lambda uses: [missing if n % 3 else v for n, v in enumerate(bag_of_words(uses))]
+
+    frame = package("pandas").DataFrame
+    assert measured(lambda uses: frame(bag_of_words(uses))) == measured(bag_of_words)
+    assert measured(without_some(None)) == measured(without_some(np.zeros(32))) != measured(bag_of_words)

@@ -84,6 +84,10 @@ LEAKS = {
     "output.ipynb": json.dumps(
         {"cells": [{"text": rows(GOLD / 5, "{}  {}  {}").splitlines(True)}]}, indent=1
     ),
+    "joined.csv": rows(GOLD / 5, "{}_{},{}"),
+    "tagged.txt": rows(GOLD / 5, "{}-n {}-n {}"),
+    "table.tex": rows(GOLD / 5, r"{} & {} & {}\\"),
+    "columns.json": json.dumps(dict(zip("aby", [*zip(*PAIRS), list(GOLD / 5)])), indent=1),
     "latin.csv": (rows(GOLD / 5) + "é").encode("latin-1"),
 }
 HONEST = {
@@ -101,7 +105,7 @@ HONEST = {
 
 @pytest.mark.parametrize("name", LEAKS)
 def test_a_file_that_predicts_the_gold(secret, name):
-    [leak] = found_in(secret, name, LEAKS[name])
+    leak, *_ = found_in(secret, name, LEAKS[name])
     assert leak.startswith(name)
     assert "holds the secret test gold of en" in leak
 
@@ -294,3 +298,21 @@ def test_no_development_pair_is_crossed_from_a_test_item(cli, tmp_path):
     options = ["--group-by", "row", "--cross-lingual", "--scale", 0, 4, "--overlap", "keep"]
     assert cli("new", "t", *tables, "--dev", "e.csv", "d.csv", *options).status == 0
     assert len(listed(tmp_path / "t", "en-de", "dev")) == 40
+
+
+def test_a_table_whose_items_cannot_be_read_is_not_clean(tmp_path):
+    russian = str.maketrans("abcdefghijlr", "абвгдежзийлр")
+    table = rows(GOLD).translate(russian)
+    write(tmp_path, {"ru.csv": table})
+    lexscore.new(tmp_path / "t", tmp_path / "ru.csv")
+    reference = read_parts(Folder(tmp_path / "t/reference_data")).whole
+    assert "It is not UTF-8" in found_in((reference, GOLD), "ru.csv", table.encode("cp1251"))[0]
+
+
+def test_a_list_of_the_items_with_one_label_gives_the_labels_away(tmp_path):
+    write(tmp_path, {"en.csv": lines(f"{word},{int(value > 2)}" for (word, _), value in zip(PAIRS, GOLD))})
+    lexscore.new(tmp_path / "t", tmp_path / "en.csv")
+    secret = read_parts(Folder(tmp_path / "t/reference_data")).whole, GOLD
+    words = np.array(PAIRS)[:, 0]
+    assert "which of its items" in found_in(secret, "changed.txt", lines(words[GOLD > 2]))[0]
+    assert found_in(secret, "some.txt", lines(words[:60])) == []

@@ -268,3 +268,20 @@ def test_a_release_has_its_statistics_and_numbers_its_raters_from_one(tmp_path):
     assert b"was corrected" not in files["README.md"]
     [single] = [data for name, data in files.items() if re.fullmatch(r"tables/en\.test\.\w+\.tsv", name)]
     assert {row.split("\t")[-2] for row in single.decode().splitlines()[1:]} == {"1", "2"}
+
+
+@pytest.mark.parametrize(("phase", "name"), [(3, "t-released.zip"), (2, "t-released.zip"), (3, "other.zip")])
+def test_test_gold_may_be_offered_only_as_its_release_after_the_deadline(tmp_path, phase, name):
+    folder = make(tmp_path, 0)
+    set_dates(folder, 3)
+    write(folder, {name: leaving(folder, reveal=True)["t-released.zip"]})
+    set_dates(folder, phase)
+    settings = yaml.safe_load((folder / "competition.yaml").read_text())
+    settings["phases"][-1]["public_data"] = name
+    write(folder, {"competition.yaml": yaml.safe_dump(settings)})
+    if (phase, name) == (3, "t-released.zip"):
+        bundle = unzipped(leaving(folder)["t-subtask1-codabench.zip"])
+        assert name in unzipped(bundle["public_data_3.zip"])
+    else:
+        with pytest.raises(lexscore.LexscoreError, match="holds the secret test gold"):
+            leaving(folder)

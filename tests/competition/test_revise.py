@@ -307,3 +307,89 @@ def test_released_zips_go_only_with_their_gold(cli, tmp_path):
     cli("bundle", "t", "--reveal", "--reveal-dev")
     assert "t-released.zip held the earlier gold" in cli("revise", "t", "en=fix.csv", "--absent", "keep").out
     assert [path.name for path in (tmp_path / "t/dist").glob("*released.zip")] == ["t-dev-released.zip"]
+
+
+def revised(cli, tmp_path, fix, *options):
+    """The gold of en after this correction."""
+    outcome = cli("revise", "t", f"en={write(tmp_path, {'fix.csv': fix}) / 'fix.csv'}", *options)
+    assert outcome.status == 0, outcome.err
+    return scored(tmp_path / "t", "en")
+
+
+@pytest.mark.parametrize("selection", [["--keep", "en=lang=en"], ["--drop", "en=lang=de"]])
+def test_another_languages_row_withdraws_no_rating(cli, tmp_path, selection):
+    header = "word1,word2,rater,rating,status,lang"
+    export = [f"{row},{code}" for code in ("en", "de") for row in LONG.splitlines()[1:]]
+    write(tmp_path, {"all.csv": lines([header, *export, "a0,b,spam,4,rejected,en"])})
+    options = [*selection, "--keep", "de=lang=de", "--drop", "status=rejected", "--group-by", "none"]
+    assert cli("new", "t", "en=all.csv", "de=all.csv", *options).status == 0
+    before = scored(tmp_path / "t", "en")
+    fix = ["a4,b,r2,1,ok,en", "a8,b,r3,2,ok,de", "a9,b,r3,1,rejected,de", "a12,b,r3,0,rejected,en"]
+    after = revised(cli, tmp_path, lines([header, *fix]), "--absent", "keep")
+    assert after == pytest.approx({**before, ("a4", "b"): 5 / 3, ("a12", "b"): 2})
+
+
+@pytest.mark.parametrize(
+    ("table", "fix", "options", "gold"),
+    [
+        (WIDE, "WORD1,WORD2,R1,R2\na4,b,3,2\n", [], (1 + 2 + 0) / 3),
+        (LONG, "word1,word2,rater,rating\na4,b,R1,3\n", [], (1 + 4 + 0) / 3),
+        (WIDE, "word1,word2,r1,r2\na4,b,3,1\n", ["--reverse", "r2"], (1 + 3 + 0) / 3),
+        (WIDE, "word1,word2,r1,r2\na4,b,3,1\n", ["--reverse", "none"], (3 + 1 + 0) / 3),
+    ],
+    ids=range(4),
+)
+def test_a_rater_stays_reversed(cli, tmp_path, table, fix, options, gold):
+    write(tmp_path, {"en.csv": table})
+    assert cli("new", "t", "en.csv", "--scale", 0, 4, "--reverse", "r1").status == 0
+    assert revised(cli, tmp_path, fix, "--absent", "keep", *options)["a4", "b"] == pytest.approx(gold)
+
+
+def test_a_column_without_a_name_is_no_raters(cli, tmp_path):
+    write(tmp_path, {"en.csv": WIDE.partition("\n")[2]})
+    cli("new", "t", "en.csv", "--columns", 1, 2, "3-5")
+    assert revised(cli, tmp_path, "a4,b,1.5\n", "--absent", "keep")["a4", "b"] == 1.5
+
+
+def test_a_withdrawn_item_returns_only_with_all_its_ratings(cli, tmp_path):
+    header, *rows = LONG.splitlines()
+    write(tmp_path, {"en.csv": LONG, "one.csv": lines([header, rows[12]])})
+    cli("new", "t", "en.csv")
+    revised(cli, tmp_path, lines([header, *rows[:12], *rows[15:]]), "--absent", "withdraw")
+    assert "other raters' ratings" in cli("revise", "t", "one.csv", "--absent", "keep").err
+    after = revised(cli, tmp_path, lines([header, *rows[12:15]]), "--absent", "keep")
+    assert after["a4", "b"] == pytest.approx(8 / 3)
+
+
+def test_what_a_revision_leaves_out_stays_out(cli, tmp_path):
+    export = LONG + "a0,b,spam,4,ok\na1,b,r4,-1,ok\n"
+    write(tmp_path, {"en.csv": export})
+    cli("new", "t", "en.csv", "--missing", -1)
+    first = revised(cli, tmp_path, export, "--absent", "keep", "--drop", "rater=spam")
+    assert (first["a0", "b"], first["a1", "b"]) == (0, 1)
+    fix = export.replace("a4,b,r3,0", "a4,b,r3,99")
+    assert revised(cli, tmp_path, fix, "--absent", "withdraw", "--missing", 99) == {**first, ("a4", "b"): 4}
+
+
+@pytest.mark.parametrize("other", [["--drop", "rater=r3"], ["de=de.csv", "--drop", "de=none"]])
+def test_only_its_own_answer_waives_a_lost_filter(cli, tmp_path, other):
+    export = LONG + "a0,b,spam,4,rejected\n"
+    write(tmp_path, {"en.csv": export, "de.csv": export, "fix.csv": export.replace("status", "check")})
+    cli("new", "t", "en.csv", "de.csv", "--drop", "status=rejected", "--group-by", "none")
+    assert "filtered by status=rejected" in cli("revise", "t", "en=fix.csv", *other).err
+    assert "nothing to revise" in cli("revise", "t", "en=fix.csv", "--drop", "check=rejected").err
+
+
+def test_a_misspelt_development_item_is_refused(cli, tmp_path):
+    write(tmp_path, {"en.csv": table(), "dev.csv": WIDE, "fix.csv": "a4,b,1.5\na5,typo,2\n"})
+    cli("new", "t", "en.csv", "--dev", "dev.csv")
+    assert '"a5 | typo"' in cli("revise", "t", "fix.csv", "--absent", "keep", "--split", "dev").err
+
+
+def test_an_edited_mean_is_named(cli, tmp_path):
+    rows, header = {item: (a, b, (a + b) / 2) for item, (a, b) in ROWS.items()}, "word1,word2,r1,r2,mean"
+    write(
+        tmp_path, {"en.csv": table(rows, header), "fix.csv": table({**rows, ("a0", "b0"): (1, 1, 3)}, header)}
+    )
+    cli("new", "t", "en.csv")
+    assert "for a0 b0, mean is not the mean" in cli("revise", "t", "fix.csv").err

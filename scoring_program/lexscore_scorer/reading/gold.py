@@ -6,7 +6,7 @@ from typing import Iterable, Mapping, NamedTuple
 
 import numpy as np
 
-from ..items import Array, Gold
+from ..items import Array, Gold, Items
 from ..problems import BadReference, LexscoreError, Problem, plural, refuse, some
 from ..tasks import Dataset
 from .folder import Folder, read_copies
@@ -19,6 +19,10 @@ from .values import match_rows, read_values
 class Reference(NamedTuple):
     public: Public
     gold: dict[str, Gold]  # For each of the public datasets.
+
+    def scored(self, code: str) -> Items:
+        """The items that have gold, in its order."""
+        return self.public.lists[code].take(self.gold[code].places)
 
     def only(self, datasets: Iterable[Dataset]) -> Reference:
         public = self.public.only(datasets)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +13,7 @@ from lexscore.models import System, needs_scale
 from lexscore.models.benchmarks import Lists, Suite, TextColumns, judgment_files, table_suites, task_lists
 from lexscore.models.predict import Prediction, predict_run
 from lexscore.models.systems import is_by_name, systems_from
-from lexscore.tables.datasets import TableSource, in_memory, with_codes
+from lexscore.tables.datasets import TableSource, table_sources, with_codes
 from lexscore.tables.reading import TableOptions, options_from
 from lexscore.tables.task import SubtaskPlan
 from lexscore_scorer.problems import LexscoreError
@@ -151,14 +150,16 @@ def compare(
     is_list = isinstance(models, list) or (
         isinstance(models, tuple) and all(isinstance(m, (str, Path)) for m in models)
     )
-    given, benchmarks = named(models if is_list or is_by_name(models) else [models]), named(on)
+    given, benchmarks = named(models if is_list or is_by_name(models) else [models]), table_sources(on)
     if not given or not benchmarks:
         raise LexscoreError("Give at least one model and one benchmark.")
     running = split_off(Running, options)
     systems = running.systems(given)
     tables, tasks = _tables_and_tasks(benchmarks)
-    if not tables and (by or metric != "spearman" or also or any(options.values())):
-        raise LexscoreError("--metric, --also, --by and the options that read a table are not for a task.")
+    if not tables and (by or metric != "spearman" or also or lower_is_better or any(options.values())):
+        raise LexscoreError(
+            "--metric, --also, --lower-is-better, --by and the options that read a table are not for a task."
+        )
     columns = running.columns(
         [*with_codes(tables), *(code for _, folder in tasks for code in folder.task.datasets)]
     )
@@ -174,26 +175,22 @@ def compare(
 
 
 def _tables_and_tasks(
-    benchmarks: list[tuple[str, Any]],
+    benchmarks: list[tuple[str, TableSource]],
 ) -> tuple[list[tuple[str, TableSource]], list[tuple[str, Folder]]]:
     """A folder of judgments counts as a table."""
     tables: list[tuple[str, TableSource]] = []
     tasks = []
-    for number, (name, given) in enumerate(benchmarks, 1):
-        if hasattr(given, "to_csv") and hasattr(given, "columns"):
-            tables.append((name, in_memory(given, name or f"table{number}")))
-            continue
-        if not isinstance(given, (str, os.PathLike)):
-            raise LexscoreError(
-                f"{type(given).__name__} is no benchmark. A benchmark is the path of a table of rated pairs, "
-                f"a DataFrame of such a table, a reference folder, or a task: {', '.join(BUILT_IN)}."
-            )
-        path = Path(given).expanduser()
-        is_folder = path.is_dir() or path.suffix.lower() == ".zip"
-        if str(path) in BUILT_IN and not path.exists():
-            tasks.append((name, open_folder(Where(task=str(path)))))
-        elif names_a_competition(path) or (is_folder and not judgment_files(path)):
-            tasks.append((name, open_folder(Where(path))))
+    for name, source in benchmarks:
+        if not isinstance(source, Path):
+            tables.append((name, source))
+        elif str(source) in BUILT_IN and not source.exists():
+            tasks.append((name, open_folder(Where(task=str(source)))))
+        elif names_a_competition(source) or (_is_folder(source) and not judgment_files(source)):
+            tasks.append((name, open_folder(Where(source))))
         else:
-            tables.append((name, path))
+            tables.append((name, source))
     return tables, tasks
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".zip"

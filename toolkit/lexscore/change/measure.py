@@ -154,17 +154,17 @@ def measure_words(
     # BLAS's idle threads would take the cores from ours. A transformer needs them.
     with threadpool_limits(None if method.model.contextual else 1, "blas"):
         by_step = [_one_step(method.on(step), listed, is_search or as_many, labels) for step in steps]
-    change = joined(by_step, -1, "steps", "units", "methods")
+        change = overall = joined(by_step, -1, "steps", "units", "methods")
+        if words is None and by_step[1:]:
+            overall = _one_step(method.on((0, last)), listed, False, False)
     notes = [*dict.fromkeys(change.methods), *method.model.notes]
     for reason in sorted(set(change.reason.flat) - {""}):
         lacking = list(compress(listed, (change.reason == reason).any(axis=1)))
         notes.append(f"No change or verdict where a word is {reason}: {some(lacking, 10)}.")
+    if overall is not change:
+        span = f"{overall.steps[0]} (--periods 1 {last + 1})"
+        notes.append(f"The words are in the order of their change from {span}.")
     if words is None:
-        overall = change
-        if change.steps[1:]:
-            overall = _one_step(method.on((0, last)), listed, False, False)
-            span = f"{overall.steps[0]} (--periods 1 {last + 1})"
-            notes.append(f"The words are in the order of their change from {span}.")
         change = change.take(overall.most_changed_first())
     return replace(change, notes=notes)
 

@@ -11,21 +11,14 @@ import numpy as np
 
 from lexscore.change import DEFAULT_USES, ModelOptions, counts, models
 from lexscore.change.controls import EXACT_CONTROLS, GENUINE, orders_of
-from lexscore.change.models import (
-    Contextual,
-    Spaces,
-    VectorFiles,
-    cosines,
-    holds_vectors,
-    read_space,
-    row_products,
-)
+from lexscore.change.models import Contextual, Spaces, VectorFiles, cosines, holds_vectors, read_space
 from lexscore.corpora import CorpusOptions
 from lexscore.corpora.bins import MAX_BINS, Bin, list_parts
 from lexscore.corpora.corpus import LEAST_DOCUMENTS, Corpus
 from lexscore.corpora.plan import make_plan, plan_of_vectors
 from lexscore.corpora.reading import read_corpus
 from lexscore.corpora.words import require_spaces
+from lexscore.vectors import row_products
 from lexscore.vectors.hub import TargetEncoder, is_transformer
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, plural, quote

@@ -8,7 +8,7 @@ affects another.
 from __future__ import annotations
 
 import copy
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, NamedTuple, Sequence
 
@@ -22,6 +22,7 @@ from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number
 from lexscore.plumbing import require
 from lexscore.tables.spelling import normalise
+from lexscore.vectors import is_usable, row_products, unit_rows
 from lexscore_scorer.bootstrap import SEED
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
@@ -41,18 +42,9 @@ Vectors = Dict[str, Array]
 Spaces = Iterator[Sequence[Any]]
 
 
-def row_products(first: Any, second: Any) -> Array:
-    """Of dense or sparse matrices."""
-    return np.ravel((first * second if isinstance(first, np.ndarray) else first.multiply(second)).sum(axis=1))
-
-
 def cosines(first: Any, second: Any) -> Array:
     lengths = np.sqrt(row_products(first, first) * row_products(second, second))
     return ratio(row_products(first, second), lengths).clip(-1, 1)
-
-
-def unit_rows(matrix: Array) -> Array:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-30)
 
 
 def rotation(source: Array, target: Array) -> Array:
@@ -180,7 +172,7 @@ class Contextual:
 
     def __init__(self, encode: Callable[[list[Use]], Any], uses: int, seed: int) -> None:
         self.encode, self.uses, self.seed = encode, uses, seed
-        self._vectors: dict[tuple[object, ...], Array] = {}  # By a use's text and target.
+        self._vectors: dict[tuple[object, ...], Any] = {}  # By a use's text and target. None if it has none.
 
     def spaces(self, corpus: Corpus, ids: Array, orders: Array) -> Spaces:
         from scipy.sparse import csr_matrix
@@ -197,30 +189,20 @@ class Contextual:
     def sample(self, corpus: Corpus, ids: Array) -> tuple[Array, Array, list[Array]]:
         """The counts by unit. Then, for each use that can be encoded, its place in those, and its vector."""
         samples, units = corpus.sample_uses(ids, self.uses, self.seed), len(corpus.unit_bins)
-        new = list(
-            {use[:5]: use for uses in samples for use in uses if use[:5] not in self._vectors}.values()
-        )
+        new = list({use[:5]: use for use in chain(*samples) if use[:5] not in self._vectors}.values())
         for start in range(0, len(new), _USES_AT_ONCE):
-            self._learn(new[start : start + _USES_AT_ONCE])
+            uses = new[start : start + _USES_AT_ONCE]
+            for use, vector in zip(uses, vectors.encoded(self.encode, uses)):
+                self._vectors[use[:5]] = unit_rows(vector).astype(np.float32) if is_usable(vector) else None
         known = [
-            (row, use) for row, uses in enumerate(samples) for use in uses if self._vectors[use[:5]].any()
+            (row, use)
+            for row, uses in enumerate(samples)
+            for use in uses
+            if self._vectors[use[:5]] is not None
         ]
         holders = np.array([row * units + corpus.unit_of[use.sentence] for row, use in known], int)
         by_unit = np.bincount(holders, minlength=len(ids) * units).reshape(-1, units)
         return by_unit, holders, [self._vectors[use[:5]] for _, use in known]
-
-    def _learn(self, uses: list[Use]) -> None:
-        encoded = self.encode(uses)
-        try:
-            vectors: Array = np.asarray(encoded, np.float32)
-        except (TypeError, ValueError):
-            vectors = np.empty(0)
-        if vectors.ndim != 2 or len(vectors) != len(uses):
-            raise LexscoreError(
-                f"For {len(uses):,} uses, the model must give a matrix of numbers with as many rows."
-            )
-        vectors = np.where(np.isfinite(vectors).all(axis=1, keepdims=True), vectors, 0)
-        self._vectors.update(zip((use[:5] for use in uses), unit_rows(vectors)))
 
 
 class VectorFiles(NamedTuple):
@@ -279,8 +261,8 @@ def read_space(path: Path, words: Sequence[str]) -> tuple[Vectors, Array]:
         return (len(anchors) < MAX_ANCHORS or normalise(token) in plain for token in tokens.split("\n"))
 
     for token, vector in vectors.rows(vectors.opened(path), wanted):
-        if vectors.is_usable(vector):
-            word, vector = normalise(token), unit_rows(vector.astype(float)).astype(np.float32)
+        if is_usable(vector):
+            word, vector = normalise(token), unit_rows(vector).astype(np.float32)
             if len(anchors) < MAX_ANCHORS:
                 anchors.setdefault(word, vector)
             if word in plain:

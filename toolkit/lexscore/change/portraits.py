@@ -10,11 +10,12 @@ from lexscore.change.controls import GENUINE, orders_of
 from lexscore.change.counts import context_ids, matrices
 from lexscore.change.measure import VOCABULARY, WELL_ATTESTED
 from lexscore.change.method import FIRST_CONTROLS, Method
-from lexscore.change.models import reduced, rotation, row_products, unit_rows
+from lexscore.change.models import reduced, rotation
 from lexscore.corpora.corpus import Corpus
 from lexscore.corpora.uses import Use
 from lexscore.corpora.words import is_number, words_in
 from lexscore.tables.spelling import normalise
+from lexscore.vectors import row_products, unit_rows
 from lexscore_scorer.bootstrap import SEED
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import plural

@@ -32,6 +32,7 @@ from lexscore.competition.leaks import (
 )
 from lexscore.competition.reference_files import list_files
 from lexscore.competition.stored import text_files
+from lexscore.plumbing.streams import PACKINGS
 from lexscore.tables.workbook import read_sheets
 from lexscore_scorer.items import Array, Gold
 from lexscore_scorer.kernel import ratio
@@ -49,7 +50,9 @@ _ROWS_AT_ONCE = 50_000
 _SPARSEST = 10  # A file with more rows than that for each item is no list of them.
 _ROWS_KEPT = 200  # For each item.
 _SHORTEST_RUN, _RUN_OF_NUMBERS, _RUN_OF_LABELS = 8, 20, 40  # Copies that long do not arise by chance.
-_TOKEN = re.compile(r"""[^\s,;:|="'<>{}\[\]()*`]*[^\s,;:|="'<>{}\[\]()*`.!?]""")
+_APART = r"""\s,;:|="'<>{}\[\]()*`&$\\"""
+_TOKEN = re.compile(f"[^{_APART}]*[^{_APART}.!?]")
+_JOINING = re.compile(r"[-_/](?=[^\W\d_])")  # As in cup-mug, or cup_n.
 _MARKUP = re.compile(r"</?[a-z][\w:-]*|<!--|-->|\\[nt]", re.I)  # Attributes and comments stay.
 _END_OF_ROW = re.compile(r"\}|</tr>|/>|\\n")
 _LONGEST_RECORD = 60  # Lines.
@@ -58,7 +61,6 @@ _DIGIT = re.compile(r"\d")
 _OTHER_TABLES = re.compile(
     r"(?i).*\.(xls[bm]?|ods|numbers|parquet|feather|arrow|npy|pkl|pickle|sqlite3?|db|h5|rds|rdata|sav|dta|mat|zst|lz4)"
 )
-_PACKINGS = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
 
 
 class Mention(NamedTuple):
@@ -86,7 +88,7 @@ class Secret:
         public, self.gold = reference.public, reference.gold[code]
         self.name, self.unit = f"{public.split} gold of {code}", public.task.unit
         self.are_labels = bool(public.datasets[code].metric.kind.labels)
-        self.items = public.lists[code].take(self.gold.places)
+        self.items = reference.scored(code)
         by_line = np.full(len(public.lists[code]), np.nan)
         by_line[self.gold.places] = self.gold.values
         self.orders = [self.gold.values] if len(by_line) == len(self.items) else [self.gold.values, by_line]
@@ -115,6 +117,8 @@ class Secret:
 
     def beside_its_items(self, mentions: Mapping[int, list[Mention]]) -> str:
         """Where the rows give the gold away, if they do."""
+        if predicts(np.isin(range(len(self.items)), list(mentions)) * 1.0, self.gold.values):
+            return "in which of its items it lists"
         named = np.array(list(mentions))[sample(len(mentions))].tolist()
         gold, rows = self.gold.take(np.array(named)), [mentions[item] for item in named]
         clues = _clues_in(rows)
@@ -173,6 +177,9 @@ class LeakSearch:
         self.by_rarest_token: dict[str, list[Key]] = {}
         for key in keys:
             self.by_rarest_token.setdefault(min(key.tokens, key=uses.__getitem__), []).append(key)
+        # In another encoding, only items that are written in ASCII can be found.
+        are_ascii = ["".join(key.tokens).isascii() for key in keys]
+        self.on_bad_bytes = "replace" if 2 * sum(are_ascii) >= len(keys) else "strict"
         self.longest_key = max((len(" ".join(key.tokens)) for key in keys), default=0)
 
     def find(self, files: Collection[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[str]]:
@@ -207,11 +214,12 @@ class LeakSearch:
                 yield from self._in_text(name, stream, encoding)
         # Each library has its own ways to fail, and a file that fails is not clean.
         except Exception as error:
-            why = "It is damaged or encrypted"
+            why = "It is not UTF-8" if isinstance(error, UnicodeError) else "It is damaged or encrypted"
             if isinstance(error, LexscoreError):
                 why = " ".join(error.problems).partition(": ")[2].rstrip(".")
             yield (
-                f"{name} cannot be opened, so it may hold gold ({why}). Give it as text, or host it elsewhere"
+                f"{name} cannot be opened, so it may hold gold ({why}). Give it as Unicode text, "
+                "or host it elsewhere"
             )
 
     def _in_text(self, name: str, stream: IO[bytes], encoding: str) -> Iterator[str]:
@@ -223,7 +231,8 @@ class LeakSearch:
                 rows = [*sheet.heading, *sheet.rows] if sheet.width > 1 else []
         if rows:
             yield from self._in_table(name, rows)
-        text = io.TextIOWrapper(stream, encoding, "replace")
+        yield from self._in_rows(name, _rows_of_json_columns(data))
+        text = io.TextIOWrapper(stream, encoding, self.on_bad_bytes)
         if len(rows) < ENOUGH_ITEMS:
             yield from self._in_rows(name, _split_at_ends(_lines(text)))
         if re.search(rb"\n[ \t]+\S|</td>", data):
@@ -292,10 +301,10 @@ class LeakSearch:
 
 def _members(name: str, stream: IO[bytes], kind: str) -> Iterator[tuple[str, Any]]:
     """Each as a stream. A workbook gives the rows of its sheets, hidden ones too."""
-    if kind in _PACKINGS:
+    if kind in PACKINGS:
         yield (
             re.sub(r"\.(gz|bz2|xz)$", "", name) if _OTHER_TABLES.match(name) else name,
-            import_module(_PACKINGS[kind]).open(stream),
+            import_module(PACKINGS[kind]).open(stream),
         )
     elif kind == "tar":
         with tarfile.open(fileobj=stream, mode="r:") as tar:
@@ -315,6 +324,13 @@ def _members(name: str, stream: IO[bytes], kind: str) -> Iterator[tuple[str, Any
             else:
                 members = [member for member in archive.infolist() if not member.is_dir()]
                 yield from ((f"{name}/{member.filename}", archive.open(member)) for member in members)
+
+
+def _rows_of_json_columns(data: bytes) -> Iterator[tuple[int, str]]:
+    """Of an object with a list for each column, as pandas' `to_dict("list")` gives."""
+    with suppress(ValueError, AttributeError):
+        columns = [column for column in json.loads(data).values() if isinstance(column, list)]
+        yield from ((1, "\t".join(map(str, cells))) for cells in zip(*columns))
 
 
 def _lines(text: IO[str]) -> Iterator[tuple[int, str]]:
@@ -346,7 +362,7 @@ def _tokens(text: str) -> list[str]:
         text = _MARKUP.sub(" ", text)
     if "," in text:
         text = COMMA_NUMBER.sub(lambda number: number[0].replace(",", "."), text)
-    return _TOKEN.findall(normalised(text).casefold())
+    return _TOKEN.findall(_JOINING.sub(" ", normalised(text).casefold()))
 
 
 def _values_and_words(tokens: list[str], key: list[str]) -> tuple[list[float], list[str]]:

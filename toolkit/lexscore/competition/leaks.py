@@ -15,6 +15,7 @@ from typing import Hashable, Iterable, Iterator, Sequence
 import numpy as np
 
 from lexscore.plumbing.streams import natural
+from lexscore.stats import distinct
 from lexscore_scorer.items import MIN_ITEMS, Array, Gold, Items
 from lexscore_scorer.kernel import ratio
 from lexscore_scorer.metrics import spearman
@@ -82,9 +83,8 @@ def number_clues(rows: Sequence[Sequence[float]]) -> list[Array]:
 
 def mark_clue(marks: Iterable[Hashable]) -> Array:
     """Nothing, if they have many values."""
-    numbers: dict[Hashable, int] = {}
-    clue = np.array([numbers.setdefault(mark, len(numbers)) for mark in marks], float)
-    return clue if len(numbers) <= MOST_MARKS else clue * np.nan
+    values, clue = distinct(marks)
+    return clue * (1.0 if len(values) <= MOST_MARKS else np.nan)
 
 
 def follows_gold(positions: Array, gold: Array) -> bool:
@@ -102,7 +102,7 @@ def telling_items(reference: Reference) -> Iterator[tuple[str, str]]:
     """What gives a dataset's gold away in its own list, each with a remedy."""
     public = reference.public
     for code, gold in reference.gold.items():
-        items, whose = public.lists[code].take(gold.places), f"the {public.split} gold of {code}"
+        items, whose = reference.scored(code), f"the {public.split} gold of {code}"
         if follows_gold(gold.places, gold.values) or any_predicts(_cycles(gold.places), gold.values):
             yield f"the public list follows the order of {whose}", "Shuffle both, as `lexscore new` does."
         if public.task.unit != "item":

@@ -22,6 +22,7 @@ from lexscore_scorer.reading.settings import Section, read_settings
 from lexscore_scorer.tasks import SPLITS, Subtask, Task
 
 FILE = "competition.yaml"
+DOWNLOADS = ("starting_kit", "public_data")
 DATE_FORMAT = "%Y-%m-%d %H:%M:%S"
 _LONGEST_NAME = 255
 LOST_LIVE_PART = (
@@ -67,6 +68,11 @@ class Competition(NamedTuple):
     @property
     def evaluation(self) -> Phase:
         return next((phase for phase in self.phases if phase.split == "test"), self.phases[0])
+
+    @property
+    def offered(self) -> set[str]:
+        """The names of the files and folders that the organiser adds to the downloads."""
+        return {Path(str(p.settings.content.get(key))).name for p in self.phases for key in DOWNLOADS}
 
     def phases_on(self, source: Path) -> list[Phase]:
         return [phase for phase in self.phases if phase.source.resolve() == source.resolve()]

@@ -30,7 +30,7 @@ def gold_files(reference: Reference) -> dict[str, bytes]:
     for code, gold in reference.gold.items():
         dataset = public.datasets[code]
         keyed = public.task.unit != "pair" or len(gold.values) < dataset.lines[public.split]
-        items = public.lists[code].take(gold.places).ids if keyed else None
+        items = reference.scored(code).ids if keyed else None
         files[dataset.gold_file(public.split)] = value_lines(gold.values, items, dataset.metric.kind.gold)
     return files
 

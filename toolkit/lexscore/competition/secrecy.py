@@ -53,7 +53,11 @@ class Secrecy:
         self.is_old_gold = bool(phases) and was_published(competition.evaluation.gold.whole)
         for phase in phases:
             self._hold_back(phase)
-            self._check_overlap(phase)
+            _complain_of_shared_items(phase, phases)
+
+    @property
+    def release_name(self) -> str:
+        return f"{self.competition.task.name}-released.zip"
 
     def of(self, phase: Phase) -> Exposure:
         return self.exposures[phase.number]
@@ -69,12 +73,19 @@ class Secrecy:
         return any(_shares_gold(phase.gold.final, keeper) for keeper in self.keepers)
 
     def secrets(self) -> list[Reference]:
-        """The gold that participants must not be able to predict from what they get."""
-        past = [
-            phase for phase in self.competition.phases if phase.split == "dev" and phase not in self.running
+        """The gold that participants must not be able to predict from what they get.
+
+        Development gold is free once its phase has ended. Test gold is once the organiser offers its release.
+        """
+        phases, free = self.competition.phases, {"dev"} - {phase.split for phase in self.running}
+        if self.release_name in self.competition.offered and self.competition.evaluation not in self.running:
+            free.add("test")
+        secret = [
+            phase
+            for phase in phases
+            if self.of(phase) is not Exposure.PUBLIC and (phase.split not in free or self.is_secret(phase))
         ]
-        phases = [p for p in self.competition.phases if self.of(p) is not Exposure.PUBLIC and p not in past]
-        return list({id(phase.gold): phase.gold.whole for phase in phases}.values())
+        return list({id(phase.gold): phase.gold.whole for phase in secret}.values())
 
     def public_gold(self) -> list[bytes]:
         """The files that are meant to give gold away. Their items are others, whatever their IDs."""
@@ -143,15 +154,13 @@ class Secrecy:
         splits = {phase.split: phase.gold for phase in self.competition.phases_on(evaluation.source)}
         described = statistics.read_statistics(evaluation.gold.folder)
         files = statistics.statistics_files(described) if described else {}
-        return {f"{self.competition.task.name}-released.zip": _release_files(list(splits.values()), files)}
+        return {self.release_name: _release_files(list(splits.values()), files)}
 
     def development_release(self) -> dict[str, Files]:
         phases = [phase for phase in self.competition.phases if phase.split == "dev"]
         if not phases:
             raise LexscoreError("No phase is on development data, so there is none to reveal.")
         self._require_ended(phases)
-        _complain_of_shared_items(phases[0], self.competition.phases)
-        self.competition.require_no_problems()
         return {f"{self.competition.task.name}-dev-released.zip": _release_files([phases[0].gold], {})}
 
     def _require_ended(self, phases: Sequence[Phase]) -> None:
@@ -179,10 +188,6 @@ class Secrecy:
                 phase.task_settings.complain(
                     "feedback", message, "Practise on trial data, or make this blind."
                 )
-
-    def _check_overlap(self, phase: Phase) -> None:
-        if not self.is_blind(phase) or not self.is_secret(phase):
-            _complain_of_shared_items(phase, self.competition.phases)
 
 
 def was_published(reference: Reference) -> bool:
@@ -234,7 +239,7 @@ def _complain_of_shared_items(phase: Phase, phases: Sequence[Phase]) -> None:
 
 def _scored_items(reference: Reference) -> dict[Item, Item]:
     """Each under what makes it the same item as another."""
-    scored = [reference.public.lists[code].take(gold.places) for code, gold in reference.gold.items()]
+    scored = map(reference.scored, reference.gold)
     return {key: item for items in scored for key, item in zip(identities(items), items)}
 
 
@@ -301,7 +306,7 @@ def _tables(parts: Parts) -> Files:
     """For people to read."""
     public, files = parts.whole.public, {}
     for code, gold in parts.whole.gold.items():
-        items, stem = public.lists[code].take(gold.places), f"tables/{code}.{public.split}"
+        items, stem = parts.whole.scored(code), f"tables/{code}.{public.split}"
         keys = public.task.id_columns if public.task.unit == "item" else list(items.fields)
         columns = {"gold": gold.values}
         if parts.live:

@@ -154,10 +154,7 @@ def split_in_parts(folder: Folder, whole: Reference) -> Parts:
 
 
 def live_file(live: Reference) -> bytes:
-    lists = live.public.lists
-    return tab_separated(
-        sorted({(code, *item) for code, gold in live.gold.items() for item in lists[code].take(gold.places)})
-    )
+    return tab_separated(sorted({(code, *item) for code in live.gold for item in live.scored(code)}))
 
 
 def _with_own_groups(golds: Mapping[str, Gold]) -> tuple[dict[str, Gold], int]:

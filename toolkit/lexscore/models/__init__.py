@@ -12,8 +12,9 @@ from typing import Any, Callable, Hashable, Iterable, Mapping, NamedTuple, Seque
 
 import numpy as np
 
+from lexscore.stats import distinct
 from lexscore.tables.spelling import fold
-from lexscore.vectors import distinct
+from lexscore.vectors import row_products, unit_rows
 from lexscore_scorer.items import ON_SCALE, Array, Item, Kind
 from lexscore_scorer.metrics import Metric
 from lexscore_scorer.problems import LexscoreError
@@ -154,7 +155,7 @@ class VectorSystem(System):
             vectors = _matrix([found[term].vector for term in terms])
             similarity = self.similarity.get(are_uses)
             if not similarity:
-                vectors, similarity = _unit_rows(vectors), _products
+                vectors, similarity = unit_rows(vectors), row_products
             for part in np.array_split(rows.reshape(-1, 2), len(rows) // _PAIRS_AT_ONCE + 1):
                 values.append(np.asarray(similarity(vectors[part[:, 0]], vectors[part[:, 1]])))
             difficulty = np.array([ROUTES.index(found[term].route) for term in terms])
@@ -172,7 +173,7 @@ def sharing_one_vector(vectors: Mapping[str, Array]) -> set[str]:
     texts = list(vectors)
     if len(texts) <= _SHARING_BY_CHANCE:
         return set()
-    units = _unit_rows(_matrix(list(vectors.values())))
+    units = unit_rows(_matrix(list(vectors.values())))
     order = np.argsort(units @ np.random.default_rng(0).normal(size=units.shape[1:]))  # Equal ones meet.
     gaps = np.abs(np.diff(units[order], axis=0)).max(axis=1)
     runs = ([texts[row] for row in run] for run in np.split(order, np.flatnonzero(gaps > _SAME_VECTOR) + 1))
@@ -191,12 +192,3 @@ def _matrix(vectors: Sequence[Array | None]) -> Array:
         raise LexscoreError("The vectors differ in their number of dimensions, so they are not in one space.")
     absent = np.full(max(sizes, default=1), np.nan)
     return np.array([absent if vector is None else vector for vector in vectors], float)
-
-
-def _unit_rows(rows: Array) -> Array:
-    rows /= np.abs(rows).max(axis=1, keepdims=True)  # Keeps the squares finite.
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
-
-
-def _products(first: Array, second: Array) -> Array:
-    return np.einsum("ij,ij->i", first, second)

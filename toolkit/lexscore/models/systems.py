@@ -26,7 +26,8 @@ from lexscore.models import (
     terms_of,
 )
 from lexscore.models.lookup import WordVectors
-from lexscore.vectors import distinct, is_usable
+from lexscore.stats import distinct
+from lexscore.vectors import is_usable
 from lexscore.vectors.hub import Transformer, hub_name, is_transformer, library
 from lexscore_scorer.items import NUMBER, Array, Item
 from lexscore_scorer.problems import LexscoreError, plural, printable, quote, refuse, some

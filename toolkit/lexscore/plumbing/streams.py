@@ -15,7 +15,7 @@ from lexscore_scorer.reading.archive import CLUTTER, ZIP_ERRORS, other_archive, 
 from lexscore_scorer.reading.names import may_be_answer
 
 BUFFER_BYTES = 1 << 19
-_MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
+PACKINGS = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}  # Each with the module that reads it.
 
 
 def holder(path: Path) -> Path:
@@ -33,7 +33,7 @@ def streamed(path: Path) -> Iterator[tuple[io.BufferedReader[Any], Callable[[], 
         try:
             if raw.peek(4).startswith(b"PK\3\4"):
                 stream = io.BufferedReader(_zip_member(raw, path))
-            packing = _MODULES.get(other_archive(stream.peek(8)))
+            packing = PACKINGS.get(other_archive(stream.peek(8)))
             if packing:
                 module = _decompressor(packing, path)
                 faults += (getattr(module, "LZMAError", OSError),)

@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Iterable, TypeVar
+
 import numpy as np
 
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
+
+Entry = TypeVar("Entry")
+
+
+def distinct(items: Iterable[Entry]) -> tuple[list[Entry], Array]:
+    """Each item once, in the order of first appearance, and every item's row among those."""
+    row_of: dict[Entry, int] = {}
+    rows = np.array([row_of.setdefault(item, len(row_of)) for item in items], int)
+    return list(row_of), rows
 
 
 def mean(values: Array, axis: int = 0) -> Array:

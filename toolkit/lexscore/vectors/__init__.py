@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from itertools import compress, repeat
 from pathlib import Path
-from typing import Any, Callable, Iterable, Mapping, Sequence, Sized, TypeVar
+from typing import Any, Callable, Iterable, Mapping, Sequence, Sized
 
 import numpy as np
 
@@ -24,8 +24,6 @@ KINDS = (
     "words and vectors; a function from a list of terms to their vectors; a UseEncoder; or a PairScorer."
 )
 _FASTTEXT = (793712314).to_bytes(4, "little")
-
-Entry = TypeVar("Entry")
 
 
 def opened(model: Any) -> Any:
@@ -81,7 +79,8 @@ def as_vector(row: Any) -> np.ndarray:
 
 def encoded(function: Callable[[list[Any]], Any], inputs: Sequence[Any], remedy: str = "") -> list[Array]:
     """What a user's function gives for these terms or uses."""
-    given = function(list(inputs)) if inputs else []
+    given: Any = function(list(inputs)) if inputs else []
+    given = given.to_numpy() if hasattr(given, "iloc") else given  # A DataFrame would give its columns.
     found = list(map(as_vector, given)) if isinstance(given, Iterable) else []
     if len(found) != len(inputs) or len({len(vector) for vector in found if is_usable(vector)}) > 1:
         raise LexscoreError(
@@ -91,15 +90,22 @@ def encoded(function: Callable[[list[Any]], Any], inputs: Sequence[Any], remedy:
     return found
 
 
-def distinct(items: Sequence[Entry]) -> tuple[list[Entry], Array]:
-    """Each item once, so that it is computed once, and every item's row among those."""
-    row_of: dict[Entry, int] = {}
-    rows = np.array([row_of.setdefault(item, len(row_of)) for item in items], int)
-    return list(row_of), rows
-
-
 def is_usable(vector: Array) -> bool:
     return bool(np.isfinite(vector).all() and vector.any())
+
+
+def unit_rows(matrix: Array) -> Array:
+    """A row of zeros stays so."""
+    tiny = np.finfo(matrix.dtype).tiny
+    matrix = matrix / np.abs(matrix).max(axis=-1, keepdims=True, initial=tiny)  # Keeps the squares finite.
+    return matrix / np.linalg.norm(matrix, axis=-1, keepdims=True).clip(tiny)
+
+
+def row_products(first: Any, second: Any) -> Array:
+    """Of dense or sparse matrices."""
+    if isinstance(first, np.ndarray):
+        return np.einsum("ij,ij->i", first, second)
+    return np.ravel(first.multiply(second).sum(axis=1))
 
 
 def subwords(model: Any) -> Callable[[str], Any] | None:

@@ -18,7 +18,7 @@ from typing import Any, Callable, Iterator, Mapping, Sequence, Tuple
 import numpy as np
 
 from lexscore.plumbing import progress, require
-from lexscore.vectors import distinct
+from lexscore.stats import distinct
 from lexscore_scorer.items import Array
 from lexscore_scorer.problems import LexscoreError, clip, plural, refuse, some
 

@@ -8,18 +8,12 @@ from typing import Iterator, Mapping, NamedTuple, Sequence
 
 from lexscore.competition import journal
 from lexscore.competition.bundle import platforms
-from lexscore.competition.bundle.contents import (
-    DOWNLOADS,
-    Contents,
-    built_in_program,
-    checker_files,
-    read_contents,
-)
+from lexscore.competition.bundle.contents import Contents, built_in_program, checker_files, read_contents
 from lexscore.competition.bundle.downloads import downloads
 from lexscore.competition.bundle.dry_run import Rehearsal
 from lexscore.competition.leak_search import LeakSearch
 from lexscore.competition.leaks import telling_items
-from lexscore.competition.opening import Competition, Refused, open_competition
+from lexscore.competition.opening import DOWNLOADS, Competition, Refused, open_competition
 from lexscore.competition.secrecy import Exposure, Secrecy
 from lexscore.kit.options import PathLike
 from lexscore.kit.output import Outputs, zip_bytes

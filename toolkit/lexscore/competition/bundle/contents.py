@@ -9,6 +9,7 @@ import lexscore_scorer
 from lexscore.competition.bundle.platform_rules import check_settings
 from lexscore.competition.leaderboards import read_boards
 from lexscore.competition.opening import (
+    DOWNLOADS,
     Competition,
     path_in,
     problems_under,
@@ -22,7 +23,6 @@ from lexscore_scorer.reading.settings import Section, read_settings
 from lexscore_scorer.reading.sheet import decode
 from lexscore_scorer.tasks import Subtask
 
-DOWNLOADS = ("starting_kit", "public_data")
 _RASTER = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _LONGEST_TITLE = 100  # On CodaLab.
 

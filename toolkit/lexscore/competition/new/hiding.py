@@ -98,7 +98,7 @@ def _blocks(whole: Reference, links: Sequence[tuple[Item, Item]]) -> dict[str, l
     """For each item, the number of the block that it must share a side with."""
     from scipy.sparse import coo_matrix, csgraph
 
-    keys = {code: identities(whole.public.lists[code].take(gold.places)) for code, gold in whole.gold.items()}
+    keys = {code: identities(whole.scored(code)) for code in whole.gold}
     edges: list[tuple[Hashable, Hashable]] = [(identity(first), identity(second)) for first, second in links]
     for code, gold in whole.gold.items():
         edges += zip(keys[code], keys[code] if gold.groups is None else gold.groups.tolist())

@@ -11,11 +11,15 @@ import numpy as np
 
 from lexscore.competition import journal
 from lexscore.competition.bundle import built_earlier, bundle
-from lexscore.competition.bundle.contents import DOWNLOADS
 from lexscore.competition.locating import names_a_competition
-from lexscore.competition.opening import Competition, competition_of, open_competition, with_checked_gold
+from lexscore.competition.opening import (
+    Competition,
+    competition_of,
+    open_competition,
+    with_checked_gold,
+)
 from lexscore.competition.reference_files import gold_files, list_files, ratings_files, with_gold
-from lexscore.competition.revise.corrections import read_corrections
+from lexscore.competition.revise.corrections import next_reading, read_corrections
 from lexscore.competition.revise.new_gold import (
     ask_about_changes,
     corrected,
@@ -156,7 +160,7 @@ def _revised_files(
             withdrawn=np.setdiff1d(once_scored[code], gold.places).tolist(), raters=raters
         )
 
-    corrections = read_corrections(tables, old, origins, typed)
+    corrections = read_corrections(tables, old, {**stored, public.split: origins}, typed)
     for code, correction in corrections.items():
         gold, raters = corrected(
             code, public.lists[code], before[code], origins[code].raters, correction, absent
@@ -166,17 +170,15 @@ def _revised_files(
         if added:
             told.append(f"{code}: new raters: {some(added)}.")
         take_in(code, gold, raters)
-        # The next correction will be like this one.
-        if absent != "keep" and len(correction.ratings.raters) > 1:
-            origins[code] = origins[code]._replace(reading=correction.ratings.reading)
+        reading = next_reading(origins[code].reading, correction.ratings, absent != "keep")
+        origins[code] = origins[code]._replace(reading=reading)
     notes = [note for correction in corrections.values() for note in correction.ratings.notes]
     if not told and all(_has_same_ratings(old.gold[code], ratings.gold) for code, ratings in new.items()):
         raise LexscoreError(*notes, "The gold is as it was, so there is nothing to revise.")
     for code, origin in origins.items():
         if set(origin.crossed_from) & set(corrections):
             first, second = (
-                new.get(name) or Ratings(public.lists[name].take(old.gold[name].places), old.gold[name])
-                for name in origin.crossed_from
+                new.get(name) or Ratings(old.scored(name), old.gold[name]) for name in origin.crossed_from
             )
             gold, unlisted = derived(
                 public.lists[code], once_scored[code], first, second, origins[origin.crossed_from[0]].scale
@@ -275,8 +277,6 @@ def _keep_earlier_gold(folder: Folder) -> Path:
 
 def _remove_stale_zips(folder: Folder, dist: Path, competition: Competition | None) -> list[str]:
     """So that they are not uploaded by mistake. Returns what the organiser must do about released ones."""
-    phases = competition.phases if competition else []
-    offered = {(p.settings.content.get(key) or "") for p in phases for key in DOWNLOADS}
     told = []
     with Outputs() as outputs:
         outputs.unnamed(*built_earlier(outputs, dist, folder.task.name, "subtask*"))
@@ -285,7 +285,7 @@ def _remove_stale_zips(folder: Folder, dist: Path, competition: Competition | No
             releases["dev-released"] = "--reveal-dev"
         for ending, option in releases.items():
             for path in built_earlier(outputs, dist, folder.task.name, ending):
-                if not any(Path(name).name == path.name for name in offered):  # The bundles need that.
+                if not (competition and path.name in competition.offered):  # The bundles need that.
                     outputs.unnamed(path)
                 told.append(f"{path} held the earlier gold. Publish it anew from: lexscore bundle {option}")
     return told

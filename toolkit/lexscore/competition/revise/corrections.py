@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any, Iterable, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from lexscore.competition.stored import Origin
+from lexscore.competition.stored import Origin, Origins
 from lexscore.plumbing.questions import Choice, Form, Question
 from lexscore.tables.columns import REMARK, columns_question, gold_form
 from lexscore.tables.datasets import TableFile, TableSource, read_tables, table_sources, with_codes
 from lexscore.tables.grid import Grid, bytes_of
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import OptionsAsTyped, Reading, RowFilter, TableOptions, options_of
-from lexscore.tables.resolve import Layout, completed, from_options, read_scale, resolve
+from lexscore.tables.reading import (
+    OptionsAsTyped,
+    Reading,
+    RowFilter,
+    TableOptions,
+    filtered,
+    options_of,
+    unpadded,
+)
+from lexscore.tables.resolve import Layout, completed, from_options, read_scale, resolve, row_filter
 from lexscore.tables.workbook import is_workbook
 from lexscore_scorer.items import Gold, Items
 from lexscore_scorer.metrics import spearman
@@ -27,7 +35,7 @@ from lexscore_scorer.reading.sheet import MAX_LINE_LENGTH, decode, normalised, r
 from lexscore_scorer.reading.values import PANDAS_NAMES, LineFormat, Values, match_rows, read_values
 
 _LEAST_LIKENESS = 0.5  # Corrected values that agree less with the old ones are probably in another order.
-NO_FILTER = "none"
+NONE = "none"  # In place of a stored option.
 
 
 class Correction(NamedTuple):
@@ -38,10 +46,11 @@ class Correction(NamedTuple):
 
 
 def read_corrections(
-    tables: Any, old: Reference, origins: Mapping[str, Origin], typed: OptionsAsTyped
+    tables: Any, old: Reference, stored: Origins, typed: OptionsAsTyped
 ) -> dict[str, Correction]:
     """Each file is a table of ratings, or has one value for each line of the list."""
-    paths, split, corrections = _by_code(table_sources(tables), old, origins), old.public.split, {}
+    split, origins, corrections = old.public.split, stored[old.public.split], {}
+    paths = _by_code(table_sources(tables), old, origins)
     stated = {code: options_of(code, split, list(paths), typed) for code in paths}
     for code in (code for code in paths if code in old.gold):
         bare = _bare_values(
@@ -50,11 +59,13 @@ def read_corrections(
         if bare:
             corrections[code] = Correction(bare)
     # `--drop none` says that a table needs none of the first one's filters.
-    waivers = [NO_FILTER, *(f"{code}={NO_FILTER}" for code in paths)]
-    filters = [words for words in typed.get("drop", ()) if words[0] not in waivers]
-    is_waived = len(filters) < len(typed.get("drop", ()))
+    drops = [words[0] for words in typed.get("drop", ())]
+    waivers = {code: {NONE, f"{code}={NONE}"}.intersection(drops) for code in paths}
+    filters = [[text] for text in drops if not any(text in given for given in waivers.values())]
     files = [
-        _table_file(code, split, paths[code], origins, is_waived) for code in paths if code not in corrections
+        _table_file(code, split, paths[code], stored, bool(waivers[code]))
+        for code in paths
+        if code not in corrections
     ]
     for file, datasets in zip(files, read_tables(files, {**typed, "drop": filters})):
         for code, ratings in _wanted(file.code, datasets, old).items():
@@ -62,6 +73,25 @@ def read_corrections(
                 _matched(code, ratings, old, origins[code]), bool(stated[file.code].columns)
             )
     return corrections
+
+
+def next_reading(stored: Reading | None, table: Ratings, is_whole: bool) -> Reading | None:
+    """The next table will be like a whole one. From a few corrections, it only learns what does not count."""
+    used = table.reading
+    if is_whole and len(table.raters) > 1:
+        return used
+    if not stored:
+        return None
+    moved = _moved_columns(used.header, stored.header)
+    drop = [
+        *map(tuple, stored.drop),
+        *((moved[column], value) for column, value in used.drop if column in moved),
+    ]
+    return stored._replace(drop=_once(drop), missing=_once([*stored.missing, *used.missing]))
+
+
+def _once(entries: Iterable[Any]) -> list[Any]:
+    return list(dict.fromkeys(entries))
 
 
 def _by_code(
@@ -79,16 +109,43 @@ def _by_code(
 
 
 def _table_file(
-    code: str, split: str, source: TableSource, origins: Mapping[str, Origin], filters_waived: bool
+    code: str, split: str, source: TableSource, origins: Origins, filters_waived: bool
 ) -> TableFile:
     """A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE."""
     stored = {
-        name[len(code) :]: o.reading for name, o in origins.items() if o.reading and code in (name, o.table)
+        name[len(code) :]: o.reading
+        for name, o in origins[split].items()
+        if o.reading and code in (name, o.table)
     }
     if not stored:
         return TableFile(code, split, source)
-    sheet = next(iter(stored.values())).sheet if is_workbook(bytes_of(source)) else ""
-    return TableFile(code, split, source, partial(_resolve_as_stored, stored, filters_waived), sheet)
+    first = next(iter(stored.values()))
+    every = [origin.reading for by_code in origins.values() for origin in by_code.values() if origin.reading]
+    resolve = partial(_resolve_as_stored, stored, filters_waived)
+    sheet = first.sheet if is_workbook(bytes_of(source)) else ""
+    return TableFile(code, split, source, resolve, sheet, partial(_without_other_tables, first, every))
+
+
+def _without_other_tables(first: Reading, every: Sequence[Reading], grid: Grid) -> Grid:
+    """A column by which tables are filtered in different ways tells them apart, as a language does.
+
+    The other tables' rows must not pass for ratings that a filter withdraws.
+    """
+
+    def filters_on(reading: Reading, name: str) -> list[set[str]]:
+        return [
+            {value for c, value in side if reading.header[c] == name} for side in (reading.keep, reading.drop)
+        ]
+
+    moved, telling = _moved_columns(first.header, grid.header), set()
+    for column in moved:
+        ours, *theirs = (filters_on(reading, first.header[column]) for reading in (first, *every))
+        if any(any(filters) and filters != ours for filters in theirs):
+            telling.add(column)
+    keep, drop = (
+        [(moved[c], value) for c, value in side if c in telling] for side in (first.keep, first.drop)
+    )
+    return filtered(grid, Reading([], keep=keep, drop=drop))
 
 
 def _resolve_as_stored(
@@ -98,9 +155,11 @@ def _resolve_as_stored(
     options: TableOptions,
     layout: Layout | None,
 ) -> dict[str, Reading]:
-    """`stored` has a reading for each dataset of the table. Options outrank it, and filters add to it."""
+    """`stored` has a reading for each dataset of the table. Filters, missing codes and reversed raters add to
+    it.
+    """
     first = next(iter(stored.values()))
-    moved = _moved_columns(first.header, grid)
+    moved = _moved_columns(first.header, grid.header)
     filled = [c for c in grid.columns if not (grid.is_empty(c) or REMARK.fullmatch(grid.header[c]))]
     has_text = bool(first.context) and set(first.context) <= set(moved)
     is_plain = not has_text and len(filled) == max(len(first.key), 1) + 1  # Each item, and one value.
@@ -117,7 +176,17 @@ def _resolve_as_stored(
         readings = resolve(grid, options, layout)
     else:
         readings = _moved_readings(stored, moved, grid, options, filled)
-    return {end: r if options.reverse else r._replace(reverse=first.reverse) for end, r in readings.items()}
+    if NONE in options.reverse or first.reverse is None:
+        return readings
+    return {end: _with_reversed(reading, first.reverse, grid) for end, reading in readings.items()}
+
+
+def _with_reversed(reading: Reading, stored: Sequence[str], grid: Grid) -> Reading:
+    """Those raters too, as this table spells their names."""
+    names = set(map(grid.title, reading.ratings) if reading.rater is None else grid.cells[reading.rater])
+    respelled = set(map(unpadded, set(stored) - names))
+    alike = sorted(name for name in names if unpadded(name) in respelled)
+    return reading._replace(reverse=_once([*stored, *alike, *(reading.reverse or ())]))
 
 
 def _ids_of_plain_table(grid: Grid, filled: Sequence[int], is_plain: bool) -> list[str]:
@@ -130,13 +199,14 @@ def _require_filters(grid: Grid, first: Reading, moved: Mapping[int, int], optio
     lost = [
         f"{first.header[c] or c + 1}={value}" for c, value in (*first.keep, *first.drop) if c not in moved
     ]
-    if lost and not (options.keep or options.drop):
+    stated = {row_filter(grid, text)[0] for text in (*options.keep, *options.drop)}
+    if lost and stated <= set(moved.values()):  # A filter on a new column stands for the lost one.
         found = Problem(
             grid.name, f"the first table was filtered by {some(lost)}, and this has no such column"
         )
         raise Question(
             [found],
-            [Choice("all of these rows count", ["--drop", NO_FILTER])],
+            [Choice("all of these rows count", ["--drop", NONE])],
             Form(["--drop", "COLUMN=VALUE"]),
         )
 
@@ -157,6 +227,7 @@ def _moved_readings(
                 key=stated.key or [moved[column] for column in words],
                 ratings=[moved[column] for column in reading.ratings if column in moved],
                 gold=None if reading.gold is None else moved[reading.gold],
+                stated_mean=None if reading.stated_mean is None else moved.get(reading.stated_mean),
                 skip_untranslated=reading.skip_untranslated,
                 layout=reading.layout,
             )
@@ -172,15 +243,13 @@ def _moved_readings(
     return readings
 
 
-def _moved_columns(header: Sequence[str], grid: Grid) -> dict[int, int]:
-    """Where each of the first table's columns stands now, whatever the case of its name."""
-    before, now = ([name.casefold() for name in names] for names in (header, grid.header))
-    if before == now:
-        return {column: column for column in grid.columns}
+def _moved_columns(first: Sequence[str], second: Sequence[str]) -> dict[int, int]:
+    """Where each column of the first header stands in the second, whatever the case of its name."""
+    before, now = ([name.casefold() for name in names] for names in (first, second))
     return {
-        before.index(name): now.index(name)
-        for name in before
-        if name and before.count(name) == now.count(name) == 1
+        column: column if before == now else now.index(name)
+        for column, name in enumerate(before)
+        if before == now or (name and before.count(name) == now.count(name) == 1)
     }
 
 
@@ -193,7 +262,7 @@ def _with_stored_options(options: TableOptions, first: Reading, moved: Mapping[i
 
     has_ids = first.by_id and len(positions(*first.key)) == len(first.key)
     return options._replace(
-        missing=options.missing or first.missing,
+        missing=options.missing if NONE in options.missing else _once([*first.missing, *options.missing]),
         scale=options.scale or list(map(str, first.scale)),
         swapped=options.swapped or ([first.swapped] if first.swapped else []),
         keep=[*filters(first.keep), *options.keep],
@@ -258,7 +327,7 @@ def _bare_values(source: TableSource, code: str, old: Reference, scale: Sequence
     if lines > len(values):
         unused.append(f"{code}: the values for {plural(lines - len(values), 'unscored line')} were not used.")
     return Ratings(
-        public.lists[code].take(gold.places),
+        old.scored(code),
         Gold(values, gold.places),
         reading=Reading([], scale=scale),
         notes=unused,
@@ -274,12 +343,14 @@ def _matched(code: str, ratings: Ratings, old: Reference, origin: Origin) -> Rat
                 ratings.items, ids=[item if item in known else item[::-1] for item in ratings.items]
             )
         )
-    if old.public.split != "test":  # `new` left out those that are tested.
+    # `new` left out those that are tested. In a table that lacks an item, they may be misspellings.
+    if old.public.split != "test" and set(old.scored(code)) <= set(ratings.items):
         is_listed = np.array([item in known for item in ratings.items])
         ratings = ratings.take(is_listed)
         if not is_listed.all():
             notes.append(
-                f"{code}: {plural(int((~is_listed).sum()), 'item')} not in the public list were not used."
+                f"{code}: not used, since the public list lacks them: "
+                f"{plural(int((~is_listed).sum()), 'item')}."
             )
     given = Values(code, [0] * len(ratings.items), ratings.items.ids, ratings.gold.values, [], [])
     rows, problems = match_rows(given, old.public.line_format(code), whole=False)

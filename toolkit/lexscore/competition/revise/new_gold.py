@@ -38,7 +38,8 @@ def corrected(
     """Also the names of its raters. `absent` says what becomes of whatever the table lacks."""
     table = correction.ratings
     new = on_every_line(table.gold, len(items))
-    if table.gold.ratings is None and set(map(unpadded, table.raters)) & set(map(unpadded, raters)):
+    titles = {unpadded(table.reading.header[column]) for column in table.reading.ratings}
+    if table.gold.ratings is None and titles & set(map(unpadded, raters)):
         new = replace(new, ratings=new.values[:, None])  # One rater's column of a wider table.
     is_given = np.isfinite(new.values)
     if new.ratings is not None and table.raters and table.reading.gold is None:
@@ -88,13 +89,12 @@ def _with_single_ratings(
         _ask_what_is_absent(code, items, old, lacks_ratings, "some ratings of ", absent)
     if absent != "keep":
         return replace(new, values=row_means(after), ratings=after), names
-    is_complete = table.reading.rater is None and len(table.raters) > 1 and np.isfinite(given[is_given]).all()
-    unknown = np.flatnonzero(is_given & np.isfinite(old.values) & ~had_ratings & ~is_dropped).tolist()
-    if unknown and not is_complete:
-        message = (
-            f"the other raters' ratings of {some([quote(*items[line]) for line in unknown], 3)} are not "
-            "stored by name"
-        )
+    is_complete = np.isfinite(after).all(axis=1) & (
+        len(names) > 1 and (is_known or table.reading.rater is None)
+    )
+    unknown = [quote(*item) for item in items.take(is_given & ~(had_ratings | is_dropped | is_complete))]
+    if unknown:
+        message = f"the other raters' ratings of {some(unknown, 3)} are not stored by name"
         refuse(code, message, "Give the whole table without --absent keep, or each item's new gold.")
     after = np.where(np.isnan(after), before, after)
     values = np.where(is_given | is_dropped, row_means(after), old.values)
