@@ -15,7 +15,7 @@ demo: $(ENV) ## Score a sample submission with evaluate.py
 	@$(RUN) scoring_program/evaluate.py build/demo/input build/demo/output
 	@echo "The detail page is build/demo/output/scores.html"
 
-test: $(ENV) ## Run the tests; LEXSCORE_TEST_DATA=DIR adds those on third-party data
+test: $(ENV) ## Run the tests; LEXSCORE_TEST_SLOW=1 and LEXSCORE_TEST_DATA=DIR add more
 	@$(RUN) -m pytest -q -n auto
 
 lint: $(ENV) ## Run ruff on all code, and check the types, imports and branches of the source

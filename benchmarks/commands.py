@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -44,6 +45,8 @@ def commands(scratch: Path) -> dict[str, Sequence[object]]:
     vectors, words = data / "vectors" / "multilingual-48.vec", scratch / "words.txt"
     text = (speeches / sorted(path.name for path in speeches.iterdir())[100]).read_text(encoding="utf-8")
     words.write_text("\n".join(list(dict.fromkeys(filter(str.isalpha, text.lower().split())))[:500]))
+    two_words = scratch / "two-words.txt"
+    two_words.write_text("power\nbank\n")
     measure, table = ["change", "measure", speeches], ["--table", scratch / "{}.csv"]
     made, (pairs, items) = scratch / "made-{}", large_tables(scratch)
     return {
@@ -60,6 +63,7 @@ def commands(scratch: Path) -> dict[str, Sequence[object]]:
         "bundle, 20,000 items": ["bundle", made / "competition.yaml"],
         "new": ["new", made, timing.ROOT / "examples" / "ratings.csv"],
         "bundle": ["bundle", made / "competition.yaml"],
+        "change measure, two words": [*measure, "--bins", 3, "--words", two_words, *table],
         "change measure": [*measure, "--bins", 2, "--words", words, *table],
         "change measure --raw": [*measure, "--bins", 2, "--words", words, "--raw", *table],
         "change measure, svd": [*measure, "--bins", 2, "--words", words, "--model", "svd", *table],
@@ -81,8 +85,28 @@ def commands(scratch: Path) -> dict[str, Sequence[object]]:
     }
 
 
+def revision(scratch: Path, old: Sequence[object]) -> None:
+    """From a correction to new bundles, which takes the release a second command."""
+    (scratch / "fix.csv").write_text("gift,present,3.1\n")
+    both = {}
+    for name, lexscore in (
+        ("revise", timing.lexscore()),
+        ("revise and bundle, released", [*old, "-m", "lexscore"]),
+    ):
+        first, home = scratch / name / "first", scratch / name / "copy"
+        timing.cost([*lexscore, "new", first / "t", timing.ROOT / "examples" / "ratings.csv"])
+        steps = [["rm", "-rf", home], ["cp", "-R", first, home]]
+        steps.append([*lexscore, "revise", home / "t", scratch / "fix.csv", "--absent", "keep"])
+        if both:
+            steps.append([*lexscore, "bundle", home / "t" / "competition.yaml"])
+        both[name] = ["sh", "-c", " && ".join(shlex.join(map(str, step)) for step in steps)]
+    timing.ratio(timing.interleaved(both, rounds=11), *both, target="1.1 at most")
+
+
 def main(scratch: Path, only: str = "") -> None:
     old = timing.released(scratch)
+    if re.search(only, "revise"):
+        revision(scratch, old)
     for name, arguments in commands(scratch).items():
         both = timing.with_release(name, arguments, old)
         if scratch / "made-{}" in arguments:  # These commands never write over a folder.

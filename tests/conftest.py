@@ -23,6 +23,8 @@ def need(available, reason, required="LEXSCORE_REQUIRE_TOOLS"):
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("LEXSCORE_TEST_SLOW"):
+        pytest.skip("takes seconds: LEXSCORE_TEST_SLOW is not set")
     if item.get_closest_marker("models") and not os.environ.get("LEXSCORE_TEST_MODELS"):
         pytest.skip("downloads models: LEXSCORE_TEST_MODELS is not set")
 

@@ -81,6 +81,7 @@ def reader(request, program, tmp_path):
     return of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_page_works_as_shown(page, reader, tmp_path):
     run_examples(page, tmp_path, reader(page))

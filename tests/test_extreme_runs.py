@@ -46,6 +46,7 @@ def assert_whole(evaluate, cli, folder, ref, runs, expected):
         assert b"could not be drawn" not in read(folder / "out")["index.html"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "size"), list(enumerate([3, 4, 18, 73, 500])))
 def test_scores(evaluate, cli, tmp_path, seed, size):
     random = np.random.RandomState(seed)

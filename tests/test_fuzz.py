@@ -116,6 +116,7 @@ def damaged(data, chance):
     return data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_a_result_or_a_refusal(tmp_path, monkeypatch, reader):
     name, clean, read = READERS[reader]

@@ -87,6 +87,7 @@ def test_items_of_the_third_format_score_as_they_did(third):
     assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_the_third_format_bundles_and_revises_with_its_stored_filter(cli, third):
     assert cli("bundle", "pairs").status == cli("bundle", "items").status == 0
     assert ("lemon", "orange") not in scored(third / "pairs", "en")

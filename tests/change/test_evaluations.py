@@ -109,6 +109,7 @@ def test_vectors_get_a_verdict_only_from_controls(cli, tmp_path):
     assert "changed most" in " ".join(cli(*command, *given, "--texts", "texts").out.split())
 
 
+@pytest.mark.slow
 def test_the_contest_is_for_several_models_or_on_request(cli, tmp_path):
     rows = topic_sentences(21_000)
     write(tmp_path / "texts", {f"{1900 + n}.txt": lines(rows[n::2]) for n in range(2)})

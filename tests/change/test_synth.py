@@ -49,6 +49,7 @@ def test_what_is_planted(cli, texts, tmp_path):
     assert own.min() > own.max() / 2
 
 
+@pytest.mark.slow
 def test_from_texts_to_a_score_and_a_bundle(cli, evaluate, texts, tmp_path):
     cli("change", "synth", texts, "--out", "p", "--changed", 20, "--seed", 2)
     assert cli("change", "measure", "p/corpus", "--ref", "p/reference_data", "--out", "run.zip").status == 0
@@ -106,6 +107,7 @@ def test_a_small_corpus_is_told_how_much_is_needed(cli, tmp_path):
     assert cli("change", "synth", "enough.txt", "--out", "p", "--seed", 0).status == 0
 
 
+@pytest.mark.slow
 def test_ppmi_beats_chance_on_the_state_of_the_union(cli, data, tmp_path):
     with tarfile.open(data / "change" / "sotu.tar.xz") as archive:
         write(

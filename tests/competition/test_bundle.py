@@ -59,6 +59,7 @@ def built(tmp_path_factory):
     )[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("subtask", "platform"), BUNDLES)
 def test_four_kinds_of_submission_through_each_bundle(built, subtask, platform):
     rehearsal = Rehearsal(built[f"demo-subtask{subtask}-{platform}.zip"], platform)
@@ -87,6 +88,7 @@ def test_four_kinds_of_submission_through_each_bundle(built, subtask, platform):
     assert "Valid submission" in blind.page
 
 
+@pytest.mark.slow
 def test_a_second_build_has_the_same_bytes(built, cli, tmp_path):
     copy_competition(tmp_path)
     assert cli("bundle").status == 0
@@ -133,6 +135,7 @@ def test_a_kit_checks_runs_by_itself_and_holds_only_trial_gold(built, tmp_path):
         assert done.stdout.startswith("The run is valid.")
 
 
+@pytest.mark.slow
 def test_the_official_data_is_used_once_installed(cli, data, tmp_path):
     copy_competition(tmp_path)
     cli("data", "semeval2017", "--from", data / "semeval2017" / "SemEval17-Task2")
@@ -206,6 +209,7 @@ EDITS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new", "key"), EDITS)
 def test_a_harmful_edit_is_refused_by_its_key(cli, tmp_path, old, new, key):
     copy_competition(tmp_path, [(old, new)])
@@ -223,6 +227,7 @@ def test_all_problems_come_at_once(cli, tmp_path):
     assert len(cli("bundle").err.splitlines()) == 1 + 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "phrase"),
     [

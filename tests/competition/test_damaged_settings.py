@@ -34,6 +34,7 @@ def damaged(content, path, value):
     return yaml.safe_dump(content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["competition.yaml", "reference_data/task.yaml"])
 @pytest.mark.parametrize("phases", [1, 2])
 def test_a_message_for_every_key(cli, tmp_path, name, phases):

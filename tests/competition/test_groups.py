@@ -194,6 +194,7 @@ def test_fifteen_official_tables_get_a_live_part_of_whole_rows(cli, data, tmp_pa
     assert len([entry for entry in live if entry[0] == "en"]) == pytest.approx(150, abs=5)
 
 
+@pytest.mark.slow
 def test_one_export_in_three_languages_becomes_four_phases(cli, tmp_path):
     generator, rows = np.random.RandomState(0), []
     for n, code, rater in itertools.product(range(60), LANGUAGES[:3], range(4)):

@@ -69,6 +69,7 @@ def task(cli, tmp_path):
     return tmp_path / "t"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMS)
 def test_the_kit_has_each_text_exactly_as_written(cli, tmp_path, name):
     write(tmp_path, FORMS)
@@ -183,6 +184,7 @@ def test_the_table_itself_is_a_leak(cli, task, name):
     assert f"{name} holds the secret test gold of en" in cli("bundle", "t").err
 
 
+@pytest.mark.slow
 def test_live_trial_revise_rank_and_release(cli, tmp_path):
     trial = [
         {**item, "word": f"other {item['word']}", "gold": len(item["text"])} for item in ITEMS[:20]
@@ -240,6 +242,7 @@ def published(folder):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "count"), [(0, 917), (1, 2600), (2, 588)])
 def test_a_published_task_becomes_a_bundle(cli, data, package, tmp_path, number, count):
     name, options, rows = list(published(data / "tasks"))[number]

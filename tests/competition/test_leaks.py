@@ -260,6 +260,7 @@ def test_texts_count_whatever_ids_they_stand_under(tmp_path):
     assert found_in((reference, None), "train.csv", moved)
 
 
+@pytest.mark.slow
 def test_rare_labels_are_alike_by_chance(tmp_path):
     labelled(tmp_path, 999, 0.12, 1)
     lexscore.new(tmp_path / "t", {"en": tmp_path / "1.csv"}, id="id", context="text")

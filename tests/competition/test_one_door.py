@@ -103,6 +103,7 @@ def leaving(folder, **options):
     return {path.name: path.read_bytes() for path in lexscore.bundle(folder, **options).paths}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("phase", range(4))
 def test_no_byte_that_leaves_depends_on_what_is_secret(tmp_path, seed, phase):

@@ -78,6 +78,7 @@ RUNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_a_recipe_gives_the_tasks_numbers(cli, package, published, tmp_path, name):
     package("pandas")

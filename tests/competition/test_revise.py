@@ -144,6 +144,7 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_rename_leaves_all_old_or_all_new(cli, tmp_path):
     def language(code, first):
         return lines(f"{code}a{n},{code}b{n},{n or first}" for n in range(30))
@@ -252,6 +253,7 @@ def test_gold_does_not_move_to_other_text(cli, case):
     assert 'IDs now have other text: "0", "1"' in cli("revise", "t", "en=fix.csv").err
 
 
+@pytest.mark.slow
 def test_overlapping_commands_lose_no_correction(cli, tmp_path):
     write(tmp_path, {"en.csv": WIDE, **{f"{n}.csv": f"a{n},b,0.25\n" for n in range(3)}})
     cli("new", "t", "en.csv")

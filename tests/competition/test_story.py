@@ -213,6 +213,7 @@ def test_bare_values_in_the_tables_own_order_are_refused(cli, tmp_path):
     assert "order of the public list" in cli("revise", "task", "bare.txt").err
 
 
+@pytest.mark.slow
 def test_revising_the_trial_table_spares_what_the_test_data_awaits(cli, tmp_path):
     trial = "left0,right0,1\n" + lines(f"t{n},u{n},{n}" for n in range(12))
     write(tmp_path, {"en.csv": sheet(RATINGS), "trial.csv": trial, "fix.csv": "left1,right1,1005\n"})

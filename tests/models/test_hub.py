@@ -132,6 +132,7 @@ def test_mcl_wic_and_dwug_equal_a_plain_implementation(package, published, data,
     check(tmp_path / "dwug_en", gold, pairs)
 
 
+@pytest.mark.slow
 def test_no_command_without_such_a_model_imports_torch(tmp_path):
     """Here torch and its users are packages that stop the program."""
     write(

@@ -35,6 +35,7 @@ def show(browser, tmp_path):
     return open_page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "feedback", "verdict"),
     [

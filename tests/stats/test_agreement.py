@@ -63,6 +63,7 @@ def test_split_half_is_the_mean_over_all_splits():
     assert values(ratings)["Split-half reliability"] == pytest.approx(2 * r / (1 + r), abs=0.005)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_value_on_many_items():
     true = values(simulated(999, items=20_000, missing=0.2))
     trials = [agreement(simulated(seed, items=60, missing=0.2)) for seed in range(150)]

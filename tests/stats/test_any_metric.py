@@ -172,6 +172,7 @@ def test_one_group_gives_no_interval_and_no_verdict(cli, tmp_path):
     assert not any(b"nan" in data for name, data in read(result.save("out")).items())
 
 
+@pytest.mark.slow
 def test_one_entry_is_a_metric_in_every_command(tmp_path):
     for name in ("scoring_program", "toolkit"):
         shutil.copytree(ROOT / name, tmp_path / name)
@@ -239,6 +240,7 @@ def bias(gold, system):
 SPREAD = "def spread(gold, system, ratings): return (ratings.max(1) - ratings.min(1) + system).mean()"
 
 
+@pytest.mark.slow
 def test_an_own_metric_in_score_rank_the_kit_and_the_pages(new, cli, tmp_path):
     trial = lines(["word,score", *(f"x{word},{value}" for word, value in zip(WORDS, GOLD))])
     write(tmp_path, {"trial.csv": trial, "run/en.output.txt": trial})
@@ -259,6 +261,7 @@ def test_an_own_metric_in_score_rank_the_kit_and_the_pages(new, cli, tmp_path):
     assert ("t: 0.000000" in done.stdout, "Running the metric's code in" in done.stderr) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_platform_shows_nothing_that_an_own_metric_says(new, cli, tmp_path):
     new("--metric", "own.py:bias", code=BIAS)
     failed = on_the_platform(cli, tmp_path, answers([13] * 30))
@@ -276,6 +279,7 @@ def test_the_dry_run_calls_the_metric_of_a_blind_phase(new, cli):
     assert (outcome.status, "ModuleNotFoundError" in outcome.err) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "code"), [("spread", SPREAD), ("bias", BIAS)])
 def test_ratings_reach_the_platform_only_with_gold_and_on_request(new, cli, tmp_path, name, code):
     new("--metric", f"own.py:{name}", code=code)

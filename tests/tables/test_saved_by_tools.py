@@ -146,6 +146,7 @@ def test_items_in_context(frames, tmp_path, seed):
         assert read_as == (ids, texts, gold), (form, content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("columns", [("id", "prediction"), ("prediction", "ID")])
 def test_answers(frames, tmp_path, seed, columns):

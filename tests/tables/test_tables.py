@@ -176,6 +176,7 @@ def test_a_row_for_each_rating_without_a_header_is_a_question(cli, tmp_path):
 LAYOUTS = yaml.safe_load((ROOT / "toolkit/lexscore/tables/layouts.yaml").read_bytes())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "code", "words", "gold"),
     [

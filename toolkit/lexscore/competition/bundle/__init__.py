@@ -96,15 +96,21 @@ def build_bundles(contents: Contents) -> tuple[dict[str, bytes], list[str]]:
     files = {subtask.number: _phase_files(contents, subtask) for subtask in task.subtasks}
     unsearched = _check_for_leaks(contents, files)
     built = {"scoring_program.zip": zip_bytes(contents.programs[0])}
-    faults: list[str] = []
-    for subtask in progress("Building and rehearsing", "subtask", task.subtasks):
+    made_for = {}
+    for subtask in task.subtasks:
         inner, names = _inner_zips(files[subtask.number])
         for platform, describe in platforms.FORMATS.items():
             name = f"{task.name}-{subtask.name}-{platform}.zip"
             built[name] = zip_bytes({**describe(contents, subtask, names), **dict([contents.logo]), **inner})
-            faults += [
-                f"{name}: {fault}" for fault in _rehearse(Rehearsal(built[name], platform), contents, subtask)
-            ]
+            made_for[name] = platform, subtask
+
+    def faults_of(name: str) -> list[str]:
+        platform, subtask = made_for[name]
+        return [
+            f"{name}: {fault}" for fault in _rehearse(Rehearsal(built[name], platform), contents, subtask)
+        ]
+
+    faults = list(chain(*progress("Rehearsing", "bundle", in_parallel(faults_of, made_for), len(made_for))))
     if faults:
         raise Refused(*faults)
     return built, unsearched
