@@ -93,10 +93,14 @@ class Corpus:
 
         def tally(block: tuple[Array, Array]) -> Array:
             ids, in_units = block
-            cells, times = np.unique((ids.astype(int) * units + in_units)[ids != END], return_counts=True)
+            cells, times = np.unique(
+                (ids.astype(in_units.dtype) * units + in_units)[ids != END], return_counts=True
+            )
             return np.array([*np.divmod(cells, units), times], np.int32)
 
-        self._ids, self._units, self._times = np.hstack(list(in_parallel(tally, self.blocks(self.unit_of))))
+        # Cells of 32 bits sort twice as fast.
+        blocks = self.blocks(self.unit_of.astype(np.int32 if len(text.words) * units < 2**31 else np.int64))
+        self._ids, self._units, self._times = np.hstack(list(in_parallel(tally, blocks)))
         self.counts = np.bincount(self._ids, self._times, len(text.words)).astype(int)
         ranked = text.alphabetical[np.argsort(-self.counts[text.alphabetical], kind="stable")]
         self.ranked = ranked[: np.count_nonzero(self.counts)]

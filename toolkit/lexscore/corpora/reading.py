@@ -13,7 +13,7 @@ import numpy as np
 from lexscore.corpora import files
 from lexscore.corpora.corpus import END, Corpus, Sentences, Text
 from lexscore.corpora.plan import Plan
-from lexscore.corpora.words import SENTENCE_END, require_spaces, words_in
+from lexscore.corpora.words import CLOSING_MARKS, SENTENCE_END, STOPS, require_spaces, words_in
 from lexscore.plumbing import progress
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.items import Array
@@ -21,6 +21,7 @@ from lexscore_scorer.parallel import reuse_memory
 from lexscore_scorer.problems import LexscoreError
 
 LONGEST_SENTENCE = 1000  # Words. A text without stops or lines could otherwise not be shuffled.
+_LAST_MARKS = STOPS + CLOSING_MARKS  # Of a sentence.
 _DOCUMENT, _NEXT = -1, -2  # Marks beside the ids: a document starts; the next stretch starts.
 _MOST_STRETCHES = 500_000  # That are remembered, unless the written text is kept.
 
@@ -109,7 +110,7 @@ class Tokeniser:
         starts, ends, written_ends = map(np.concatenate, zip(*self.edges))
         self.tokens.bounds, self.written.bounds = np.append(0, ends), np.append(0, written_ends)
         words, id_of, written = list(self.words)[2:], dict(self.words), self.written
-        stretches = np.array([stretch.strip("\0") for stretch in self.stretches], object)
+        stretches = np.array([stretch.strip("\0") for stretch in self.stretches if self.keep_text], object)
         for word, mark in marks.items():
             words[id_of[mark]] = stretches[self.stretches[mark]] = word
             id_of[normalise(word, self.language)] = id_of[mark]
@@ -162,7 +163,7 @@ class Tokeniser:
 
     def _learn(self, stretches: Iterable[str]) -> None:
         text = "".join(
-            f"{s} \0\n" if not s[-1].isalnum() and SENTENCE_END.match(s) else f"{s}\n" for s in stretches
+            f"{s} \0\n" if s[-1] in _LAST_MARKS and SENTENCE_END.match(s) else f"{s}\n" for s in stretches
         )
         ids = _numbers(self.words, words_in(text, self.language, marks=r"\0+|\n"))
         ends = np.flatnonzero(ids == _NEXT)

@@ -11,12 +11,16 @@ from typing import Container, Iterator, Sequence
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.problems import LexscoreError, quote
 
-STOP = r"[.!?…؟۔।։።。！？][\"'”’»)\]]*"
+STOPS, CLOSING_MARKS = ".!?…؟۔।։።。！？", "\"'”’»)]"
+STOP = f"[{STOPS}][{re.escape(CLOSING_MARKS)}]*"
 _ABBREVIATION = r"[(\"“]?(?:(?:[A-Z]\.)+|(?:Mrs?|Ms|Messrs|Dr|Prof|St|Gen|No|Mme)\.)"
 # A stretch of text between spaces that ends a sentence.
 SENTENCE_END = re.compile(rf"(?<!\S)(?!{_ABBREVIATION}(?!\S))\S*{STOP}(?!\S)")
-# French, Italian and Catalan join these to the next word: l'école.
-_ELIDED = re.compile(r"\b([cdjlmnst]|\w*qu|un|(?:a|da|de|ne|su|que)ll|quest)'(?=[haeiouyàâæéèêëíìîïóòôœúùû])")
+# French, Italian and Catalan join these to the next word: l'école. Apostrophes are quicker to search for.
+_ELIDED = [r"\b[cdjlmnst]", r"qu", r"\bun", r"\ball", r"\b(?:da|de|ne|su)ll", r"\bque(?:ll|st)"]
+_ELISION = re.compile(
+    "'(?=[haeiouyàâæéèêëíìîïóòôœúùû])(?:" + "|".join(f"(?<={word}')" for word in _ELIDED) + ")"
+)
 # Runs of letters that are longer than any usual word, in scripts that are written without spaces.
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{7,}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{17,}")
 _UNSPACED_SHARE = 0.25  # Of all characters. Text that is split into words has next to none in such runs.
@@ -24,8 +28,7 @@ _UNSPACED_SHARE = 0.25  # Of all characters. Text that is split into words has n
 
 def words_in(text: str, language: str, marks: str = "") -> list[str]:
     """Normalised. They keep `_`, and an inner `'` or `-`. `marks` is a pattern for what else to return."""
-    text = normalise(text, language)
-    text = _ELIDED.sub(r"\1 ", text) if "'" in text else text
+    text = _ELISION.sub(" ", normalise(text, language))
     # \w leaves out combining marks, which would cut up words in Indic scripts and pointed Arabic.
     combining = (
         "" if text.isascii() else "".join(sorted(c for c in set(text) if unicodedata.category(c)[0] == "M"))

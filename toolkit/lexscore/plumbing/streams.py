@@ -7,6 +7,7 @@ import re
 import zipfile
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Callable, Iterator
 
@@ -20,7 +21,7 @@ PACKINGS = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}  # Each with the modul
 
 def holder(path: Path) -> Path:
     """The file on disk: the path itself, or the zip that it leads into."""
-    return next((parent for parent in path.parents if parent.is_file()), path)
+    return next(filter(Path.is_file, chain([path], path.parents)), path)
 
 
 @contextmanager
