@@ -68,7 +68,9 @@ def cores(texts: Path, scratch: Path) -> None:
     measure = timing.lexscore("change", "measure", texts, "--bins", 7, "--table", scratch / "table.csv")
     first, second = sorted(os.sched_getaffinity(0))[:2]
     allowed = {"vocabulary, one core": first, "vocabulary, two cores": f"{first},{second}"}
-    costs = interleaved({name: ["taskset", "-c", cpus, *measure] for name, cpus in allowed.items()}, rounds=5)
+    costs = interleaved(
+        {name: ["taskset", "-c", cpus, *measure] for name, cpus in allowed.items()}, rounds=11
+    )
     ratio(costs, *allowed, "1.6")
 
 

@@ -299,3 +299,12 @@ def test_counting_in_small_batches_changes_no_figure(drifting, tmp_path, monkeyp
     in_batches = measured()
     assert in_batches.distance == pytest.approx(whole.distance, abs=1e-6)
     assert in_batches.in_controls == pytest.approx(whole.in_controls, abs=1e-6)
+
+
+def test_the_number_of_cores_changes_no_figure(tmp_path, monkeypatch):
+    write_drifting(tmp_path)
+    rows = []
+    for cores in (1, 5):
+        monkeypatch.setattr("os.sched_getaffinity", lambda _, cores=cores: set(range(cores)), raising=False)
+        rows.append(lexscore.measure_change(tmp_path, bins=3, controls=19).rows())
+    assert rows[0] == rows[1]

@@ -19,6 +19,7 @@ from lexscore.stats import mean
 from lexscore_scorer import VERSION
 from lexscore_scorer.items import Array
 from lexscore_scorer.kernel import ratio
+from lexscore_scorer.parallel import in_parallel
 from lexscore_scorer.problems import LexscoreError, plural, some
 from lexscore_scorer.reports.html import Table
 
@@ -150,18 +151,22 @@ def measure_words(
         )
     is_search = words is None and not method.targets
     method = method.in_brief() if is_search else method
-    steps = progress("Measuring", "step", steps or list(zip(range(last), range(1, last + 1))))
+    steps = steps or list(zip(range(last), range(1, last + 1)))
+    jobs = [(step, is_search or as_many, labels) for step in steps]
+    if words is None and steps[1:]:  # This one only gives the words their order.
+        jobs.append(((0, last), False, False))
+    # Between its passes over the words, a step of PPMI leaves cores idle that another step can use.
+    each: Any = in_parallel if method.model.distances else map
     # BLAS's idle threads would take the cores from ours. A transformer needs them.
     with threadpool_limits(None if method.model.contextual else 1, "blas"):
-        by_step = [_one_step(method.on(step), listed, is_search or as_many, labels) for step in steps]
-        change = overall = joined(by_step, -1, "steps", "units", "methods")
-        if words is None and by_step[1:]:
-            overall = _one_step(method.on((0, last)), listed, False, False)
+        measured = each(lambda job: _one_step(method.on(job[0]), listed, *job[1:]), jobs)
+        by_step = list(progress("Measuring", "step", measured, len(jobs)))
+    change, overall = joined(by_step[: len(steps)], -1, "steps", "units", "methods"), by_step[-1]
     notes = [*dict.fromkeys(change.methods), *method.model.notes]
     for reason in sorted(set(change.reason.flat) - {""}):
         lacking = list(compress(listed, (change.reason == reason).any(axis=1)))
         notes.append(f"No change or verdict where a word is {reason}: {some(lacking, 10)}.")
-    if overall is not change:
+    if len(jobs) > len(steps):
         span = f"{overall.steps[0]} (--periods 1 {last + 1})"
         notes.append(f"The words are in the order of their change from {span}.")
     if words is None:
