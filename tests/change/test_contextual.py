@@ -153,3 +153,14 @@ def test_a_function_may_give_a_data_frame_or_no_vector(ends, package):
     frame = package("pandas").DataFrame
     assert measured(lambda uses: frame(bag_of_words(uses))) == measured(bag_of_words)
     assert measured(without_some(None)) == measured(without_some(np.zeros(32))) != measured(bag_of_words)
+
+
+def test_two_functions_in_one_report_keep_their_own_figures(ends):
+    def reversed_rows(uses):
+        return bag_of_words(uses)[::-1]
+
+    both, alone = (
+        list(lexscore.report_change(ends, ["drifter"], model=models, uses=10).models.values())
+        for models in ([bag_of_words, reversed_rows], [bag_of_words])
+    )
+    assert both[0]["curve"][0].value == alone[0]["curve"][0].value != both[1]["curve"][0].value

@@ -7,6 +7,7 @@ import shlex
 import textwrap
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import lexscore
@@ -335,3 +336,17 @@ def test_the_plan_is_printed_before_the_text_is_read(cli, tmp_path):
     assert "In 1 of them, sentences run on from line to line (--lines).\nTime bins: 1900, 1950." in printed
     write(tmp_path / "texts", {"1900.txt": "some words", "1950.txt": "word " * 5000 + "\0"})
     assert re.search(r"(?s)Time bins: 1900, 1950\..*binary data", cli("change", "measure", "texts").err)
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("La main-d'œuvre de la presqu'île", ["la main-d'œuvre de la presqu'île"]),
+        ("Jusqu'à ce qu'il aille --l'été dall'alto", ["jusqu à ce qu il aille l été dall alto"]),
+        ("„Es ist groß.“ Dann »klein.« Ende", ["es ist groß", "dann klein", "ende"]),
+    ],
+)
+def test_elisions_and_the_ends_of_quoted_sentences(tmp_path, text, sentences):
+    read_text = opened(write(tmp_path, {"1900.txt": text, "1950.txt": "x"})).corpus.text
+    rows = read_text.tokens.each(np.arange(len(sentences)))
+    assert [" ".join(read_text.words[n] for n in ids[:-1]) for ids in rows] == sentences

@@ -120,3 +120,17 @@ def test_ppmi_beats_chance_on_the_state_of_the_union(cli, data, tmp_path):
         cli("change", "measure", f"{seed}/corpus", "--ref", f"{seed}/reference_data", "--out", "run.zip")
         accuracies.append(lexscore.score("run.zip", f"{seed}/reference_data").scores["change_accuracy"])
     assert np.mean(accuracies) >= 0.57
+
+
+def test_a_recipient_after_an_elided_article_is_still_counted(cli, tmp_path):
+    """Words that start with a, e, h or i take l'. The others do not."""
+    backwards = (" ".join(word[::-1] for word in sentence.split()[:-1]) for sentence in SENTENCES)
+    write(tmp_path, {"fr.txt": re.sub(r"\b(?=[aehi])", "l'", lines(backwards))})
+    assert cli("change", "synth", "fr.txt", "--out", "p", "--changed", 10, "--seed", 1).status == 0
+    plants = planted(tmp_path / "p")
+    assert any(donor[0] in "aehi" and recipient[0] not in "aehi" for donor, recipient, _ in plants)
+    _, recipients, stable = zip(*plants)
+    counts = [
+        lexscore.measure_change("p/corpus", words, raw=True).count_after for words in (recipients, stable)
+    ]
+    assert counts[0].tolist() == counts[1].tolist()

@@ -279,3 +279,23 @@ def test_new_identifiers_are_unique_across_exports(cli, tmp_path):
         )
     uses, _ = read_uses([tmp_path / "cat.tsv", tmp_path / "dog.tsv"])
     assert len({identifier for _, identifier in uses}) == 30
+
+
+def test_a_word_that_no_use_marks_is_not_measured_in_their_contexts(tmp_path):
+    uses = [
+        [f"{word}_nn", "", period, f"{word}{period}{n}", f"{word} and a {other} {spelled(n)}", "0:3"]
+        for word, other in (("cat", "dog"), ("dog", "cat"))
+        for period in "12"
+        for n in range(12)
+    ]
+    path = write(tmp_path, {"uses.csv": table(uses)}) / "uses.csv"
+    change = lexscore.measure_change(path, ["cat", "cat_nn"])
+    assert change.count_before[:, 0].tolist() == [0, 12]
+    assert np.isnan(change.distance[:, 0]).tolist() == [True, False]
+    panels = lexscore.report_change(path, ["cat", "cat_nn"]).portraits
+    assert [panels[word][0].occurrences for word in ("cat", "cat_nn")] == [0, 12]
+    encoded = []
+    lexscore.measure_change(
+        path, ["cat_nn"], model=lambda uses: encoded.extend(uses) or bag_of_words(uses), raw=True
+    )
+    assert {use.word for use in encoded} == {"cat_nn"}

@@ -286,3 +286,22 @@ def test_test_gold_may_be_offered_only_as_its_release_after_the_deadline(tmp_pat
     else:
         with pytest.raises(lexscore.LexscoreError, match="holds the secret test gold"):
             leaving(folder)
+
+
+def test_an_offered_release_frees_no_other_gold_and_is_built_anew_in_place(cli, tmp_path):
+    folder, other = make(tmp_path, 0), make(tmp_path / "second", 0)
+    change_the_secret(other, random.Random(1))
+    set_dates(folder, 3)
+    leaving(folder, reveal=True)
+    settings = yaml.safe_load((folder / "competition.yaml").read_text())
+    settings["phases"][-1]["public_data"] = "dist/t-released.zip"
+    write(
+        tmp_path,
+        {"t/competition.yaml": yaml.safe_dump(settings), "fix.csv": "en-testaab,en-testaabx,2.125\n"},
+    )
+    assert "offer t-released.zip with the earlier" in cli("revise", "t", "en=fix.csv", "--absent", "keep").out
+    assert b"2.125" in unzipped(leaving(folder, reveal=True)["t-released.zip"])["en.test.gold.txt"]
+    settings["tasks"][-1]["reference_data"] = str(other / "reference_data")
+    settings["phases"][-1]["starting_kit"] = str(other / "reference_data/en.test.gold.txt")
+    write(folder, {"competition.yaml": yaml.safe_dump(settings)})
+    assert "en.test.gold.txt holds the secret test gold" in cli("bundle", "t").err

@@ -193,7 +193,7 @@ LONG = "word1,word2,rater,rating,status\n" + lines(
         (WIDE, "a4,b,1.5\n", 1.5),
         (LONG, "word1,word2,rater,rating,status\na4,b,R2,1,ok\n", 5 / 3),
         (LONG, "word1,word2,rater,rating,status\na4,b,r4,4,ok\n", 3),
-        (LONG, "word1,word2,rater,rating,status\na4,b,r3,0,rejected\na5,b,r1,0,ok\n", 4),
+        (WIDE, 'word1,word2,ratings\na4,b,"[4, 3, 0]"\n', 7 / 3),
         (LONG, "word1,word2,gold\na4,b,1.5\n", 1.5),
     ],
     ids=range(8),
@@ -318,17 +318,83 @@ def revised(cli, tmp_path, fix, *options):
     return scored(tmp_path / "t", "en")
 
 
-@pytest.mark.parametrize("selection", [["--keep", "en=lang=en"], ["--drop", "en=lang=de"]])
-def test_another_languages_row_withdraws_no_rating(cli, tmp_path, selection):
-    header = "word1,word2,rater,rating,status,lang"
-    export = [f"{row},{code}" for code in ("en", "de") for row in LONG.splitlines()[1:]]
-    write(tmp_path, {"all.csv": lines([header, *export, "a0,b,spam,4,rejected,en"])})
-    options = [*selection, "--keep", "de=lang=de", "--drop", "status=rejected", "--group-by", "none"]
-    assert cli("new", "t", "en=all.csv", "de=all.csv", *options).status == 0
+@pytest.mark.parametrize(
+    ("table", "rejected", "fix", "gold"),
+    [
+        (LONG, "a0,b,spam,4,bad\n", "a4,b,r3,0,bad\na5,b,r1,0,ok\n", 4),
+        (
+            WIDE.replace("\n", ",ok\n").replace("r3,ok", "r3,status"),
+            "z,b,1,1,1,bad\n",
+            "a4,b,4,4,0,bad\na5,b,0,0,1,ok\n",
+            None,
+        ),
+    ],
+    ids=["long", "wide"],
+)
+@pytest.mark.parametrize("stored", [["--drop", "status=bad"], ["--keep", "status=ok"]])
+def test_only_this_commands_drop_withdraws_a_rating(cli, tmp_path, table, rejected, fix, gold, stored):
+    """A row that a stored filter leaves out may as well be of another language."""
+    fix = lines(table.splitlines()[:1]) + fix
+    write(tmp_path, {"en.csv": table + rejected, "fix.csv": fix})
+    assert cli("new", "t", "en.csv", *stored).status == 0
     before = scored(tmp_path / "t", "en")
-    fix = ["a4,b,r2,1,ok,en", "a8,b,r3,2,ok,de", "a9,b,r3,1,rejected,de", "a12,b,r3,0,rejected,en"]
-    after = revised(cli, tmp_path, lines([header, *fix]), "--absent", "keep")
-    assert after == pytest.approx({**before, ("a4", "b"): 5 / 3, ("a12", "b"): 2})
+    assert 'leaves out rows for "a4 | b"' in cli("revise", "t", "fix.csv", "--absent", "keep").err
+    after = revised(cli, tmp_path, fix, "--absent", "keep", "--drop", "status=bad")
+    assert {item: after.get(item) for item in before} == {**before, ("a4", "b"): gold}
+
+
+@pytest.mark.parametrize("name", ["r4", "sd", "Rater 2"])
+def test_a_lone_column_that_is_not_named_as_gold_is_a_question(cli, tmp_path, name):
+    write(tmp_path, {"en.csv": WIDE, "fix.csv": f"word1,word2,{name}\na4,b,1\n"})
+    cli("new", "t", "en.csv")
+    [answer] = commands(cli("revise", "t", "fix.csv", "--absent", "keep"))
+    assert (cli(*answer).status, scored(tmp_path / "t", "en")["a4", "b"]) == (0, 1)
+
+
+def test_a_new_column_of_raters_is_not_passed_over(cli, tmp_path):
+    write(tmp_path, {"en.csv": WIDE})
+    cli("new", "t", "en.csv")
+    fix, options = "word1,word2,rater,rating\na4,b,r4,2\n", ["--absent", "keep", "--columns", 1, 2, 4]
+    assert revised(cli, tmp_path, fix, *options)["a4", "b"] == (4 + 4 + 0 + 2) / 4
+
+
+@pytest.mark.parametrize("first", ["a4,b,3\n", 'word1,word2,ratings\na4,b,"[4, 3, 0, 1]"\n'])
+def test_ratings_without_names_are_not_completed_by_guessing(cli, tmp_path, first):
+    write(tmp_path, {"en.csv": WIDE, "two.csv": "word1,word2,r1,r2\na4,b,2,2\n"})
+    cli("new", "t", "en.csv")
+    revised(cli, tmp_path, first, "--absent", "keep")
+    assert "not stored by name" in cli("revise", "t", "two.csv", "--absent", "keep").err
+
+
+def test_naming_the_columns_does_not_withdraw_what_a_table_lacks(cli, tmp_path):
+    write(
+        tmp_path, {"en.csv": LONG, "fix.csv": LONG.replace("rating", "score").replace("a4,b,r3,0,ok\n", "")}
+    )
+    cli("new", "t", "en.csv")
+    assert "lacks some ratings of 1 of" in cli("revise", "t", "fix.csv", "--columns", 1, 2, 4).err
+
+
+def test_a_pair_that_was_rated_twice_needs_two_rows(cli, tmp_path):
+    write(tmp_path, {"en.csv": WIDE + "a4,b,1,1,1\n", "fix.csv": "a4,b,2\n"})
+    cli("new", "t", "en.csv")
+    assert "rated more than once" in cli("revise", "t", "fix.csv", "--absent", "keep").err
+
+
+def test_a_filter_that_one_table_did_without_holds_for_the_next(cli, tmp_path):
+    export = LONG + "a4,b,spam,0,bad\n"
+    write(tmp_path, {"en.csv": export})
+    cli("new", "t", "en.csv", "--drop", "status=bad")
+    clean = LONG.replace(",ok", "").replace(",status", "")
+    revised(cli, tmp_path, clean.replace("a1,b,r1,1", "a1,b,r1,4"), "--drop", "none")
+    assert revised(cli, tmp_path, export)["a4", "b"] == pytest.approx(8 / 3)
+
+
+def test_a_rater_who_was_reversed_in_a_revision_stays_so(cli, tmp_path):
+    export = LONG + "a4,b,r9,0,ok\n"
+    write(tmp_path, {"en.csv": export})
+    cli("new", "t", "en.csv", "--scale", 0, 4)
+    revised(cli, tmp_path, export, "--absent", "keep", "--reverse", "r9")
+    assert revised(cli, tmp_path, export.replace("a1,b,r1,1", "a1,b,r1,4"))["a4", "b"] == (4 + 4 + 0 + 4) / 4
 
 
 @pytest.mark.parametrize(
@@ -349,7 +415,7 @@ def test_a_rater_stays_reversed(cli, tmp_path, table, fix, options, gold):
 
 def test_a_column_without_a_name_is_no_raters(cli, tmp_path):
     write(tmp_path, {"en.csv": WIDE.partition("\n")[2]})
-    cli("new", "t", "en.csv", "--columns", 1, 2, "3-5")
+    cli("new", "t", "en.csv", "--columns", 1, 2, "3-5", "--scale", 0, 4, "--reverse", 3)
     assert revised(cli, tmp_path, "a4,b,1.5\n", "--absent", "keep")["a4", "b"] == 1.5
 
 

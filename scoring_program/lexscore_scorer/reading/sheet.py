@@ -116,7 +116,7 @@ def _with_values_as_digits(filled: list[Row], width: int) -> list[Row]:
 
     columns = enumerate(zip(*(cells for _, cells in filled if len(cells) == width)))
     candidates = ((place, cells) for place, cells in columns if re.search(r"[TFtf\[(]", "".join(cells)))
-    places = {place for place, cells in candidates if 2 * sum(map(is_value, cells)) > len(cells)}
+    places = {place for place, cells in candidates if 2 * sum(map(is_value, cells)) >= len(cells)}
     if not places:
         return filled
     return [

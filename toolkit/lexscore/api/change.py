@@ -176,7 +176,11 @@ def _models(given: Sequence[Any], stated: ModelOptions) -> list[Model]:
     models = [load_model(model, stated) for model in given]
     if (stated.distance or stated.uses) and not any(model.contextual for model in models):
         raise LexscoreError("--distance and --uses are for a contextual model, such as hf:NAME.")
-    return models
+    names = [model.description for model in models]
+    return [
+        model._replace(description=f"{name} ({number})") if names.count(name) > 1 else model
+        for number, (name, model) in enumerate(zip(names, models), 1)
+    ]
 
 
 def _path(given: Any) -> Path | None:

@@ -109,6 +109,11 @@ def tally(genuine: Array, controls: Array) -> Array:
     return np.sum([np.nan_to_num(lead, nan=-1) >= -_ROUNDING, np.isfinite(lead)], axis=1)
 
 
+def p_of_tally(as_high: Array, count: Array) -> Array:
+    """The genuine value counts as one more of them."""
+    return np.where(count > 0, (1 + as_high) / (1 + count), np.nan)
+
+
 def p_values(values: Array, are_distances: bool = False) -> Array:
     """How often a control is as high as the genuine value. With few controls, by Student's t.
 
@@ -116,7 +121,7 @@ def p_values(values: Array, are_distances: bool = False) -> Array:
     """
     as_high, count = tally(values[0], values[1:])
     if len(values) > EXACT_CONTROLS:
-        return np.where(count > 0, (1 + as_high) / (1 + count), np.nan)
+        return p_of_tally(as_high, count)
     if len(values) < 3:
         return count * np.nan
     from scipy.special import stdtr

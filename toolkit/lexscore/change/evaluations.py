@@ -44,11 +44,13 @@ class Finding(NamedTuple):
 def evaluate(method: Method, frequent: Sequence[str], lists: WordLists) -> dict[str, Finding]:
     """In one go, since a model may have to be fitted. The slope is of the `frequent` words."""
     method, shifts = method.in_brief(), lists.shifts
-    groups = [frequent, lists.attested, lists.ratings, [s.word for s in shifts], [s.other for s in shifts]]
-    words, ends = list(itertools.chain(*groups)), np.cumsum(list(map(len, groups)))
+    groups = [frequent, lists.attested, lists.ratings, [s.word for s in shifts]]
+    words = [*method.with_uses(list(itertools.chain(*groups))), *(shift.other for shift in shifts)]
     if not words:
         return {}
-    of_slope, attested, rated, firsts, seconds, _ = np.split(np.arange(len(words)), ends)
+    of_slope, attested, rated, firsts, seconds = np.split(
+        np.arange(len(words)), np.cumsum(list(map(len, groups)))
+    )
     counts, reasons, is_fair = method.evidence(words)
     rounds = (
         (method.curves(spaces), [cosines(space[firsts], space[seconds]) for space in spaces])

@@ -10,7 +10,7 @@ from typing import Any, Sequence, Tuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lexscore.change.controls import LEVEL, corrected, discoveries, p_values, tally
+from lexscore.change.controls import LEVEL, corrected, discoveries, p_of_tally, p_values, tally
 from lexscore.change.method import FIRST_CONTROLS, LEAST_USES, MAX_CONTROLS, Method
 from lexscore.plumbing import progress
 from lexscore.reports.formats import Block, without_empty_columns
@@ -18,7 +18,6 @@ from lexscore.reports.shown import Shown
 from lexscore.stats import mean
 from lexscore_scorer import VERSION
 from lexscore_scorer.items import Array
-from lexscore_scorer.kernel import ratio
 from lexscore_scorer.parallel import in_parallel
 from lexscore_scorer.problems import LexscoreError, plural, some
 from lexscore_scorer.reports.html import Table
@@ -183,6 +182,7 @@ def vocabulary(method: Method) -> Sequence[str]:
 
 def _one_step(method: Method, words: Sequence[str], as_many: bool, labels: bool) -> Change:
     """The peers need only the first controls. They go with the words, since a model may have to be fitted."""
+    listed, words = words, method.with_uses(words)
     peers, peers_of = _peers(method, words, labels and method.controls > 1)
     rounds, size, note = range(method.controls + 1), len(words), method.note()
     counts, reasons, is_fair = method.evidence([*words, *peers])
@@ -196,11 +196,7 @@ def _one_step(method: Method, words: Sequence[str], as_many: bool, labels: bool)
     distances[1:, reason != ""] = np.nan
 
     p = np.where(is_fair[:size, None], p_values(distances, are_distances=True), np.nan)
-    if (
-        as_many
-        and method.controls >= FIRST_CONTROLS
-        and not (method.options.controls or method.given_controls)
-    ):
+    if as_many and method.controls >= FIRST_CONTROLS and not method.states_controls:
         p = _sharpened(method, words, distances)
         note += " A word gets more controls while its p may still become small enough."
     differs = discoveries(p) if as_many else np.nan_to_num(p, nan=1) <= LEVEL
@@ -214,7 +210,7 @@ def _one_step(method: Method, words: Sequence[str], as_many: bool, labels: bool)
         f"lexscore:{VERSION}|{method.model.signature}|controls:{method.controls}|seed:{method.options.seed}"
     )
     figures = counts[:size, :1], counts[:size, 1:], distances[0], distances[1:], p, differs, changed, reason
-    return Change(words, [step], [method.unit_name], *figures, signature, [note])
+    return Change(listed, [step], [method.unit_name], *figures, signature, [note])
 
 
 def _peers(method: Method, words: Sequence[str], are_needed: bool) -> tuple[Sequence[str], Array]:
@@ -225,7 +221,8 @@ def _peers(method: Method, words: Sequence[str], are_needed: bool) -> tuple[Sequ
     """
     corpus, count = method.corpus, CONTEXTUAL_PEERS if method.model.contextual else PEERS
     if method.targets or not (corpus and are_needed):
-        return method.targets, np.tile(np.arange(len(method.targets)), (len(words), 1))
+        peers = method.targets if are_needed else ()
+        return peers, np.arange(len(peers))[None]
     # A panel that is spread evenly over the logarithm of frequency, and is mostly the same at every step.
     ranked = enumerate(corpus.commonest(int((corpus.counts >= 2 * LEAST_USES).sum())), 1)
     panel = [word for rank, word in ranked if rank * zlib.crc32(word.encode()) < count * 2**32]
@@ -245,7 +242,7 @@ def _sharpened(method: Method, words: Sequence[str], first: Array) -> Array:
     tallies, done = tally(first[0], first[1:]), len(first)
     while True:
         as_high, count = tallies
-        p = ratio(1 + as_high, np.sign(count) + count)
+        p = p_of_tally(as_high, count)
         is_open = (count > 0) & (as_high < _CLEARLY_LARGE) & ~discoveries(p)
         rows = np.flatnonzero(is_open & discoveries(np.where(is_open, (1 + as_high) / MAX_CONTROLS, p)))
         if done >= MAX_CONTROLS or not len(rows):

@@ -117,10 +117,14 @@ class Method(NamedTuple):
             given_controls=[control.on(numbers) for control in self.given_controls],
         )
 
+    @property
+    def states_controls(self) -> bool:
+        """Whether the user gave them, or said how many."""
+        return bool(self.options.controls or self.given_controls)
+
     def in_brief(self) -> Method:
-        """With no more controls than it takes to know the noise, unless the user said how many."""
-        is_stated = self.options.controls or self.given_controls
-        return self if is_stated else self._replace(controls=min(self.controls, FIRST_CONTROLS))
+        """With no more controls than it takes to know the noise, unless they are stated."""
+        return self if self.states_controls else self._replace(controls=min(self.controls, FIRST_CONTROLS))
 
     @property
     def targets(self) -> Sequence[str]:
@@ -130,6 +134,13 @@ class Method(NamedTuple):
     def unit_name(self) -> str:
         """What its controls shuffle, unless they are the user's."""
         return self.corpus.unit_name if self.corpus and not self.given_controls else ""
+
+    def with_uses(self, words: Sequence[str]) -> list[str]:
+        """In a collection of uses, a word that is no target has no uses, though its contexts may hold it."""
+        if not (self.corpus and self.targets):
+            return list(words)
+        is_target = np.isin(self.corpus.ids(words), self.corpus.ids(self.targets))
+        return np.where(is_target, np.array(words, object), "").tolist()
 
     def counts(self, words: Sequence[str]) -> Array:
         """Words by bins. NaN without a corpus."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from lexscore.corpora.bins import Bin
 from lexscore.corpora.corpus import Corpus, Sentences
-from lexscore.corpora.words import spans_of
+from lexscore.corpora.words import spans_of, words_in
 from lexscore.tables.ratings import plain_ratings
 from lexscore.tables.spelling import normalise
 from lexscore.tables.task import SubtaskPlan, TaskPlan, design
@@ -222,4 +222,6 @@ def _replaced(recipient_of: Mapping[str, str], any_donor: re.Pattern[str], langu
         cased = word.upper() if written.isupper() else word.capitalize() if written[0].isupper() else word
         is_same_word = normalise(cased, language) == word  # Not so for ß, whose capital is SS.
         text = text[:start] + (cased if is_same_word else word) + text[end:]
+        if word not in words_in(text, language):  # As in l'ring, which would be one word.
+            text = f"{text[:start]} {text[start:]}"
     return text

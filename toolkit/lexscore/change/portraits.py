@@ -50,10 +50,10 @@ def portraits(method: Method, words: Sequence[str]) -> tuple[dict[str, list[Port
     """Also each word's nearest one across time. Neighbours come from the vector files, or else PPMI."""
     from scipy.sparse import csr_matrix
 
-    frequent, shown = method.commonest(VOCABULARY), len(words)
+    frequent, shown, asked = method.commonest(VOCABULARY), len(words), method.with_uses(words)
     corpus = method.corpus and method.corpus.only(range(len(method.bins)), is_dealt=False)
-    spaces = next(Method(method.bins, corpus, method.vectors).spaces([*words, *frequent], GENUINE))
-    counts = method.counts([*words, *frequent]).T
+    spaces = next(Method(method.bins, corpus, method.vectors).spaces([*asked, *frequent], GENUINE))
+    counts = method.counts([*asked, *frequent]).T
     has_enough = np.nan_to_num(counts, nan=np.inf) >= WELL_ATTESTED
     found: dict[str, list[Portrait]] = {word: [] for word in words}
     for space, in_bin, enough in zip(spaces, counts, has_enough):
@@ -70,7 +70,7 @@ def portraits(method: Method, words: Sequence[str]) -> tuple[dict[str, list[Port
             ]
             found[word].append(Portrait(count, others[:NEIGHBOURS]))
     if corpus:
-        _add_contexts(found, corpus)
+        _add_contexts(found, corpus, corpus.ids(asked))
     first, last = (
         unit_rows(spaces[n] if method.vectors else reduced(spaces[n])[0]) * has_enough[n, :, None]
         for n in (0, -1)
@@ -82,9 +82,9 @@ def _strongest(values: Array, most: int) -> list[int]:
     return [n for n in np.argsort(-values, kind="stable")[:most] if values[n] > 0]
 
 
-def _add_contexts(found: dict[str, list[Portrait]], corpus: Corpus) -> None:
+def _add_contexts(found: dict[str, list[Portrait]], corpus: Corpus, ids: Array) -> None:
     """A context's strength is its PPMI times the log of its count. Smoothing would put "the" first."""
-    ids, contexts = corpus.ids(list(found)), context_ids(corpus)
+    contexts = context_ids(corpus)
     names = [corpus.text.words[n] for n in contexts.tolist()]
     samples = corpus.sample_uses(ids, _CANDIDATES, SEED)
     rarities = (

@@ -75,16 +75,14 @@ class Secrecy:
     def secrets(self) -> list[Reference]:
         """The gold that participants must not be able to predict from what they get.
 
-        Development gold is free once its phase has ended. Test gold is once the organiser offers its release.
+        Development gold is free once its phase has ended. The evaluation's is once its release is offered
+        too.
         """
-        phases, free = self.competition.phases, {"dev"} - {phase.split for phase in self.running}
-        if self.release_name in self.competition.offered and self.competition.evaluation not in self.running:
-            free.add("test")
-        secret = [
-            phase
-            for phase in phases
-            if self.of(phase) is not Exposure.PUBLIC and (phase.split not in free or self.is_secret(phase))
-        ]
+        phases, evaluation = self.competition.phases, self.competition.evaluation
+        free = [phase for phase in phases if phase.split == "dev" and phase not in self.running]
+        if self.release_name in self.competition.offered and evaluation not in self.running:
+            free += [phase for phase in phases if phase.gold is evaluation.gold and not self.is_secret(phase)]
+        secret = [phase for phase in phases if self.of(phase) is not Exposure.PUBLIC and phase not in free]
         return list({id(phase.gold): phase.gold.whole for phase in secret}.values())
 
     def public_gold(self) -> list[bytes]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Dict, Iterable, Mapping, NamedTuple, NoReturn, Sequence
+from typing import Any, Dict, Iterable, Mapping, NamedTuple, NoReturn, Sequence
 
 import numpy as np
 
@@ -63,14 +63,19 @@ def read_origins(folder: Folder) -> Origins:
     path = kept_file(folder, ORIGINS_FILE)
     try:
         return {
-            split: {
-                code: Origin(**{**entry, "reading": entry["reading"] and Reading(**entry["reading"])})
-                for code, entry in by_code.items()
-            }
+            split: {code: _origin(entry) for code, entry in by_code.items()}
             for split, by_code in (json.loads(path.read_bytes()) if path else {}).items()
         }
-    except (ValueError, TypeError, KeyError, AttributeError):
+    except (ValueError, TypeError, LookupError, AttributeError):
         _refuse_as_damaged(ORIGINS_FILE)
+
+
+def _origin(entry: Mapping[str, Any]) -> Origin:
+    reading = entry["reading"] and Reading(**entry["reading"])
+    # Format 3 has no raters, so their names are known only where they are those of columns.
+    columns = reading.ratings if reading and reading.rater is None and len(reading.ratings) > 1 else ()
+    raters = [reading.header[column] or f"column {column + 1}" for column in columns]
+    return Origin(**{"raters": raters, **entry, "reading": reading})
 
 
 def texts_name(code: str, split: str) -> str:

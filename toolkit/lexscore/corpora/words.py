@@ -11,16 +11,15 @@ from typing import Container, Iterator, Sequence
 from lexscore.tables.spelling import normalise
 from lexscore_scorer.problems import LexscoreError, quote
 
-STOPS, CLOSING_MARKS = ".!?…؟۔।։።。！？", "\"'”’»)]"
+STOPS, CLOSING_MARKS = ".!?…؟۔।։።。！？", "\"'”“’‘»«)]"
 STOP = f"[{STOPS}][{re.escape(CLOSING_MARKS)}]*"
 _ABBREVIATION = r"[(\"“]?(?:(?:[A-Z]\.)+|(?:Mrs?|Ms|Messrs|Dr|Prof|St|Gen|No|Mme)\.)"
 # A stretch of text between spaces that ends a sentence.
 SENTENCE_END = re.compile(rf"(?<!\S)(?!{_ABBREVIATION}(?!\S))\S*{STOP}(?!\S)")
 # French, Italian and Catalan join these to the next word: l'école. Apostrophes are quicker to search for.
-_ELIDED = [r"\b[cdjlmnst]", r"qu", r"\bun", r"\ball", r"\b(?:da|de|ne|su)ll", r"\bque(?:ll|st)"]
-_ELISION = re.compile(
-    "'(?=[haeiouyàâæéèêëíìîïóòôœúùû])(?:" + "|".join(f"(?<={word}')" for word in _ELIDED) + ")"
-)
+_ELIDED = "[cdjlmnst] qu|un all (?:da|de|ne|su)ll quell|quest|jusqu lorsqu|puisqu|quoiqu"
+_AFTER_ONE = "|".join(rf"(?<=\b(?<!\w-)(?:{alike})')" for alike in _ELIDED.split())  # Each is of one length.
+_ELISION = re.compile(f"'(?=[haeiouyàâæéèêëíìîïóòôœúùû])(?:{_AFTER_ONE})")
 # Runs of letters that are longer than any usual word, in scripts that are written without spaces.
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{7,}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{17,}")
 _UNSPACED_SHARE = 0.25  # Of all characters. Text that is split into words has next to none in such runs.

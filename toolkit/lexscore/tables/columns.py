@@ -114,14 +114,14 @@ def _ask_unless_plainly_gold(grid: Grid, reading: Reading) -> None:
     rivals = [
         c for c in _without_a_role(grid, reading) if not (_counts_rows(grid, c) or _holds_tags(grid, c))
     ]
-    if _is_named_as_gold(grid.header[reading.ratings[0]]):
-        rivals = [column for column in rivals if _is_named_as_gold(grid.header[column])]
+    if is_named_as_gold(grid.header[reading.ratings[0]]):
+        rivals = [column for column in rivals if is_named_as_gold(grid.header[column])]
     if rivals:
         doubt = f"nothing says that {grid.titles(reading.ratings)} is the gold, and not {grid.titles(rivals)}"
         raise columns_question(grid, doubt, gold_form(reading))
 
 
-def _is_named_as_gold(name: str) -> bool:
+def is_named_as_gold(name: str) -> bool:
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     return any(map(_GOLD_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words))
 

@@ -48,7 +48,6 @@ class TableFile(NamedTuple):
     source: TableSource
     resolve: Resolver = resolve
     sheet: str = ""  # Unless an option names another.
-    select: Callable[[Grid], Grid] = lambda grid: grid  # The rows that are not those of other tables.
 
 
 def table_sources(given: Any) -> list[tuple[str, TableSource]]:
@@ -95,7 +94,7 @@ def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[
             grid, layout = _open(file.source, options)
             opened += 1
             headers.add(tuple(grid.header))
-            grid = file.select(_with_idle_filters_noted(grid, options, matched))
+            grid = _with_idle_filters_noted(grid, options, matched)
             readings = file.resolve(grid, options, layout)
             sharers = [theirs for other, theirs in zip(files, stated) if other.source == file.source]
             tables.append(_read(_own_rows(grid, options, sharers), readings, file.code, layout))

@@ -44,7 +44,9 @@ class Ratings(NamedTuple):
     gaps: tuple[int, ...] = ()  # The places of rows that follow an empty one.
     reading: Reading = Reading([])
     notes: Sequence[str] = ()
-    dropped: Sequence[tuple[Item, str]] = ()  # Each item that a filter took a rating from, and its rater.
+    # In a correction, each row that a filter left out: its item, any rater, and whether it is to be
+    # withdrawn.
+    dropped: Sequence[tuple[Item, str | None, bool]] = ()
 
     def take(self, chosen: Array) -> Ratings:
         return self._replace(items=self.items.take(chosen), gold=self.gold.take(chosen))
@@ -92,11 +94,13 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     if wordless:
         notes.append(f"left out for want of words: {plural(wordless, 'row')}")
     notes = [*_what_was_read(table, reading), *notes, *_remarks(grid, ratings, listed)]
-    dropped: list[tuple[Item, str]] = []
-    if reading.rater is not None and len(table.lines) < len(whole.lines):
-        rest = whole.only(~np.isin(whole.places, table.places))
-        dropped = list(zip(_items(rest, reading), rest.cells[reading.rater]))
-    return ratings._replace(notes=[f"{grid.name}: {note}." for note in notes], dropped=dropped)
+    ratings = ratings._replace(notes=[f"{grid.name}: {note}." for note in notes])
+    if reading.withdraw is None:
+        return ratings
+    rest = whole.only(~np.isin(whole.places, table.places))
+    is_meant = ~np.isin(rest.places, filtered(rest, Reading([], drop=reading.withdraw)).places)
+    who = itertools.repeat(None) if reading.rater is None else rest.cells[reading.rater]
+    return ratings._replace(dropped=list(zip(_items(rest, reading), who, is_meant)))
 
 
 def _items(grid: Grid, reading: Reading) -> Items:

@@ -163,6 +163,7 @@ class Reading(NamedTuple):
     in_lists: bool = False  # Whether the one column of ratings has a list of them in each cell.
     separator: str = ""
     quotes: str = ""
+    withdraw: Sequence[RowFilter] | None = None  # In a correction: those of `drop` that were stated for it.
 
     @property
     def used(self) -> list[int]:

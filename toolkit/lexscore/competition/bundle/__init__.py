@@ -74,7 +74,10 @@ def bundle(
             zips = secrecy.uploads(reveal=False)
             notes = list(_advice(contents, unsearched, has_uploads=bool(zips)))
         files.update(zip(zips, in_parallel(zip_bytes, zips.values())))
-        outputs.inputs += contents.sources
+        # A release that the phases offer can be built anew where it stands.
+        outputs.inputs += [
+            path for path in contents.sources if not (path.name in zips and (reveal or reveal_dev))
+        ]
         stale = []
         if secrecy.is_secret(contents.competition.evaluation) and not reveal:
             stale = built_earlier(outputs, folder, name, "subtask*-test-revealed", "released")

@@ -160,19 +160,19 @@ def _revised_files(
             withdrawn=np.setdiff1d(once_scored[code], gold.places).tolist(), raters=raters
         )
 
-    corrections = read_corrections(tables, old, {**stored, public.split: origins}, typed)
+    corrections = read_corrections(tables, old, origins, typed)
     for code, correction in corrections.items():
         gold, raters = corrected(
             code, public.lists[code], before[code], origins[code].raters, correction, absent
         )
-        ask_about_changes(code, before[code], gold, correction.ratings, changes)
+        ask_about_changes(code, before[code], gold, correction, changes)
         added = raters[len(origins[code].raters) :] if origins[code].raters else []
         if added:
             told.append(f"{code}: new raters: {some(added)}.")
         take_in(code, gold, raters)
-        reading = next_reading(origins[code].reading, correction.ratings, absent != "keep")
+        reading = next_reading(origins[code].reading, correction, absent != "keep")
         origins[code] = origins[code]._replace(reading=reading)
-    notes = [note for correction in corrections.values() for note in correction.ratings.notes]
+    notes = [note for correction in corrections.values() for note in correction.notes]
     if not told and all(_has_same_ratings(old.gold[code], ratings.gold) for code, ratings in new.items()):
         raise LexscoreError(*notes, "The gold is as it was, so there is nothing to revise.")
     for code, origin in origins.items():
@@ -200,13 +200,7 @@ def _origins(folder: Folder, old: Reference, stored: Origins) -> dict[str, Origi
             code: Origin(withdrawn=np.setdiff1d(once.get(code, gold).places, gold.places).tolist())
             for code, gold in old.gold.items()
         }
-    origins = {code: stored[split].get(code, Origin()) for code in old.gold}
-    for code, (_, reading, _, _, raters) in origins.items():
-        # Format 3 has raters' names only where they are those of columns.
-        if reading and not raters and reading.rater is None and len(reading.ratings) > 1:
-            names = [reading.header[column] or f"column {column + 1}" for column in reading.ratings]
-            origins[code] = origins[code]._replace(raters=names)
-    return origins
+    return {code: stored[split].get(code, Origin()) for code in old.gold}
 
 
 def _checked(gold: Gold, dataset: Dataset) -> Gold:
@@ -284,8 +278,18 @@ def _remove_stale_zips(folder: Folder, dist: Path, competition: Competition | No
         if folder.split == "dev":
             releases["dev-released"] = "--reveal-dev"
         for ending, option in releases.items():
-            for path in built_earlier(outputs, dist, folder.task.name, ending):
-                if not (competition and path.name in competition.offered):  # The bundles need that.
-                    outputs.unnamed(path)
-                told.append(f"{path} held the earlier gold. Publish it anew from: lexscore bundle {option}")
+            name, paths = (
+                f"{folder.task.name}-{ending}.zip",
+                built_earlier(outputs, dist, folder.task.name, ending),
+            )
+            if competition and name in competition.offered:  # The bundles need it.
+                told.append(
+                    f"The phases offer {name} with the earlier gold. Build it anew, "
+                    f"and then the bundles: lexscore bundle {option}"
+                )
+            elif paths:
+                outputs.unnamed(*paths)
+                told.append(
+                    f"{paths[0]} held the earlier gold. Publish it anew from: lexscore bundle {option}"
+                )
     return told

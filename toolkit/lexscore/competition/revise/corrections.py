@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, Iterable, Mapping, NamedTuple, Sequence
+from typing import Any, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from lexscore.competition.stored import Origin, Origins
+from lexscore.competition.stored import Origin
 from lexscore.plumbing.questions import Choice, Form, Question
-from lexscore.tables.columns import REMARK, columns_question, gold_form
+from lexscore.tables.columns import (
+    REMARK,
+    WHO_RATED,
+    columns_named,
+    columns_question,
+    gold_form,
+    is_named_as_gold,
+    rater_series,
+)
 from lexscore.tables.datasets import TableFile, TableSource, read_tables, table_sources, with_codes
 from lexscore.tables.grid import Grid, bytes_of
 from lexscore.tables.ratings import Ratings
@@ -19,7 +27,6 @@ from lexscore.tables.reading import (
     Reading,
     RowFilter,
     TableOptions,
-    filtered,
     options_of,
     unpadded,
 )
@@ -36,58 +43,97 @@ from lexscore_scorer.reading.values import PANDAS_NAMES, LineFormat, Values, mat
 
 _LEAST_LIKENESS = 0.5  # Corrected values that agree less with the old ones are probably in another order.
 NONE = "none"  # In place of a stored option.
-
-
-class Correction(NamedTuple):
-    """One dataset's. The places of its gold are lines of the public list."""
-
-    ratings: Ratings
-    states_raters: bool = False  # Whether the user said anew which columns count.
+_ALL_GOLD = Choice("each value is its item's new gold", ["--rater", NONE])
 
 
 def read_corrections(
-    tables: Any, old: Reference, stored: Origins, typed: OptionsAsTyped
-) -> dict[str, Correction]:
-    """Each file is a table of ratings, or has one value for each line of the list."""
-    split, origins, corrections = old.public.split, stored[old.public.split], {}
-    paths = _by_code(table_sources(tables), old, origins)
+    tables: Any, old: Reference, origins: Mapping[str, Origin], typed: OptionsAsTyped
+) -> dict[str, Ratings]:
+    """Each file is a table of ratings, or has one value for each line of the list.
+
+    In the result, the places of the gold are lines of the public list.
+    """
+    paths, split, corrections = _by_code(table_sources(tables), old, origins), old.public.split, {}
     stated = {code: options_of(code, split, list(paths), typed) for code in paths}
     for code in (code for code in paths if code in old.gold):
         bare = _bare_values(
             paths[code], code, old, read_scale(code, stated[code].scale) or origins[code].scale
         )
         if bare:
-            corrections[code] = Correction(bare)
+            corrections[code] = bare
     # `--drop none` says that a table needs none of the first one's filters.
     drops = [words[0] for words in typed.get("drop", ())]
     waivers = {code: {NONE, f"{code}={NONE}"}.intersection(drops) for code in paths}
     filters = [[text] for text in drops if not any(text in given for given in waivers.values())]
     files = [
-        _table_file(code, split, paths[code], stored, bool(waivers[code]))
+        _table_file(code, split, paths[code], origins, bool(waivers[code]))
         for code in paths
         if code not in corrections
     ]
     for file, datasets in zip(files, read_tables(files, {**typed, "drop": filters})):
         for code, ratings in _wanted(file.code, datasets, old).items():
-            corrections[code] = Correction(
-                _matched(code, ratings, old, origins[code]), bool(stated[file.code].columns)
-            )
+            table = _matched(code, ratings, old, origins[code])
+            corrections[code] = _as_rater_or_gold(code, table, origins[code], stated[file.code])
     return corrections
 
 
+def _as_rater_or_gold(code: str, table: Ratings, origin: Origin, stated: TableOptions) -> Ratings:
+    """A lone column of values is one rater's, or the gold. Its name must tell which."""
+    first = origin.reading
+    if table.gold.ratings is not None or not first:
+        return table
+    title = table.reading.header[table.reading.ratings[0]]
+    if rater_named(title, origin.raters) is not None:
+        return table._replace(gold=replace(table.gold, ratings=table.gold.values[:, None]))
+    column = _moved_columns([title], first.header).get(0)
+    if column is None:
+        is_like_a_rater = any(
+            len(origin.raters) in series for series in rater_series([*origin.raters, title])
+        )
+        is_gold = not title or (is_named_as_gold(title) and not is_like_a_rater)
+    else:
+        is_gold = column in (first.gold, first.stated_mean) or [column] == first.ratings
+    if is_gold or NONE in stated.rater or (stated.columns and not origin.raters):
+        return table
+    found = (
+        f"{code}: the column {quote(title)} is neither the gold nor a rater of the first table. "
+        "For a new rater, give a row for each rating, with a column named rater."
+    )
+    raise Question([found], [_ALL_GOLD])
+
+
 def next_reading(stored: Reading | None, table: Ratings, is_whole: bool) -> Reading | None:
-    """The next table will be like a whole one. From a few corrections, it only learns what does not count."""
-    used = table.reading
-    if is_whole and len(table.raters) > 1:
-        return used
-    if not stored:
-        return None
-    moved = _moved_columns(used.header, stored.header)
-    drop = [
-        *map(tuple, stored.drop),
-        *((moved[column], value) for column, value in used.drop if column in moved),
-    ]
-    return stored._replace(drop=_once(drop), missing=_once([*stored.missing, *used.missing]))
+    """The next table will be like a whole one. Whatever did not count in either must not count in that."""
+    used = table.reading._replace(withdraw=None)
+    base, other = (used, stored) if is_whole and len(table.raters) > 1 else (stored, used._replace(keep=()))
+    if not (base and other):
+        return base
+    # A filter whose column this table lacked is kept too, unless one on a new column took its place.
+    known = _moved_columns(base.header, other.header)
+    lacking = [c for c, _ in (*other.keep, *other.drop) if c not in known.values() and other.header[c]]
+    is_replaced = base is used and any(column not in known for column, _ in (*used.keep, *used.drop))
+    header = [*base.header, *_once(other.header[column] for column in lacking if not is_replaced)]
+    moved = _moved_columns(other.header, header)
+    keep, drop = (
+        _once([*map(tuple, ours), *((moved[column], value) for column, value in theirs if column in moved)])
+        for ours, theirs in ((base.keep, other.keep), (base.drop, other.drop))
+    )
+    base = base._replace(header=header, keep=keep, drop=drop)
+    if other is stored:
+        return base
+    reverse = _once([*(base.reverse or ()), *used.reverse]) if used.reverse else base.reverse
+    return base._replace(
+        missing=_once([*base.missing, *used.missing]), reverse=reverse, scale=base.scale or used.scale
+    )
+
+
+def rater_named(name: str, raters: Sequence[str]) -> int | None:
+    if name in raters:
+        return raters.index(name)
+    alike = [column for column, rater in enumerate(raters) if unpadded(rater) == unpadded(name)]
+    if len(alike) > 1:
+        refuse("", f"The rater {quote(name)} may be any of {some([quote(raters[n]) for n in alike])}")
+    return alike[0] if alike else None
 
 
 def _once(entries: Iterable[Any]) -> list[Any]:
@@ -109,43 +155,16 @@ def _by_code(
 
 
 def _table_file(
-    code: str, split: str, source: TableSource, origins: Origins, filters_waived: bool
+    code: str, split: str, source: TableSource, origins: Mapping[str, Origin], filters_waived: bool
 ) -> TableFile:
     """A table is named by its own code, or by that of one of its datasets, as in words_graded=FILE."""
     stored = {
-        name[len(code) :]: o.reading
-        for name, o in origins[split].items()
-        if o.reading and code in (name, o.table)
+        name[len(code) :]: o.reading for name, o in origins.items() if o.reading and code in (name, o.table)
     }
     if not stored:
         return TableFile(code, split, source)
-    first = next(iter(stored.values()))
-    every = [origin.reading for by_code in origins.values() for origin in by_code.values() if origin.reading]
-    resolve = partial(_resolve_as_stored, stored, filters_waived)
-    sheet = first.sheet if is_workbook(bytes_of(source)) else ""
-    return TableFile(code, split, source, resolve, sheet, partial(_without_other_tables, first, every))
-
-
-def _without_other_tables(first: Reading, every: Sequence[Reading], grid: Grid) -> Grid:
-    """A column by which tables are filtered in different ways tells them apart, as a language does.
-
-    The other tables' rows must not pass for ratings that a filter withdraws.
-    """
-
-    def filters_on(reading: Reading, name: str) -> list[set[str]]:
-        return [
-            {value for c, value in side if reading.header[c] == name} for side in (reading.keep, reading.drop)
-        ]
-
-    moved, telling = _moved_columns(first.header, grid.header), set()
-    for column in moved:
-        ours, *theirs = (filters_on(reading, first.header[column]) for reading in (first, *every))
-        if any(any(filters) and filters != ours for filters in theirs):
-            telling.add(column)
-    keep, drop = (
-        [(moved[c], value) for c, value in side if c in telling] for side in (first.keep, first.drop)
-    )
-    return filtered(grid, Reading([], keep=keep, drop=drop))
+    sheet = next(iter(stored.values())).sheet if is_workbook(bytes_of(source)) else ""
+    return TableFile(code, split, source, partial(_resolve_as_stored, stored, filters_waived), sheet)
 
 
 def _resolve_as_stored(
@@ -165,18 +184,20 @@ def _resolve_as_stored(
     is_plain = not has_text and len(filled) == max(len(first.key), 1) + 1  # Each item, and one value.
     if not (is_plain or filters_waived):
         _require_filters(grid, first, moved, options)
-    options = _with_stored_options(options, first, moved)
+    withdraw = [row_filter(grid, text) for text in options.drop]
+    options = _with_stored_options(options, first, moved, grid)
     if first.by_id and not options.id and (first.key or not has_text):
         options = options._replace(id=_ids_of_plain_table(grid, filled, is_plain))
     if not options.rater and (not is_plain or first.ratings[0] in moved):
         found = Problem(grid.name, "the first table had a column of raters, and this has none of that name")
-        choices = [Choice("each value is its item's new gold", ["--rater", "none"])]
-        raise Question([found], choices, Form(["--rater", "COLUMN"]))
+        raise Question([found], [_ALL_GOLD], Form(["--rater", "COLUMN"]))
     if options.columns or options.separate or is_plain:
         readings = resolve(grid, options, layout)
     else:
         readings = _moved_readings(stored, moved, grid, options, filled)
-    if NONE in options.reverse or first.reverse is None:
+    readings = {end: reading._replace(withdraw=withdraw) for end, reading in readings.items()}
+    # Without a header, a third column of gold is not the first table's "column 3".
+    if NONE in options.reverse or first.reverse is None or (is_plain and not moved):
         return readings
     return {end: _with_reversed(reading, first.reverse, grid) for end, reading in readings.items()}
 
@@ -253,7 +274,9 @@ def _moved_columns(first: Sequence[str], second: Sequence[str]) -> dict[int, int
     }
 
 
-def _with_stored_options(options: TableOptions, first: Reading, moved: Mapping[int, int]) -> TableOptions:
+def _with_stored_options(
+    options: TableOptions, first: Reading, moved: Mapping[int, int], grid: Grid
+) -> TableOptions:
     def filters(stored: Sequence[RowFilter]) -> list[str]:
         return [f"{moved[column] + 1}={value}" for column, value in stored if column in moved]
 
@@ -261,13 +284,16 @@ def _with_stored_options(options: TableOptions, first: Reading, moved: Mapping[i
         return [str(moved[column] + 1) for column in columns if column is not None and column in moved]
 
     has_ids = first.by_id and len(positions(*first.key)) == len(first.key)
+    raters = [
+        str(column + 1) for column in columns_named(grid.header, WHO_RATED) if column not in moved.values()
+    ]
     return options._replace(
         missing=options.missing if NONE in options.missing else _once([*first.missing, *options.missing]),
         scale=options.scale or list(map(str, first.scale)),
         swapped=options.swapped or ([first.swapped] if first.swapped else []),
         keep=[*filters(first.keep), *options.keep],
         drop=[*filters(first.drop), *options.drop],
-        rater=options.rater or positions(first.rater) or (["none"] if first.rater is None else []),
+        rater=options.rater or positions(first.rater) or (raters or [NONE] if first.rater is None else []),
         id=options.id or (positions(*first.key) if has_ids else []),
         context=positions(*first.context),
     )
@@ -363,6 +389,11 @@ def _matched(code: str, ratings: Ratings, old: Reference, origin: Origin) -> Rat
     if is_filler.any():
         notes.append(f"{code}: {plural(int(is_filler.sum()), 'filler')} in the table stay unscored.")
     ratings = ratings.take(rows[places[~is_filler]])
+    shared = ratings.items.take(np.bincount(ratings.gold.places)[ratings.gold.places] > 1)
+    if shared:
+        refuse(
+            code, f"{quote(*shared[0])} is rated more than once in the list", "Give it a row for each time."
+        )
     if ratings.reading.by_id:
         _require_same_text(code, ratings.items, listed.take(places[~is_filler]))
     return ratings._replace(gold=replace(ratings.gold, places=places[~is_filler]), notes=notes)

@@ -11,11 +11,10 @@ from typing import Iterator, Sequence
 import numpy as np
 
 from lexscore.competition.cross_lingual import cross
-from lexscore.competition.revise.corrections import Correction
-from lexscore.plumbing.questions import Choice, Question
+from lexscore.competition.revise.corrections import rater_named
+from lexscore.plumbing.questions import Choice, Form, Question
 from lexscore.stats import row_means
 from lexscore.tables.ratings import Ratings
-from lexscore.tables.reading import unpadded
 from lexscore_scorer.items import Array, Gold, Items
 from lexscore_scorer.problems import plural, quote, refuse, some
 
@@ -33,18 +32,18 @@ def on_every_line(gold: Gold, lines: int) -> Gold:
 
 
 def corrected(
-    code: str, items: Items, old: Gold, raters: Sequence[str], correction: Correction, absent: str | None
+    code: str, items: Items, old: Gold, raters: Sequence[str], table: Ratings, absent: str | None
 ) -> tuple[Gold, Sequence[str]]:
     """Also the names of its raters. `absent` says what becomes of whatever the table lacks."""
-    table = correction.ratings
     new = on_every_line(table.gold, len(items))
-    titles = {unpadded(table.reading.header[column]) for column in table.reading.ratings}
-    if table.gold.ratings is None and titles & set(map(unpadded, raters)):
-        new = replace(new, ratings=new.values[:, None])  # One rater's column of a wider table.
     is_given = np.isfinite(new.values)
+    is_lacking = np.isfinite(old.values) & ~is_given
+    _ask_what_is_absent(code, items, old, is_lacking, "", absent)
+    if absent == "keep" and table.reading.rater is None:
+        is_withdrawn = _filtered_out(code, items, table, [], is_lacking[:, None])[:, 0]
+        old = on_every_line(old.take(~is_withdrawn), len(items))
     if new.ratings is not None and table.raters and table.reading.gold is None:
-        return _with_single_ratings(code, items, old, raters, new, correction, absent)
-    _ask_what_is_absent(code, items, old, np.isfinite(old.values) & ~is_given, "", absent)
+        return _with_single_ratings(code, items, old, raters, new, table, absent)
     values = np.where(is_given | (absent != "keep"), new.values, old.values)
     # An item keeps its single ratings for as long as they give its gold.
     tables = [np.empty((len(items), 0)) if gold.ratings is None else gold.ratings for gold in (old, new)]
@@ -56,58 +55,55 @@ def corrected(
 
 
 def _with_single_ratings(
-    code: str,
-    items: Items,
-    old: Gold,
-    raters: Sequence[str],
-    new: Gold,
-    correction: Correction,
-    absent: str | None,
+    code: str, items: Items, old: Gold, raters: Sequence[str], new: Gold, table: Ratings, absent: str | None
 ) -> tuple[Gold, Sequence[str]]:
     """Each rating replaces its rater's, and the mean is taken anew."""
-    table, given = correction.ratings, np.asarray(new.ratings)
     is_known = bool(raters) and old.ratings is not None
     names = list(raters) if is_known else []
-    names += [name for name in table.raters if _rater_named(name, names) is None]
-    columns = [_rater_named(name, names) for name in table.raters]
+    names += [name for name in table.raters if rater_named(name, names) is None]
+    columns = [rater_named(name, names) for name in table.raters]
     if len(set(columns)) < len(columns):
         refuse(code, "two raters' names differ only in case or zeros", "Spell each rater's name in one way.")
     after = np.full((len(items), len(names)), np.nan)
-    after[:, np.array(columns)] = given
+    after[:, np.array(columns)] = new.ratings
     before = _widened(np.asarray(old.ratings), len(names)) if is_known else np.full_like(after, np.nan)
-    line_of = {item: line for line, item in enumerate(items)}
-    is_dropped = np.zeros(len(items), bool)
-    for item, rater in table.dropped:  # A filter withdraws the ratings that it drops.
-        line = line_of.get(item, line_of.get(item[::-1]) if table.reading.swapped == "same" else None)
-        column = _rater_named(rater, names)
-        if line is not None and column is not None:
-            before[line, column], is_dropped[line] = np.nan, True
-    is_given, had_ratings = np.isfinite(new.values), np.isfinite(before).any(axis=1)
-    lacks_ratings = (np.isfinite(before) & np.isnan(after)).any(axis=1)
-    _ask_what_is_absent(code, items, old, np.isfinite(old.values) & ~is_given, "", absent)
-    if not correction.states_raters:
-        _ask_what_is_absent(code, items, old, lacks_ratings, "some ratings of ", absent)
+    is_lacking = np.isfinite(before) & np.isnan(after)
+    _ask_what_is_absent(code, items, old, is_lacking.any(axis=1), "some ratings of ", absent)
     if absent != "keep":
         return replace(new, values=row_means(after), ratings=after), names
-    is_complete = np.isfinite(after).all(axis=1) & (
-        len(names) > 1 and (is_known or table.reading.rater is None)
-    )
-    unknown = [quote(*item) for item in items.take(is_given & ~(had_ratings | is_dropped | is_complete))]
+    is_given, is_wide = np.isfinite(new.values), table.reading.rater is None
+    is_complete = np.isfinite(after).all(axis=1) & (len(names) > 1 and (is_known or is_wide))
+    if old.ratings is not None:
+        is_complete &= np.isfinite(old.ratings).sum(axis=1) <= len(names)
+    unknown = [quote(*item) for item in items.take(is_given & np.isnan(before).all(axis=1) & ~is_complete)]
     if unknown:
         message = f"the other raters' ratings of {some(unknown, 3)} are not stored by name"
         refuse(code, message, "Give the whole table without --absent keep, or each item's new gold.")
-    after = np.where(np.isnan(after), before, after)
-    values = np.where(is_given | is_dropped, row_means(after), old.values)
+    is_withdrawn = _filtered_out(code, items, table, names, is_lacking & (not is_wide))
+    after = np.where(is_lacking & ~is_withdrawn, before, after)
+    values = np.where(is_given | is_withdrawn.any(axis=1), row_means(after), old.values)
     return replace(new, values=values, ratings=after), names
 
 
-def _rater_named(name: str, raters: Sequence[str]) -> int | None:
-    if name in raters:
-        return raters.index(name)
-    alike = [column for column, rater in enumerate(raters) if unpadded(rater) == unpadded(name)]
-    if len(alike) > 1:
-        refuse("", f"The rater {quote(name)} may be any of {some([quote(raters[n]) for n in alike])}")
-    return alike[0] if alike else None
+def _filtered_out(code: str, items: Items, table: Ratings, raters: Sequence[str], is_lacking: Array) -> Array:
+    """Lines by raters: those of the lacking ratings that the table has, on rows that a filter left out.
+
+    Such a row may withdraw a rating, or belong to another language or task. Only this command's --drop tells.
+    """
+    line_of, is_withdrawn = {item: line for line, item in enumerate(items)}, np.zeros_like(is_lacking)
+    unclear = []
+    for item, rater, is_meant in table.dropped:
+        line = line_of.get(item, line_of.get(item[::-1]) if table.reading.swapped == "same" else None)
+        column = 0 if rater is None else rater_named(rater, raters)
+        if line is not None and column is not None and is_lacking[line, column]:
+            is_withdrawn[line, column] |= is_meant
+            unclear.append((line, column))
+    named = [quote(*items[line]) for line, column in unclear if not is_withdrawn[line, column]]
+    if named:
+        found = f"{code}: a filter leaves out rows for {some(named, 3)}, whose ratings count so far."
+        explanation = ["That withdraws them. If the rows belong to another table, take them out of the file."]
+        raise Question([found], form=Form(["--drop", "COLUMN=VALUE"], explanation))
+    return is_withdrawn
 
 
 def _widened(ratings: Array, width: int) -> Array:
