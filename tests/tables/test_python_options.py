@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lexscore
-from tests.support import ROOT, lines, spelled, text_vectors, write
+from tests.support import ROOT, lines, scored, spelled, text_vectors, write
 
 RATINGS = np.random.RandomState(0).randint(1, 4, (30, 1)) + np.random.RandomState(1).randint(0, 3, (30, 4))
 PAIRS = [(spelled(n), spelled(100 + n)) for n in range(30)]
@@ -75,3 +75,9 @@ def test_a_word_that_vector_files_lack_is_named(tmp_path):
     write(tmp_path, {f"{year}.vec": text_vectors({"a": [1, 0], "b": [0, 1]}) for year in (1900, 1950)})
     change = lexscore.measure_change(tmp_path, ["a", "b", "zzz"], aligned=True)
     assert change.notes[-1].endswith("without a vector in one of the bins: zzz.")
+
+
+def test_a_series_of_gold_by_word_is_a_table(tmp_path, package):
+    gold = {f"w{letter}": number % 7 / 2 for number, letter in enumerate("abcdefghijklmnop")}
+    lexscore.new(tmp_path / "t", {"en": package("pandas").Series(gold)})
+    assert scored(tmp_path / "t", "en") == {(word,): value for word, value in gold.items()}

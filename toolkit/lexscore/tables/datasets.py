@@ -53,7 +53,8 @@ class TableFile(NamedTuple):
 def table_sources(given: Any) -> list[tuple[str, TableSource]]:
     """Paths or DataFrames, as `named` takes them."""
     sources: list[tuple[str, TableSource]] = []
-    for number, (name, table) in enumerate(named(given), 1):
+    for number, (name, table) in enumerate(named([given] if hasattr(given, "to_frame") else given), 1):
+        table = table.to_frame() if hasattr(table, "to_frame") else table  # A Series of gold, by word.
         if hasattr(table, "to_csv") and hasattr(table, "columns"):
             sources.append((name, in_memory(table, name or f"table{number}")))
         elif isinstance(table, (str, os.PathLike)):
