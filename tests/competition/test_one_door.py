@@ -10,7 +10,7 @@ import yaml
 
 import lexscore
 from lexscore.competition.opening import open_competition, with_checked_gold
-from lexscore.competition.secrecy import Secrecy
+from lexscore.competition.secrecy import Secrecy, was_published
 from tests.support import ROOT, lines, listed, read, scored, spelled, unzipped, write
 
 pytestmark = pytest.mark.usefixtures("no_dry_run")
@@ -239,8 +239,11 @@ def test_public_gold_on_a_test_item_is_refused(tmp_path, split):
     folder = make(tmp_path, 0)
     first = (folder / "reference_data/en.test.data.txt").read_text().splitlines()[0]
     edit(folder, f"en.{split}.data.txt", lambda n, line: line if n else first)
-    with pytest.raises(lexscore.LexscoreError, match=f"{split} gold is public, but these are test items too"):
+    with pytest.raises(
+        lexscore.LexscoreError, match=f"{split} gold is public, but these are test"
+    ) as refusal:
         lexscore.bundle(folder)
+    assert "test gold is public" not in str(refusal.value)
 
 
 def test_only_a_built_in_tasks_official_gold_is_revealed_early(tmp_path):
@@ -305,3 +308,71 @@ def test_an_offered_release_frees_no_other_gold_and_is_built_anew_in_place(cli, 
     settings["phases"][-1]["starting_kit"] = str(other / "reference_data/en.test.gold.txt")
     write(folder, {"competition.yaml": yaml.safe_dump(settings)})
     assert "en.test.gold.txt holds the secret test gold" in cli("bundle", "t").err
+
+
+def with_feedback(folder, *feedback):
+    settings = yaml.safe_load((folder / "competition.yaml").read_text())
+    for task, shown in zip(settings["tasks"], feedback):
+        task["feedback"] = shown
+    write(folder, {"competition.yaml": yaml.safe_dump(settings)})
+    return secrecy_of(folder)
+
+
+def feedback_in(files):
+    return yaml.safe_load(files["phase.yaml"])["feedback"]
+
+
+@pytest.mark.parametrize(("before", "after"), [("full", "scores"), ("scores", "full")])
+def test_revealed_gold_has_the_feedback_of_the_phase_that_shows_it(tmp_path, before, after):
+    folder = make(tmp_path, 0)
+    set_dates(folder, 3)
+    secrecy, _ = with_feedback(folder, before, before, "blind", after)
+    assert {feedback_in(files) for files in secrecy.uploads(reveal=True).values()} == {after}
+
+
+def test_a_second_blind_phase_changes_nothing_for_the_first(tmp_path):
+    folder = make(tmp_path, 2)
+    set_dates(folder, 1)
+    secrecy, competition = with_feedback(folder, "full", "blind", "live", "scores")
+    kits = [secrecy.for_kit(phase, competition.task.subtasks[0]) for phase in competition.phases]
+    assert list(map(feedback_in, kits)) == ["full", "blind", "blind", "blind"]
+    assert "t-subtask1-test-live.zip" in secrecy.uploads(reveal=False)
+
+
+def test_an_earlier_phase_on_secret_gold_is_a_fault_and_not_held_back(tmp_path):
+    folder = make(tmp_path, 0)
+    set_dates(folder, 1)
+    _, competition = with_feedback(folder, "full", "scores", "scores", "blind")
+    assert "shows scores on the gold of phases[3]" in str(competition.settings.problems)
+
+
+def test_the_same_labels_in_another_split_are_no_copy_of_the_gold(tmp_path):
+    write(
+        tmp_path,
+        {f"{split}.csv": lines(f"{split}{n},{n % 2}" for n in range(6)) for split in ("test", "dev")},
+    )
+    lexscore.new(tmp_path / "t", {"en": tmp_path / "test.csv"}, dev={"en": tmp_path / "dev.csv"})
+    for split in ("test", "dev"):
+        words = listed(tmp_path / "t", "en", split)
+        gold = lines(f"{word}\t{label}" for (word,), label in zip(words, "011010"))
+        write(tmp_path / "t/reference_data", {f"en.{split}.gold.txt": gold})
+    assert secrecy_of(tmp_path / "t")[1].settings.problems == []
+
+
+def test_official_gold_is_known_in_part_and_a_revised_task_goes_with_its_gold(data, tmp_path):
+    folder = demo_competition(tmp_path)
+    source = shutil.copytree(data / "semeval2017/SemEval17-Task2", folder / "reference_data/semeval2017")
+    secrecy, competition = secrecy_of(folder)
+    whole, subtask = competition.evaluation.gold.whole, competition.task.subtasks[0]
+    assert was_published(whole.only(subtask.datasets[:1]))
+    assert "task.yaml" not in secrecy.for_platform(competition.evaluation, subtask)
+
+    # A test item that the official trial data has too is no fault of the organiser's.
+    trial_pair = "\t".join(competition.phases[0].public.lists["en"][0])
+    [listing] = source.rglob("en.test.data.txt")
+    listing.write_text(lines([trial_pair, *listing.read_text().splitlines()[1:]]))
+    write(tmp_path, {"fix.tsv": f"{trial_pair}\t1.234\n"})
+    lexscore.revise(folder, {"en": tmp_path / "fix.tsv"}, absent="keep")
+    secrecy, competition = secrecy_of(folder)
+    assert not was_published(competition.evaluation.gold.whole)
+    assert "task.yaml" in secrecy.for_platform(competition.evaluation, subtask)

@@ -60,17 +60,11 @@ def evaluate(method: Method, frequent: Sequence[str], lists: WordLists) -> dict[
     lacks, found = reasons != "", {}
     judged = np.where(lacks[:, 1:] | lacks[:, :-1] | ~is_fair[:, None], np.nan, distances)
     if frequent:
-        shown, slopes = (
-            _slopes(np.arange(len(method.bins) - 1), mean(d[:, of_slope], axis=1))
-            for d in (distances, judged)
-        )
-        p = 2 * np.min([p_values(slopes), p_values(-slopes), 0.5])
-        slope = tested(shown, shown)._replace(p=np.nan if "sentences" in method.unit_name else p)
-        found["slope"] = Finding(
-            "The mean distance has a slope, from step to step, "
-            f"of {_beside(slope, '+.4f', 'the difference')}",
-            slope,
-        )
+        # Each word's control is cut at its own counts, so a mean of many varies too little to give a verdict.
+        slopes = _slopes(np.arange(len(method.bins) - 1), mean(distances[:, of_slope], axis=1))
+        slope = tested(slopes, slopes * np.nan)
+        sentence = f"The mean distance has a slope, from step to step, of {_beside(slope, '+.4f')}"
+        found["slope"] = Finding(sentence, slope)
     if shifts:
         years = np.array([year for _, year in method.bins])
         similarities[:, (lacks[firsts] | lacks[seconds]).T] = np.nan
@@ -205,7 +199,7 @@ def _slopes(x: Array, rows: Array) -> Array:
     return ratio(np.nansum(x * rows, axis=1), np.nansum(x * x, axis=1))
 
 
-def _beside(figure: Tested, form: str, on_trial: str, lead_in: str = "") -> str:
+def _beside(figure: Tested, form: str, on_trial: str = "that", lead_in: str = "") -> str:
     """`on_trial` names what the p is of, and `lead_in` gives that figure, if it is another."""
     if np.isnan(figure.value):
         return "not known."
@@ -222,8 +216,7 @@ def _beside_agreement(figure: Tested, form: str, agreement: Array) -> str:
     return _beside(
         figure,
         form,
-        "that",
-        f" Your labels and the change beyond noise have a Spearman of {agreement[0]:.3f}.",
+        lead_in=f" Your labels and the change beyond noise have a Spearman of {agreement[0]:.3f}.",
     )
 
 
