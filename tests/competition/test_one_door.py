@@ -376,3 +376,14 @@ def test_official_gold_is_known_in_part_and_a_revised_task_goes_with_its_gold(da
     secrecy, competition = secrecy_of(folder)
     assert not was_published(competition.evaluation.gold.whole)
     assert "task.yaml" in secrecy.for_platform(competition.evaluation, subtask)
+
+
+def test_of_two_development_sets_the_first_is_released(tmp_path):
+    folder, other = make(tmp_path, 0), make(tmp_path / "second", 0)
+    edit(other, "en.dev.gold.txt", lambda n, _: n / 4)
+    set_dates(folder, 2)
+    settings = yaml.safe_load((folder / "competition.yaml").read_text())
+    settings["tasks"][0].update(split="dev", feedback="scores", reference_data=str(other / "reference_data"))
+    write(folder, {"competition.yaml": yaml.safe_dump(settings)})
+    [files] = secrecy_of(folder)[0].development_release().values()
+    assert list(map(float, files["en.dev.gold.txt"].split())) == [n / 4 for n in range(12)]
