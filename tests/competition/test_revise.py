@@ -461,3 +461,27 @@ def test_an_edited_mean_is_named(cli, tmp_path):
     )
     cli("new", "t", "en.csv")
     assert "for a0 b0, mean is not the mean" in cli("revise", "t", "fix.csv").err
+
+
+@pytest.mark.parametrize(
+    ("table", "fix", "without_code"),
+    [
+        (WIDE, "a5,b,2,0,1\na4,b,4,4,-1\n", "a5,b,2,0,1\na4,b,4,4,\n"),
+        (LONG, "a5,b,r1,4,ok\na4,b,r3,-1.0,ok\n", "a5,b,r1,4,ok\n"),
+    ],
+    ids=["wide", "long"],
+)
+def test_a_missing_code_among_corrections_is_not_passed_over(cli, tmp_path, table, fix, without_code):
+    header = lines(table.splitlines()[:1])
+    write(tmp_path, {"en.csv": table, "fix.csv": header + fix})
+    cli("new", "t", "en.csv", "--missing", -1)
+    assert '"r3"\'s rating of "a4 | b"' in cli("revise", "t", "fix.csv", "--absent", "keep").err
+    after = revised(cli, tmp_path, header + without_code, "--absent", "keep")
+    assert after["a4", "b"] == pytest.approx(8 / 3)
+
+
+def test_a_short_table_finds_its_words_by_their_names(cli, tmp_path):
+    write(tmp_path, {"en.csv": WIDE + "b,a4,1,1,1\n"})
+    assert cli("new", "t", "en.csv").status == 0
+    after = revised(cli, tmp_path, "word2,word1,gold\nb,a4,2\n", "--absent", "keep")
+    assert (after["a4", "b"], after["b", "a4"]) == (2, 1)

@@ -147,10 +147,7 @@ def compare(
     """
     from lexscore.models.compare import compare_models  # `predict` starts faster without it.
 
-    is_list = isinstance(models, list) or (
-        isinstance(models, tuple) and all(isinstance(m, (str, Path)) for m in models)
-    )
-    given, benchmarks = named(models if is_list or is_by_name(models) else [models]), table_sources(on)
+    given, benchmarks = _named_models(models), table_sources(on)
     if not given or not benchmarks:
         raise LexscoreError("Give at least one model and one benchmark.")
     running = split_off(Running, options)
@@ -172,6 +169,12 @@ def compare(
         suites.append(Suite(name or folder.task.name, reference, lists))
     running.require_use_for_columns([suite.lists for suite in suites])
     return compare_models(systems, suites, covered)
+
+
+def _named_models(models: Any) -> list[tuple[str, Any]]:
+    """A tuple may be one model, as `(words, matrix)` is, and so may a mapping."""
+    are_names = isinstance(models, tuple) and all(isinstance(model, (str, Path)) for model in models)
+    return named(models if isinstance(models, list) or are_names or is_by_name(models) else [models])
 
 
 def _tables_and_tasks(

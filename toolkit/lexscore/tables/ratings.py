@@ -44,9 +44,9 @@ class Ratings(NamedTuple):
     gaps: tuple[int, ...] = ()  # The places of rows that follow an empty one.
     reading: Reading = Reading([])
     notes: Sequence[str] = ()
-    # In a correction, each row that a filter left out: its item, any rater, and whether it is to be
-    # withdrawn.
+    # In a correction, each row that a filter left out: its item, any rater, and whether it is withdrawn.
     dropped: Sequence[tuple[Item, str | None, bool]] = ()
+    unrated: Sequence[tuple[Item, str]] = ()  # And each cell with a code of --missing: its item and rater.
 
     def take(self, chosen: Array) -> Ratings:
         return self._replace(items=self.items.take(chosen), gold=self.gold.take(chosen))
@@ -100,7 +100,12 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     rest = whole.only(~np.isin(whole.places, table.places))
     is_meant = ~np.isin(rest.places, filtered(rest, Reading([], drop=reading.withdraw)).places)
     who = itertools.repeat(None) if reading.rater is None else rest.cells[reading.rater]
-    return ratings._replace(dropped=list(zip(_items(rest, reading), who, is_meant)))
+    unrated = [
+        (items[row], grid.title(column) if reading.rater is None else grid.cells[reading.rater][row])
+        for column, code in itertools.product(columns, reading.missing)
+        for row in np.flatnonzero(matching(grid, (column, code))).tolist()
+    ]
+    return ratings._replace(dropped=list(zip(_items(rest, reading), who, is_meant)), unrated=unrated)
 
 
 def _items(grid: Grid, reading: Reading) -> Items:

@@ -179,41 +179,61 @@ def _resolve_as_stored(
     """
     first = next(iter(stored.values()))
     moved = _moved_columns(first.header, grid.header)
-    filled = [c for c in grid.columns if not (grid.is_empty(c) or REMARK.fullmatch(grid.header[c]))]
+    filled = _filled_columns(grid)
     has_text = bool(first.context) and set(first.context) <= set(moved)
     is_plain = not has_text and len(filled) == max(len(first.key), 1) + 1  # Each item, and one value.
     if not (is_plain or filters_waived):
         _require_filters(grid, first, moved, options)
     withdraw = [row_filter(grid, text) for text in options.drop]
     options = _with_stored_options(options, first, moved, grid)
-    if first.by_id and not options.id and (first.key or not has_text):
-        options = options._replace(id=_ids_of_plain_table(grid, filled, is_plain))
-    if not options.rater and (not is_plain or first.ratings[0] in moved):
-        found = Problem(grid.name, "the first table had a column of raters, and this has none of that name")
-        raise Question([found], [_ALL_GOLD], Form(["--rater", "COLUMN"]))
+    if is_plain:
+        options = _with_plain_columns(options, first, moved, filled)
+    elif first.by_id and not options.id and (first.key or not has_text):
+        raise columns_question(grid, "the IDs of the first table are not here", ["--id", "COLUMN"])
+    if not is_plain or first.ratings[0] in moved:
+        _require_raters(grid, options)
     if options.columns or options.separate or is_plain:
         readings = resolve(grid, options, layout)
     else:
         readings = _moved_readings(stored, moved, grid, options, filled)
-    readings = {end: reading._replace(withdraw=withdraw) for end, reading in readings.items()}
     # Without a header, a third column of gold is not the first table's "column 3".
-    if NONE in options.reverse or first.reverse is None or (is_plain and not moved):
-        return readings
-    return {end: _with_reversed(reading, first.reverse, grid) for end, reading in readings.items()}
+    reverse = None if NONE in options.reverse or (is_plain and not moved) else first.reverse
+    return {
+        end: _with_reversed(reading._replace(withdraw=withdraw), reverse, grid)
+        for end, reading in readings.items()
+    }
 
 
-def _with_reversed(reading: Reading, stored: Sequence[str], grid: Grid) -> Reading:
+def _filled_columns(grid: Grid) -> list[int]:
+    return [c for c in grid.columns if not (grid.is_empty(c) or REMARK.fullmatch(grid.header[c]))]
+
+
+def _with_reversed(reading: Reading, stored: Sequence[str] | None, grid: Grid) -> Reading:
     """Those raters too, as this table spells their names."""
+    if stored is None:
+        return reading
     names = set(map(grid.title, reading.ratings) if reading.rater is None else grid.cells[reading.rater])
     respelled = set(map(unpadded, set(stored) - names))
     alike = sorted(name for name in names if unpadded(name) in respelled)
     return reading._replace(reverse=_once([*stored, *alike, *(reading.reverse or ())]))
 
 
-def _ids_of_plain_table(grid: Grid, filled: Sequence[int], is_plain: bool) -> list[str]:
-    if not is_plain:
-        raise columns_question(grid, "the IDs of the first table are not here", ["--id", "COLUMN"])
-    return [str(column + 1) for column in filled[:-1]]
+def _with_plain_columns(
+    options: TableOptions, first: Reading, moved: Mapping[int, int], filled: Sequence[int]
+) -> TableOptions:
+    """Each item stands before its value, unless the header has the first table's names for it."""
+    if first.by_id:
+        return options._replace(id=options.id or [str(column + 1) for column in filled[:-1]])
+    if options.columns or options.separate or not set(first.key) <= set(moved):
+        return options
+    words = [moved[column] for column in first.key]
+    return options._replace(columns=[str(column + 1) for column in _once([*words, *filled])])
+
+
+def _require_raters(grid: Grid, options: TableOptions) -> None:
+    if not options.rater:
+        found = Problem(grid.name, "the first table had a column of raters, and this has none of that name")
+        raise Question([found], [_ALL_GOLD], Form(["--rater", "COLUMN"]))
 
 
 def _require_filters(grid: Grid, first: Reading, moved: Mapping[int, int], options: TableOptions) -> None:
