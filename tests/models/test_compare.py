@@ -271,7 +271,7 @@ def test_a_first_score_that_is_text_is_no_header(cli, tmp_path, header):
     )
     done = cli("compare", "scores:judge.csv", "--on", "gold.csv")
     assert done.status == 2
-    assert f'judge.csv:{len(header) + 1}: found "a | b | about 1", expected a finite number' in done.err
+    assert f'judge.csv:{len(header) + 1}: found "about 1", expected a finite number' in done.err
 
 
 def test_a_table_of_scores_in_the_other_order_is_named(cli, tmp_path):

@@ -88,3 +88,12 @@ def test_no_column_beside_the_scores_is_passed_over(package):
     frame = package("pandas").DataFrame({"when": np.datetime64("2020-01-01"), "score": VALUES})
     with pytest.raises(lexscore.Rejected, match="Select those"):
         lexscore.score({"en": frame}, DEMO)
+
+
+def test_a_sorted_series_in_json_does_not_pass_for_the_lists_order(package, tmp_path):
+    answers, path = package("pandas").Series(demo_gold("en")), tmp_path / "en.output.txt"
+    answers.to_json(path, orient="table")
+    assert lexscore.score(path, DEMO).scores["en_score"] == pytest.approx(1)
+    answers.sort_values().to_json(path, orient="table")
+    with pytest.raises(lexscore.LexscoreError, match="out of order"):
+        lexscore.score(path, DEMO)

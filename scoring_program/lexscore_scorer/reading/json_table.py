@@ -81,10 +81,7 @@ def _records(name: str, whole: Any) -> list[Any]:
             for row in whole
         ]
     if isinstance(whole.get("data"), list) and "schema" in whole:  # pandas' orient="table".
-        for row in whole["data"]:
-            if isinstance(row, dict) and isinstance(row.get("index"), _Number):
-                del row["index"]  # It only counts the rows.
-        return list(whole["data"])
+        return _without_row_numbers(name, whole["data"])
     if isinstance(whole.get("data"), list) and isinstance(whole.get("columns"), list):  # orient="split".
         return _with_keys(name, _split_records(name, whole))
     if _is_by_column(whole):
@@ -95,6 +92,15 @@ def _records(name: str, whole: Any) -> list[Any]:
     return _with_keys(
         name, [(key, value if isinstance(value, dict) else {"value": value}) for key, value in whole.items()]
     )
+
+
+def _without_row_numbers(name: str, rows: list[Any]) -> list[Any]:
+    numbered = [row for row in rows if isinstance(row, dict) and isinstance(row.get("index"), _Number)]
+    index = [float(row.pop("index")) for row in numbered]
+    if index != sorted(index) and all(len(row) == 1 for row in numbered):  # Nothing else tells the item.
+        remedy = "Keep the order of the list, or write each item beside its value."
+        refuse(name, "the index holds row numbers that are out of order", remedy)
+    return rows
 
 
 def _split_records(name: str, whole: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -133,7 +133,8 @@ def _refuse_row_numbers(sheet: Sheet, form: LineFormat) -> None:
     """pandas and R count the rows in a first column without a name. A task's IDs may be the same numbers."""
     firsts = [tuple(cells[:1]) for _, cells in sheet.rows if cells]
     are_counted = any(firsts == [(str(n + start),) for n in range(len(firsts))] for start in (0, 1))
-    if are_counted and form.items and firsts != list(form.items):
+    is_sorted_anew = ("0",) in set(firsts).difference(form.items or ())
+    if (are_counted or is_sorted_anew) and form.items and firsts != list(form.items):
         remedy = "Write each item's ID beside its answer, in a column named id."
         refuse(
             sheet.name, "the first column has no name and counts the rows, so it may not be the IDs", remedy

@@ -201,14 +201,15 @@ class PairScorer(System):
 
     def score(self, pairs: Sequence[TermPair]) -> PairScores:
         asked, rows = distinct([tuple((term.text, term.spans) for term in pair.terms) for pair in pairs])
-        given = self.function([(_as_text(*first), _as_text(*second)) for first, second in asked])
+        texts = [(_as_text(*first), _as_text(*second)) for first, second in asked]
+        given = vectors.in_order(self.function(list(texts)), texts)
         try:
             scores = np.array([np.nan if score is None else float(score) for score in given])
         except (TypeError, ValueError):
             scores = np.empty(0)
-        if len(scores) != len(asked) or np.isinf(scores).any():
+        if len(scores) != len(asked) or np.isinf(scores).any() or isinstance(given, (Mapping, set)):
             raise LexscoreError(
-                "A PairScorer's function must return one finite number, or None, for each pair."
+                "A PairScorer's function must return one finite number, or None, for each pair in turn."
             )
         return _as_given(scores[rows])
 
@@ -236,7 +237,7 @@ class ScoreTable(System):
     def score(self, pairs: Sequence[TermPair]) -> PairScores:
         name, ids = self.name, [pair.id for pair in pairs]
         kind = NUMBER._replace(gap_remedy="Leave out the pairs that have no score.")
-        form = LineFormat("pair" if max(map(len, ids)) == 2 else "item", kind)
+        form = LineFormat("pair" if max(map(len, ids)) == 2 else "item", kind, ids)
         sheet = form.read_sheet(name, self.data)
         given = read_values(sheet, form)
         if given.problems:
@@ -254,9 +255,6 @@ class ScoreTable(System):
                 refuse(
                     name, "which is the ID of two items", "Take one dataset at a time.", found=quote(*item)
                 )
-        for line, cells in sheet.heading:  # A first row whose score is text looks like a header.
-            if form.item_of(cells, sheet.width) in ids:
-                refuse(name, "expected a finite number", "Write the bare number.", line, quote(*cells))
         # Some scores depend on the order, so a swapped pair is neither used nor silently counted as missing.
         unused = set(score_of).difference(ids)
         swapped = [

@@ -38,7 +38,7 @@ def csv_cell(cell: Cell) -> str:
     text = cell_text(cell, DECIMALS)
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
         text = f"'{text}"  # A spreadsheet would run text that starts like a formula.
-    return '"{}"'.format(text.replace('"', '""')) if "," in text or '"' in text else text
+    return '"{}"'.format(text.replace('"', '""')) if re.search('[,;"]', text) else text
 
 
 def as_json(content: Any) -> str:

@@ -47,7 +47,7 @@ def _answer(given: Any, code: str, public: Public) -> Answer:
     try:
         values = np.where(np.ma.getmask(cells), np.nan, np.array(cells, float))
         values = values.reshape(len(values), *form.kind.shape)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         refuse(code, f"expected {form.kind.description} for each {form.unit}")
     items = None if keys is None else [_item(key, code, width) for key in keys]
     lines = np.arange(1, len(values) + 1)

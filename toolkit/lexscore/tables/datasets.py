@@ -23,7 +23,7 @@ import numpy as np
 from lexscore.kit.options import named
 from lexscore.plumbing.questions import Choice, Form, Question, together
 from lexscore.tables.doubts import raise_doubts
-from lexscore.tables.grid import Grid, read_grid, stated_dialect
+from lexscore.tables.grid import Grid, SavedFrame, read_grid, stated_dialect
 from lexscore.tables.ratings import Ratings, read_ratings
 from lexscore.tables.reading import (
     FILTERS,
@@ -80,7 +80,7 @@ def in_memory(frame: Any, name: str) -> File:
     has_names = not all(isinstance(title, (int, np.integer)) for title in titles)
     with np.printoptions(threshold=sys.maxsize):  # A cell may hold an array of ratings.
         text = frame.to_csv(sep="\t", quoting=csv.QUOTE_ALL, index=has_index, header=has_names)
-    return File(name, name, within_limit(name, text.encode()))
+    return (SavedFrame if has_names else File)(name, name, within_limit(name, text.encode()))
 
 
 def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[str, Ratings]]:

@@ -31,7 +31,12 @@ _HEADER_WITH_NUMBERS = (
     r"|(?P<stem>[^|\d]+)[1a]\|(?P=stem)[2b](\|[^|]*)*?\|(?P<first>\d+)\|(?!(?P=first)\b)\d+)(\|.*)?"
 )
 
-_COLUMN_NAME = re.compile(r"(word|term|lemma|item|pair)[\W_]?(id|[12ab])|word|lemma|item|id|", re.I)
+_ROWS_THAT_SHOW_A_FORM = 10
+_COLUMN_NAME = re.compile(r"(w|word|term|lemma|item|pair)[\W_]?(id|[12ab])|word|lemma|item|id|", re.I)
+
+
+class SavedFrame(File):
+    """A DataFrame with names for its columns, so that its first line is known to be the header."""
 
 
 class Grid(NamedTuple):
@@ -168,9 +173,8 @@ def read_grid(source: Path | File, sheet: str = "", stated: Dialect = UNSTATED) 
         return _grid(table._replace(written=written))._replace(flaws=flaws, notes=notes)
     if sheet:
         refuse(name, "--sheet is for workbooks, but this is text", "Put the workbook's code before it.")
-    table = read_sheet(
-        name, data, _HEADER_WITH_NUMBERS, True, "".join(SEPARATORS.values()), MAX_LINE_LENGTH, stated=stated
-    )
+    header = ".*" if isinstance(source, SavedFrame) else _HEADER_WITH_NUMBERS
+    table = read_sheet(name, data, header, True, "".join(SEPARATORS.values()), MAX_LINE_LENGTH, stated=stated)
     if any(
         [row[0] for row in rows] != [row[0] for row in table.written]
         or rival.separator != table.dialect.separator
@@ -236,7 +240,7 @@ def _grid(sheet: Sheet) -> Grid:
         refuse(sheet.name, "expected rows of words and ratings", remedy)
     if any(_SURVEY_EXPORT.search(cell) for _, cells in (*sheet.heading, *rows[:3]) for cell in cells[:1]):
         refuse(sheet.name, "this is an export of Qualtrics, with a row for each rater", TRANSPOSE)
-    header = _header(sheet, rows[0])
+    header = _header(sheet, rows)
     _refuse_row_names(sheet, header, rows)
     # A cell past the header is a column without a name. After a comma, it may be half of a number or term.
     is_open_ended = not header or sheet.dialect.separator in ("", "\t", " ")
@@ -255,10 +259,10 @@ def _numbers(cells: Sequence[str]) -> Array:
     return np.fromiter(map(value_of.__getitem__, cells), float, len(cells))
 
 
-def _header(sheet: Sheet, first_row: Row) -> list[str]:
+def _header(sheet: Sheet, rows: Sequence[Row]) -> list[str]:
     """The last line of the heading names the columns if it reaches the numbers. Otherwise it is a title."""
     line, names = sheet.heading[-1] if sheet.heading else (0, [])
-    numbered = [column for column, cell in enumerate(first_row[1]) if is_number(cell)]
+    numbered = [column for column, cell in enumerate(rows[0][1]) if is_number(cell)]
     reaches_numbers = len(names) > max(1, min(numbered, default=0))
     has_a_rival = any(len(above) >= sheet.width for _, above in sheet.heading[:-1])
     if 2 * len(names) > sheet.width and (has_a_rival or not reaches_numbers):
@@ -268,14 +272,22 @@ def _header(sheet: Sheet, first_row: Row) -> list[str]:
         return []
     if reaches_numbers:
         return names
-    line, cells = first_row
+    if _may_be_a_header(rows, numbered):
+        remedy = "Give the table a header in which each name has a letter, such as: word1, word2, rater1."
+        refuse(sheet.name, "which may be a header or ratings", remedy, rows[0][0], quote(*rows[0][1]))
+    return []
+
+
+def _may_be_a_header(rows: Sequence[Row], numbered: Sequence[int]) -> bool:
+    """Whether the numbers in the first row could be the names of their columns."""
+    (_, cells), *others = rows
     counted, words = [cells[column] for column in numbered], [cell for cell in cells if not is_number(cell)]
     counts_from_one = len(counted) > 2 and counted == [str(n + 1) for n in range(len(counted))]
     has_names = any(words) and all(map(_COLUMN_NAME.fullmatch, words)) and all(map(str.isdigit, counted))
-    if counts_from_one or has_names:
-        remedy = "Give the table a header in which each name has a letter, such as: word1, word2, rater1."
-        refuse(sheet.name, "which may be a header or ratings", remedy, line, quote(*cells))
-    return []
+    # pandas calls a column without a name 0, and would write that rating as 0.0.
+    is_unnamed = counted == cells[-1:] == ["0"] and len(others) >= _ROWS_THAT_SHOW_A_FORM
+    is_unnamed = is_unnamed and not any(row[-1].isdecimal() for _, row in others)
+    return counts_from_one or has_names or is_unnamed
 
 
 def _refuse_row_names(sheet: Sheet, header: Sequence[str], rows: Sequence[Row]) -> None:

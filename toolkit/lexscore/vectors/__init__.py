@@ -79,8 +79,7 @@ def as_vector(row: Any) -> np.ndarray:
 
 def encoded(function: Callable[[list[Any]], Any], inputs: Sequence[Any], remedy: str = "") -> list[Array]:
     """What a user's function gives for these terms or uses."""
-    given: Any = function(list(inputs)) if inputs else []
-    given = given.to_numpy() if hasattr(given, "iloc") else given  # A DataFrame would give its columns.
+    given = in_order(function(list(inputs)), inputs) if inputs else []
     found = list(map(as_vector, given)) if isinstance(given, Iterable) else []
     if len(found) != len(inputs) or len({len(vector) for vector in found if is_usable(vector)}) > 1:
         raise LexscoreError(
@@ -88,6 +87,18 @@ def encoded(function: Callable[[list[Any]], Any], inputs: Sequence[Any], remedy:
             f"list, and all of one length.{remedy}"
         )
     return found
+
+
+def in_order(given: Any, *orders: Iterable[Any]) -> Any:
+    """The rows of a pandas object, if its index counts them or is one of these. Anything else as it is."""
+    if not hasattr(given, "iloc"):
+        return given
+    if list(given.index) not in map(list, (range(len(given)), *orders)):
+        raise LexscoreError(
+            "The index of the model's rows is not in the order of their words, pairs or uses. "
+            "Put the rows in that order, and give .to_numpy()."
+        )
+    return given.to_numpy()
 
 
 def is_usable(vector: Array) -> bool:
@@ -131,9 +142,13 @@ def _keys(model: Any) -> tuple[Sequence[Any], Callable[[int], Any]]:
         words, matrix = model if isinstance(next(iter(model[0]), ""), str) else model[::-1]
         if isinstance(words, Mapping):  # Of words to their rows.
             row_of = sorted(words.items(), key=lambda entry: entry[1])
-            return [word for word, _ in row_of], lambda index: _row(matrix, row_of[index][1])
-        if len(words) == (matrix.shape[0] if hasattr(matrix, "shape") else len(matrix)):
-            return words, partial(_row, matrix)
+            keys = [word for word, _ in row_of]
+            matrix = in_order(matrix, keys)
+            return keys, lambda index: _row(matrix, row_of[index][1])
+        size = matrix.shape[0] if hasattr(matrix, "shape") else len(matrix)
+        if len(words) == size and isinstance(next(iter(words), ""), str) and not isinstance(words, set):
+            matrix = in_order(matrix, words, words.index if hasattr(words, "iloc") else ())
+            return list(words), partial(_row, matrix)
     raise LexscoreError(f"{type(model).__name__} is no model. {KINDS}")
 
 
