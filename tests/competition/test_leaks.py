@@ -25,6 +25,14 @@ def rows(values, form="{},{},{}", pairs=PAIRS):
     return lines(form.format(*pair, value) for pair, value in zip(pairs, values))
 
 
+def matrix(values):
+    """As pandas' `pivot` saves it, in the order of the alphabet."""
+    order = sorted(range(120), key=PAIRS.__getitem__)
+    cells = np.where(np.isnan(values), "", values.round(3).astype(str))[order][:, order]
+    firsts, seconds = np.array(PAIRS)[order].T
+    return lines(map(",".join, [["word1", *seconds], *([first, *row] for first, row in zip(firsts, cells))]))
+
+
 def tarred(name, text):
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
@@ -88,9 +96,11 @@ LEAKS = {
     "tagged.txt": rows(GOLD / 5, "{}-n {}-n {}"),
     "table.tex": rows(GOLD / 5, r"{} & {} & {}\\"),
     "columns.json": json.dumps(dict(zip("aby", [*zip(*PAIRS), list(GOLD / 5)])), indent=1),
+    "pivot.csv": matrix(np.where(np.eye(120), GOLD / 5, np.nan)),
     "latin.csv": (rows(GOLD / 5) + "é").encode("latin-1"),
 }
 HONEST = {
+    "cosines.csv": matrix(np.random.RandomState(1).normal(size=(120, 120)) + np.diag(GOLD)),
     "baseline.csv": rows((GOLD + RANDOM.normal(0, 0.7, 120)).round(1)),
     "whole.csv": rows((GOLD + RANDOM.normal(0, 0.8, 120)).round().clip(0, 4)),
     "baseline.txt": lambda gold: lines(gold + RANDOM.normal(0, 0.7, 120)),
@@ -301,13 +311,15 @@ def test_no_development_pair_is_crossed_from_a_test_item(cli, tmp_path):
     assert len(listed(tmp_path / "t", "en-de", "dev")) == 40
 
 
-def test_a_table_whose_items_cannot_be_read_is_not_clean(tmp_path):
+def test_items_outside_ascii_are_found_or_the_table_is_not_clean(tmp_path):
     russian = str.maketrans("abcdefghijlr", "абвгдежзийлр")
     table = rows(GOLD).translate(russian)
-    write(tmp_path, {"ru.csv": table})
-    lexscore.new(tmp_path / "t", tmp_path / "ru.csv")
-    reference = read_parts(Folder(tmp_path / "t/reference_data")).whole
-    assert "It is not UTF-8" in found_in((reference, GOLD), "ru.csv", table.encode("cp1251"))[0]
+    write(tmp_path, {"ru.csv": table, "en.csv": rows(GOLD[::-1])})
+    lexscore.new(tmp_path / "t", [tmp_path / "en.csv", tmp_path / "ru.csv"], group_by="none")
+    secret = read_parts(Folder(tmp_path / "t/reference_data")).whole, GOLD
+    assert "It is not UTF-8" in found_in(secret, "ru.csv", table.encode("cp1251"))[0]
+    for escapes in ("backslashreplace", "xmlcharrefreplace"):
+        assert "gold of ru" in found_in(secret, "ru.txt", table.encode("ascii", escapes))[0]
 
 
 def test_a_list_of_the_items_with_one_label_gives_the_labels_away(tmp_path):

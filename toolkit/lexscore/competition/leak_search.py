@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import io
 import itertools
 import json
@@ -42,7 +43,13 @@ from lexscore_scorer.reading.archive import MAX_FILE_BYTES, other_archive
 from lexscore_scorer.reading.cells import Row
 from lexscore_scorer.reading.gold import Reference
 from lexscore_scorer.reading.numbers import COMMA_NUMBER, LABELS, is_number, numbers
-from lexscore_scorer.reading.sheet import MAX_COLUMNS, MAX_LINE_LENGTH, normalised, read_sheet
+from lexscore_scorer.reading.sheet import (
+    MAX_COLUMNS,
+    MAX_HEADING_LINES,
+    MAX_LINE_LENGTH,
+    normalised,
+    read_sheet,
+)
 
 _DEEPEST = 4  # Archives within archives.
 _PIECE = 1 << 20  # Characters. A longer line is searched in pieces.
@@ -54,6 +61,7 @@ _APART = r"""\s,;:|="'<>{}\[\]()*`&$\\"""
 _TOKEN = re.compile(f"[^{_APART}]*[^{_APART}.!?]")
 _JOINING = re.compile(r"[-_/](?=[^\W\d_])")  # As in cup-mug, or cup_n.
 _MARKUP = re.compile(r"</?[a-z][\w:-]*|<!--|-->|\\[nt]", re.I)  # Attributes and comments stay.
+_ESCAPE = re.compile(r"\\(u[\da-fA-F]{4}|x[\da-fA-F]{2})")  # As YAML writes letters outside ASCII.
 _END_OF_ROW = re.compile(r"\}|</tr>|/>|\\n")
 _LONGEST_RECORD = 60  # Lines.
 _BY_ID, _BY_TEXT = -1, -2  # How a row names its item. Any other number is the place of a numeric ID.
@@ -173,13 +181,14 @@ class LeakSearch:
             self.clean.update(list_files(reference).values(), text_files(reference.public).values())
         self.unsearched: list[str] = []
         keys = [key for secret in self.secrets for key in secret.keys() if key.tokens]  # noqa: SIM118
-        uses = Counter(chain.from_iterable(key.tokens for key in keys))
+        self.uses = Counter(chain.from_iterable(key.tokens for key in keys))
         self.by_rarest_token: dict[str, list[Key]] = {}
         for key in keys:
-            self.by_rarest_token.setdefault(min(key.tokens, key=uses.__getitem__), []).append(key)
+            self.by_rarest_token.setdefault(min(key.tokens, key=self.uses.__getitem__), []).append(key)
         # In another encoding, only items that are written in ASCII can be found.
-        are_ascii = ["".join(key.tokens).isascii() for key in keys]
-        self.on_bad_bytes = "replace" if 2 * sum(are_ascii) >= len(keys) else "strict"
+        in_ascii = Counter((key.secret, "".join(key.tokens).isascii()) for key in keys)
+        are_findable = all(in_ascii[secret, True] >= in_ascii[secret, False] for secret in self.secrets)
+        self.on_bad_bytes = "replace" if are_findable else "strict"
         self.longest_key = max((len(" ".join(key.tokens)) for key in keys), default=0)
 
     def find(self, files: Collection[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[str]]:
@@ -244,7 +253,23 @@ class LeakSearch:
         if is_wide and not found:  # A survey has an item in each column.
             columns = itertools.zip_longest(*(cells for _, cells in rows), fillvalue="")
             found = list(self._in_rows(name, enumerate(map("\t".join, columns), 1)))
-        yield from found
+        yield from found or self._in_rows(name, self._cells_of_matrix(rows))
+
+    def _cells_of_matrix(self, rows: Sequence[Row]) -> Iterator[tuple[int, str]]:
+        """A pivot table has one word of a pair at the start of a row, and the other over a column."""
+
+        def is_term(cell: str) -> bool:
+            return not is_number(cell) and any(token in self.uses for token in _tokens(cell))
+
+        top = [cells for _, cells in rows[: MAX_HEADING_LINES + 1]]
+        titles = max(top, key=lambda cells: sum(map(is_term, cells)))
+        columns = [column for column, title in enumerate(titles) if column and is_term(title)]
+        if self.secrets[0].unit != "pair" or len(columns) < ENOUGH_ITEMS:
+            return
+        for line, cells in rows:
+            if cells and is_term(cells[0]):
+                filled = (column for column in columns if column < len(cells) and is_number(cells[column]))
+                yield from ((line, f"{cells[0]}\t{titles[column]}\t{cells[column]}") for column in filled)
 
     def _in_rows(self, name: str, rows: Iterable[tuple[int, str]]) -> Iterator[str]:
         mentions: dict[tuple[Secret, int], dict[int, list[Mention]]] = {}
@@ -359,7 +384,8 @@ def _records(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 def _tokens(text: str) -> list[str]:
     if "<" in text or "\\" in text:
-        text = _MARKUP.sub(" ", text)
+        text = _MARKUP.sub(" ", _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), text))
+    text = html.unescape(text)
     if "," in text:
         text = COMMA_NUMBER.sub(lambda number: number[0].replace(",", "."), text)
     return _TOKEN.findall(_JOINING.sub(" ", normalised(text).casefold()))
