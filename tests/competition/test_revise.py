@@ -485,3 +485,47 @@ def test_a_short_table_finds_its_words_by_their_names(cli, tmp_path):
     assert cli("new", "t", "en.csv").status == 0
     after = revised(cli, tmp_path, "word2,word1,gold\nb,a4,2\n", "--absent", "keep")
     assert (after["a4", "b"], after["b", "a4"]) == (2, 1)
+
+
+LISTS = lines(["word1,word2,ratings,status", *(f'a{n},b,"[{n % 5}, 4, 0]",ok' for n in range(30))])
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "gold"),
+    [
+        (LONG, "a4,b,r3,0,bad", 4),
+        (WIDE.replace("\n", ",ok\n").replace("r3,ok", "r3,status"), "a4,b,4,4,0,bad", None),
+        (LISTS, 'a4,b,"[4, 4, 0]",bad', None),
+    ],
+    ids=["long", "wide", "lists"],
+)
+def test_a_correction_may_do_nothing_but_withdraw(cli, tmp_path, table, row, gold):
+    write(tmp_path, {"en.csv": table})
+    assert cli("new", "t", "en.csv").status == 0
+    before = scored(tmp_path / "t", "en")
+    fix = lines([table.splitlines()[0], row])
+    after = revised(cli, tmp_path, fix, "--absent", "keep", "--drop", "status=bad")
+    assert {item: after.get(item) for item in before} == {**before, ("a4", "b"): gold}
+
+
+def test_an_item_that_was_dropped_by_name_is_scored_again(cli, tmp_path):
+    write(tmp_path, {"en.csv": WIDE})
+    cli("new", "t", "en.csv")
+    assert ("a4", "b") not in revised(cli, tmp_path, WIDE, "--absent", "keep", "--drop", "word1=a4")
+    assert revised(cli, tmp_path, "word1,word2,r1,r2,r3\na4,b,1,2,3\n", "--absent", "keep")["a4", "b"] == 2
+
+
+@pytest.mark.parametrize(
+    ("table", "option", "row"),
+    [
+        (WIDE.replace("b,0,0,0", "b,1,0,0"), ["--missing", 0], "a4,b,3,0,3"),
+        (WIDE, ["--reverse", "r3"], "a4,b,1,1,4"),
+        (LISTS, ["--missing", 0], 'a4,b,"[3, 0, 3]",ok'),
+    ],
+    ids=["missing", "reverse", "lists"],
+)
+def test_none_after_a_table_with_every_rating_is_remembered(cli, tmp_path, table, option, row):
+    write(tmp_path, {"en.csv": table})
+    assert cli("new", "t", "en.csv", "--scale", 0, 4, *option).status == 0
+    revised(cli, tmp_path, table, option[0], "none", "--absent", "keep", "--changes", 60)
+    assert revised(cli, tmp_path, lines([table.splitlines()[0], row]), "--absent", "keep")["a4", "b"] == 2

@@ -73,7 +73,8 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     _refuse_flawed_cells(grid, reading)
     items = _items(grid, reading)
     values = _checked_values(grid, columns, reading)
-    _check_rows(grid, reading, items.ids, values)
+    if table.lines or reading.withdraw is None:  # A correction may do nothing but withdraw.
+        _check_rows(grid, reading, items.ids, values)
     raters, rows = [] if reading.in_lists else list(map(grid.title, columns)), np.arange(len(items))
     if reading.swapped == "same" and reading.rater is not None:
         items = items.take(first_in_either_order(items.ids))
@@ -97,15 +98,25 @@ def read_ratings(whole: Grid, reading: Reading) -> Ratings:
     ratings = ratings._replace(notes=[f"{grid.name}: {note}." for note in notes])
     if reading.withdraw is None:
         return ratings
+    unrated = _coded_as_missing(grid, reading, items, columns)
+    return ratings._replace(dropped=_dropped_rows(whole, table, reading), unrated=unrated)
+
+
+def _dropped_rows(whole: Grid, table: Grid, reading: Reading) -> list[tuple[Item, str | None, bool]]:
     rest = whole.only(~np.isin(whole.places, table.places))
-    is_meant = ~np.isin(rest.places, filtered(rest, Reading([], drop=reading.withdraw)).places)
+    is_meant = ~np.isin(rest.places, filtered(rest, Reading([], drop=reading.withdraw or ())).places)
     who = itertools.repeat(None) if reading.rater is None else rest.cells[reading.rater]
-    unrated = [
+    return list(zip(_items(rest, reading), who, is_meant))
+
+
+def _coded_as_missing(
+    grid: Grid, reading: Reading, items: Items, columns: Sequence[int]
+) -> list[tuple[Item, str]]:
+    return [
         (items[row], grid.title(column) if reading.rater is None else grid.cells[reading.rater][row])
         for column, code in itertools.product(columns, reading.missing)
         for row in np.flatnonzero(matching(grid, (column, code))).tolist()
     ]
-    return ratings._replace(dropped=list(zip(_items(rest, reading), who, is_meant)), unrated=unrated)
 
 
 def _items(grid: Grid, reading: Reading) -> Items:
@@ -221,7 +232,7 @@ def _cell_problems(grid: Grid, column: int, values: Array, reading: Reading) -> 
 
 
 def _check_rows(grid: Grid, reading: Reading, items: Sequence[Item], values: Array) -> None:
-    if not items:
+    if not items or (reading.rater is not None and np.isnan(values).all()):
         refuse(grid.name, "expected rows of words and ratings")
     problems = abridged(_row_problems(grid, reading, items, values))
     if problems:
@@ -317,12 +328,12 @@ def _by_rater(
     first = [first_rows.setdefault(items[row], row) for row in rated]
     rater_of = [raters.setdefault(names[row], len(raters)) for row in rated]
     size = len(first_rows) * len(raters)
-    if not 0 < size <= MAX_RATINGS:
-        refuse(grid.name, f"expected ratings, and at most {MAX_RATINGS:,} items times raters")
-    rows, item_of = np.unique(first, return_inverse=True)
-    cells = item_of * len(raters) + rater_of
+    if size > MAX_RATINGS:
+        refuse(grid.name, f"over the limit of {MAX_RATINGS:,} items times raters")
+    rows, item_of = np.unique(np.array(first, int), return_inverse=True)
+    cells = item_of * len(raters) + np.array(rater_of, int)
     sums, counts = np.bincount(cells, values[rated], size), np.bincount(cells, minlength=size)
-    return rows, list(raters), (sums / np.where(counts, counts, np.nan)).reshape(len(rows), -1)
+    return rows, list(raters), (sums / np.where(counts, counts, np.nan)).reshape(len(rows), len(raters))
 
 
 def _what_was_read(grid: Grid, reading: Reading) -> list[str]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import random
 import re
+from itertools import zip_longest
 from typing import Any, Collection, Mapping, NamedTuple, Sequence, Tuple
 
 import numpy as np
@@ -218,7 +219,7 @@ def with_ratings_as_numbers(grid: Grid, reading: Reading) -> tuple[Grid, Sequenc
     chance = random.Random(0)
     for ratings in lists:
         chance.shuffle(ratings)
-    spread = list(zip(*(ratings + [""] * (width - len(ratings)) for ratings in lists)))
+    spread = list(zip_longest(*lists, fillvalue="")) or [("",) * len(lists)]
     added = range(len(grid.header), len(grid.header) + width)
     return grid.with_columns([grid.header[reading.ratings[0]]] * width, spread), added
 

@@ -102,29 +102,39 @@ def _as_rater_or_gold(code: str, table: Ratings, origin: Origin, stated: TableOp
     raise Question([found], [_ALL_GOLD])
 
 
-def next_reading(stored: Reading | None, table: Ratings, is_whole: bool) -> Reading | None:
+def next_reading(origin: Origin, old: Gold, table: Ratings, is_whole: bool) -> Reading | None:
     """The next table will be like a whole one. Whatever did not count in either must not count in that."""
-    used = table.reading._replace(withdraw=None)
-    base, other = (used, stored) if is_whole and len(table.raters) > 1 else (stored, used._replace(keep=()))
-    if not (base and other):
-        return base
-    # A filter whose column this table lacked is kept too, unless one on a new column took its place.
-    known = _moved_columns(base.header, other.header)
-    lacking = [c for c, _ in (*other.keep, *other.drop) if c not in known.values() and other.header[c]]
-    is_replaced = base is used and any(column not in known for column, _ in (*used.keep, *used.drop))
-    header = [*base.header, *_once(other.header[column] for column in lacking if not is_replaced)]
+    stored, used = origin.reading, table.reading
+    # An item that was withdrawn by its name is scored again as soon as a table rates it.
+    by_name = [(column, value) for column, value in used.withdraw or () if column in used.key]
+    used = used._replace(withdraw=None, drop=[entry for entry in used.drop if entry not in by_name])
+    if not stored:
+        return used if is_whole and len(table.raters) > 1 else None
+    if is_whole and len(table.raters) > 1:
+        # A filter whose column this table lacked is kept too, unless one on a new column took its place.
+        known = _moved_columns(used.header, stored.header)
+        is_replaced = any(column not in known for column, _ in (*used.keep, *used.drop))
+        return _with_filters(used, stored, adds_columns=not is_replaced)
+    reading = _with_filters(stored, used._replace(keep=()), adds_columns=True)
+    reading = reading._replace(scale=stored.scale or used.scale)
+    has_every_item = table.gold.ratings is not None and np.isin(old.places, table.gold.places).all()
+    if has_every_item and len(table.raters) >= len(origin.raters):  # Only then does `none` last.
+        return reading._replace(missing=used.missing, reverse=used.reverse)
+    reverse = _once([*(stored.reverse or ()), *used.reverse]) if used.reverse else stored.reverse
+    return reading._replace(missing=_once([*stored.missing, *used.missing]), reverse=reverse)
+
+
+def _with_filters(base: Reading, other: Reading, adds_columns: bool) -> Reading:
+    """Those of the other reading too. `adds_columns`: also those on columns that `base` lacks."""
+    known = _moved_columns(base.header, other.header).values()
+    lacking = [other.header[column] for column, _ in (*other.keep, *other.drop) if column not in known]
+    header = [*base.header, *_once(filter(None, lacking))] if adds_columns else list(base.header)
     moved = _moved_columns(other.header, header)
     keep, drop = (
         _once([*map(tuple, ours), *((moved[column], value) for column, value in theirs if column in moved)])
         for ours, theirs in ((base.keep, other.keep), (base.drop, other.drop))
     )
-    base = base._replace(header=header, keep=keep, drop=drop)
-    if other is stored:
-        return base
-    reverse = _once([*(base.reverse or ()), *used.reverse]) if used.reverse else base.reverse
-    return base._replace(
-        missing=_once([*base.missing, *used.missing]), reverse=reverse, scale=base.scale or used.scale
-    )
+    return base._replace(header=header, keep=keep, drop=drop)
 
 
 def rater_named(name: str, raters: Sequence[str]) -> int | None:

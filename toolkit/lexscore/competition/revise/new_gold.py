@@ -42,7 +42,8 @@ def corrected(
     if absent == "keep" and table.reading.rater is None:
         is_withdrawn = _filtered_out(code, items, table, [], is_lacking[:, None])[:, 0]
         old = on_every_line(old.take(~is_withdrawn), len(items))
-    if new.ratings is not None and table.raters and table.reading.gold is None:
+    has_raters = table.raters or table.reading.rater is not None
+    if new.ratings is not None and has_raters and table.reading.gold is None:
         return _with_single_ratings(code, items, old, raters, new, table, absent)
     values = np.where(is_given | (absent != "keep"), new.values, old.values)
     # An item keeps its single ratings for as long as they give its gold.
@@ -65,7 +66,7 @@ def _with_single_ratings(
     if len(set(columns)) < len(columns):
         refuse(code, "two raters' names differ only in case or zeros", "Spell each rater's name in one way.")
     after = np.full((len(items), len(names)), np.nan)
-    after[:, np.array(columns)] = new.ratings
+    after[:, np.array(columns, int)] = new.ratings
     before = _widened(np.asarray(old.ratings), len(names)) if is_known else np.full_like(after, np.nan)
     is_lacking = np.isfinite(before) & np.isnan(after)
     _ask_what_is_absent(code, items, old, is_lacking.any(axis=1), "some ratings of ", absent)
