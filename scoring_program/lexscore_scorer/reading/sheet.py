@@ -98,12 +98,10 @@ def with_heading(name: str, rows: list[Row], header: str, numeric: bool) -> Shee
     filled = [(index, cells) for index, (_, cells) in enumerate(rows[:SAMPLE_LINES]) if cells]
     widths = Counter(len(cells) for _, cells in filled)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
-    filled = _with_values_as_digits(filled, width)
-    numbered = (
-        _columns_of_numbers([cells for _, cells in filled if min(width, 2) <= len(cells) <= width])
-        if numeric
-        else []
-    )
+    numbered = []
+    if numeric:
+        filled = _with_values_as_digits(filled, width)
+        numbered = _columns_of_numbers([cells for _, cells in filled if min(width, 2) <= len(cells) <= width])
     start = _heading_end(filled, width, header, numbered)
     return Sheet(name, [row for row in rows[:start] if row[1]], rows[start:], width)
 

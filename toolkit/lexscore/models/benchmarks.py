@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
@@ -32,6 +32,7 @@ _LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3})[_:/](?=.)")
 _IDENTIFIERS = ["identifier1", "identifier2"]
 _NAMES_AN_ID = re.compile(r"(.*[\W_\d])?(id|identifier)[\W_]?[12ab]?", re.I)
 _JUDGMENTS = re.compile(r"(judgments|labels)\.[ct]sv", re.I)
+_word = lru_cache(maxsize=1 << 14)(Term)  # A word stands in many pairs, and in many datasets.
 
 
 class Lists(NamedTuple):
@@ -100,7 +101,7 @@ def word_pairs(items: Sequence[Item], languages: Sequence[str]) -> list[TermPair
     for side, prefix, language in zip(zip(*items), prefixes, (languages[0], languages[-1])):
         start, language = (len(prefix) + 1, prefix) if all(prefixes) else (0, language)
         bare = [_POS_TAG.sub("", text[start:]) if are_tagged else text[start:] for text in side]
-        sides.append(list(map(partial(Term, language), side, bare)))
+        sides.append(list(map(partial(_word, language), side, bare)))
     return list(map(TermPair, items, zip(*sides)))
 
 

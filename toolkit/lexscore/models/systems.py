@@ -200,8 +200,8 @@ class PairScorer(System):
         self.function = function
 
     def score(self, pairs: Sequence[TermPair]) -> PairScores:
-        asked, rows = distinct([tuple((term.text, term.spans) for term in pair.terms) for pair in pairs])
-        texts = [(_as_text(*first), _as_text(*second)) for first, second in asked]
+        asked, rows = distinct((a.text, a.spans, b.text, b.spans) for _, (a, b) in pairs)
+        texts = [(_as_text(a, in_a), _as_text(b, in_b)) for a, in_a, b, in_b in asked]
         given = vectors.in_order(self.function(list(texts)), texts)
         try:
             scores = np.array([np.nan if score is None else float(score) for score in given])
