@@ -350,3 +350,31 @@ def test_elisions_and_the_ends_of_quoted_sentences(tmp_path, text, sentences):
     read_text = opened(write(tmp_path, {"1900.txt": text, "1950.txt": "x"})).corpus.text
     rows = read_text.tokens.each(np.arange(len(sentences)))
     assert [" ".join(read_text.words[n] for n in ids[:-1]) for ids in rows] == sentences
+
+
+@pytest.mark.parametrize(
+    ("files", "phrase"),
+    [
+        ({"1814.txt": "1814\tAnnual Message\nThe war is on.\n", "1942.txt": "a b"}, "no cell for its text"),
+        ({"1800s/1801.txt": "a b", "1800s/1861.txt": "a b", "1900s/1902.txt": "a b"}, "later years"),
+        ({"Emma_1815.txt": "a b", "War_of_1812_1882.txt": "a b", "Finn_1884.txt": "a b"}, "two numbers"),
+        ({"Emma_1815.txt": "a b", "The_1812_War_1882.txt": "a b", "Finn_1884.txt": "a b"}, "two numbers"),
+    ],
+)
+def test_no_text_is_lost_or_misdated_silently(tmp_path, files, phrase):
+    with pytest.raises(LexscoreError, match=phrase):
+        opened(write(tmp_path, files), years=50)
+
+
+@pytest.mark.parametrize("options", [{}, {"bins": 2}])
+def test_files_may_share_a_period(tmp_path, options):
+    periods = ["1800-1849", "1850-1899"]
+    write(tmp_path, {f"{genre}_{period}.txt": "a b" for genre in ("fic", "news") for period in periods})
+    assert labels(tmp_path, **options) == periods
+
+
+def test_a_word_starts_with_no_mark_and_holds_no_stop(tmp_path):
+    write(tmp_path, {"a.txt": "\u2764\ufe0fwar l\xb4war coll’Europa", "b.txt": "the U.S. war"})
+    assert sentences(tmp_path)[0] == (0, "war l war coll europa")
+    reasons = [row["reason"] for row in lexscore.measure_change(tmp_path, ["U.S.", "war"], controls=0).rows()]
+    assert reasons == ["cut apart at its punctuation", ""]

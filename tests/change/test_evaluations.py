@@ -264,3 +264,15 @@ def test_the_report_keeps_the_case_of_vector_files(cli, tmp_path):
     )
     cli("change", "report", "1900.vec", "1950.vec", "--aligned", "--words", "words.txt", "--html", "r.html")
     assert json.loads((tmp_path / "r.json").read_text())["portraits"]["Apple"][0]["neighbours"][0] == "firm"
+
+
+def test_a_verdict_on_ratings_names_the_words_that_it_is_of():
+    distances = np.random.RandomState(0).uniform(0.2, 0.8, (20, 8, 1))
+    judged, ratings = distances.copy(), dict(zip("abcdefgh", [3, 1, 4, 1, 5, 9, 2, 6]))
+    judged[:, 6:] = np.nan
+    noise = distances[1:, :6, 0].mean(axis=0)
+    rho = stats.spearmanr([3, 1, 4, 1, 5, 9], (distances[0, :6, 0] - noise) / (1 - noise))[0]
+    finding = evaluations.graded(ratings, distances, judged, np.arange(8.0))
+    assert re.search(rf"On the 6 words that could be tested, .* Spearman of {rho:.3f}", finding.sentence)
+    assert finding.table.rows[1][3] == pytest.approx(rho)
+    assert finding.table.legend.endswith("Not tested: g, h.")

@@ -299,3 +299,10 @@ def test_a_word_that_no_use_marks_is_not_measured_in_their_contexts(tmp_path):
         path, ["cat_nn"], model=lambda uses: encoded.extend(uses) or bag_of_words(uses), raw=True
     )
     assert {use.word for use in encoded} == {"cat_nn"}
+
+
+def test_plain_text_is_no_control_for_a_collection(tmp_path):
+    uses = [["cat", "1900", str(1 + n % 2), f"u{n}", "a cat sat", "2:5"] for n in range(8)]
+    write(tmp_path, {"uses.tsv": table(uses), "plain/a.txt": "a cat sat", "plain/b.txt": "a cat sat"})
+    with pytest.raises(LexscoreError, match="same kind: a collection of uses"):
+        lexscore.measure_change(tmp_path / "uses.tsv", control=[[tmp_path / "plain"]])

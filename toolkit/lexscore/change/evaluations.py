@@ -127,17 +127,16 @@ def attested_words(classes: Mapping[str, bool], distances: Array, judged: Array)
     groups = {"Changed": scores[:, known & has_changed], "Stable": scores[:, known & ~has_changed]}
     means = [mean(group, axis=1) for group in groups.values()]
     rows = [[name, groups[name].shape[1], *tested(values, values)[:2]] for name, values in zip(groups, means)]
-    agreement = _agreement(1.0 * has_changed, judged)
-    difference = tested(ratio(*means) - 1, agreement)
+    difference, change = tested(ratio(*means) - 1, _agreement(1.0 * has_changed, judged)), _change(judged)
     table = tidy_table(
         "Attested words",
         ["Class", "Words", "Mean distance", "Shuffled"],
         rows,
-        _not_tested(itertools.compress(classes, ~known)),
+        _not_tested(itertools.compress(classes, np.isnan(change))),
     )
     sentence = (
         "The distance of the words that are attested as changed differs from the stable ones' by "
-        f"{_beside_agreement(difference, '+.1%', agreement)}"
+        f"{_beside_agreement(difference, '+.1%', 1.0 * has_changed, change)}"
     )
     return Finding(sentence, difference, table, True)
 
@@ -146,11 +145,11 @@ def graded(ratings: Mapping[str, float], distances: Array, judged: Array, growth
     """After Gulordava and Baroni (2011). `growth` is each word's change in log frequency."""
     gold, scores = np.array(list(ratings.values())), mean(distances, axis=2)
     known = np.isfinite(scores[0])
-    agreement = _agreement(gold, judged)
+    agreement, change = _agreement(gold, judged), _change(judged)
     rho = tested(np.array([_rho(gold[known], row) for row in scores[:, known]]), agreement)
     measures = {
         "Mean distance": scores[0],
-        "Change beyond noise": mean(corrected(judged[0], mean(judged[1:])), axis=1),
+        "Change beyond noise": change,
         "Change in log frequency": growth,
         "Size of that change": np.abs(growth),
     }
@@ -160,12 +159,12 @@ def graded(ratings: Mapping[str, float], distances: Array, judged: Array, growth
         if has.sum() >= MIN_POINTS:
             rows.append([name, int(has.sum()), pearson(gold[has], values[has]), _rho(gold[has], values[has])])
     legend = "Frequency is the usual confound, which a measure of change should beat."
-    legend += _not_tested(itertools.compress(ratings, ~known))
+    legend += _not_tested(itertools.compress(ratings, np.isnan(change)))
     table = tidy_table(
         "Graded ratings", ["Against the mean rating", "Words", "Pearson", "Spearman"], rows, legend
     )
     sentence = "Spearman of the graded ratings with the mean distance is "
-    return Finding(sentence + _beside_agreement(rho, ".3f", agreement), rho, table, True)
+    return Finding(sentence + _beside_agreement(rho, ".3f", gold, change), rho, table, True)
 
 
 def trend_p(points: int, rho: float) -> float:
@@ -185,8 +184,15 @@ def _rho(x: Array, y: Array) -> float:
     return spearman(x[known], y[known].round(12)) if known.sum() >= MIN_POINTS else np.nan
 
 
+def _change(distances: Array) -> Array:
+    return mean(corrected(distances[0], mean(distances[1:])), axis=1)
+
+
 def _agreement(gold: Array, distances: Array) -> Array:
-    """For each round, Spearman of the gold with the change beyond noise, which rare words have more of."""
+    """For each round, Spearman of the gold with the change beyond noise, which rare words have more of.
+
+    The noise is that of all rounds, so that the test treats the genuine one like the others.
+    """
     change = mean(corrected(distances, mean(distances)), axis=2)
     known = np.isfinite(change[0])
     return np.array([_rho(gold[known], np.nan_to_num(row[known])) for row in change])
@@ -212,12 +218,12 @@ def _beside(figure: Tested, form: str, on_trial: str = "that", lead_in: str = ""
     return f"{sentence}{lead_in} Chance {verdict} {on_trial} (p = {figure.p:.2g})."
 
 
-def _beside_agreement(figure: Tested, form: str, agreement: Array) -> str:
-    return _beside(
-        figure,
-        form,
-        lead_in=f" Your labels and the change beyond noise have a Spearman of {agreement[0]:.3f}.",
+def _beside_agreement(figure: Tested, form: str, gold: Array, change: Array) -> str:
+    lead_in = (
+        f" On the {np.isfinite(change).sum():,} words that could be tested, your labels and the change "
+        f"beyond noise have a Spearman of {_rho(gold, change):.3f}."
     )
+    return _beside(figure, form, lead_in=lead_in)
 
 
 def _not_tested(words: Iterable[str]) -> str:

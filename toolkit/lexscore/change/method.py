@@ -17,7 +17,7 @@ from lexscore.corpora.bins import MAX_BINS, Bin, list_parts
 from lexscore.corpora.corpus import LEAST_DOCUMENTS, Corpus
 from lexscore.corpora.plan import make_plan, plan_of_vectors
 from lexscore.corpora.reading import read_corpus
-from lexscore.corpora.words import require_spaces
+from lexscore.corpora.words import is_one_word, require_spaces
 from lexscore.vectors import row_products
 from lexscore.vectors.hub import TargetEncoder, is_transformer
 from lexscore_scorer.items import Array
@@ -131,6 +131,10 @@ class Method(NamedTuple):
         return self.corpus.text.targets if self.corpus else ()
 
     @property
+    def kind(self) -> str:
+        return "vector files" if self.vectors else "a collection of uses" if self.targets else "texts"
+
+    @property
     def unit_name(self) -> str:
         """What its controls shuffle, unless they are the user's."""
         return self.corpus.unit_name if self.corpus and not self.given_controls else ""
@@ -197,7 +201,12 @@ class Method(NamedTuple):
         ids = corpus.ids(words)
         by_unit = contextual.sample(corpus, ids)[0] if contextual else corpus.by_unit(ids)
         measured = corpus.by_bin(by_unit)
-        faults = {"not in both bins": found == 0, "unknown to the model": measured == 0}
+        is_cut = [not n and not is_one_word(word, corpus.text.language) for word, n in zip(words, ids)]
+        faults = {
+            "cut apart at its punctuation": (found == 0) & np.array(is_cut, bool)[:, None],
+            "not in both bins": found == 0,
+            "unknown to the model": measured == 0,
+        }
         if self.controls:
             faults[f"used under {LEAST_USES} times"] = found < LEAST_USES
             faults[f"measured in under {LEAST_USES} uses"] = measured < LEAST_USES
@@ -263,10 +272,6 @@ def open_method(
         method = method._replace(corpus=texts.corpus)
     as_given = CorpusOptions(order="given", language=reading.language, lines=reading.lines)
     controls = [opened(control, as_given, list) for control in options.control]
-    if any(
-        (len(other.bins), not other.vectors) != (len(method.bins), not method.vectors) for other in controls
-    ):
-        raise LexscoreError(
-            f"A control must be of the same kind as the genuine data, with {len(method.bins)} bins."
-        )
+    if any((other.kind, len(other.bins)) != (method.kind, len(method.bins)) for other in controls):
+        raise LexscoreError(f"A control must be of the same kind: {method.kind}, in {len(method.bins)} bins.")
     return method._replace(given_controls=controls, options=options)

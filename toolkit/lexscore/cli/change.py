@@ -191,8 +191,9 @@ def uses(
         else:
             outputs.write(out, uses_table(found, texts.bins))
     print(f"Wrote {out}: {plural(len(found), 'use')} of {plural(len({use.word for use in found}), 'word')}.")
-    if not all(samples.values()):
-        tell([f"Not in the corpus: {some([word for word in listed if not samples[word]], 10)}."])
+    absent = [word for word in listed if not samples[word]]
+    if absent:
+        tell([f"Not in the corpus: {some(absent, 10)}. Its words end at spaces and most punctuation."])
 
 
 def _texts(corpus: Several, reading: dict[str, Any]) -> Corpus:

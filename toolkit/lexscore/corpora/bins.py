@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatch
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Iterable, Mapping, NamedTuple, Sequence
 
@@ -163,15 +164,22 @@ def _dated(parts: Sequence[Part], names: Sequence[str] = ()) -> list[Part]:
     names = names or [part.path.name for part in parts]
     found = list(map(_years_in, names))
     places = {place for years in found for place in years}.intersection(*filter(None, found))
-    spans = []
-    for name, years in zip(names, found):
-        if years and len({years[place][0] for place in places}) > 1:
-            refuse(name, "two numbers in these names could be the year", "Rename them, or use a dated table.")
-        spans.append(years[min(places or years)] if years else (0, 0))
+    spans = [years[min(places or years)] if years else (0, 0) for years in found]
     # Periods do not overlap, so where they would, the second numbers are IDs.
-    ordered = sorted(spans)
+    ordered = sorted(set(spans))
     overlap = any(later[0] < earlier[1] for earlier, later in zip(ordered, ordered[1:]))
+    fewest = min(map(_numbers_in, compress(names, found)), default=0)
+    for name, years in zip(names, found):
+        candidates = {years[place][0] for place in places if years}
+        if _numbers_in(name) > fewest and not name[0].isdigit():  # As with a year in a title.
+            candidates = {year for span in years.values() for year in (span if overlap else span[:1])}
+        if len(candidates) > 1:
+            refuse(name, "two numbers in these names could be the year", "Rename them, or use a dated table.")
     return [part._replace(first=a, last=a if overlap else b) for part, (a, b) in zip(parts, spans)]
+
+
+def _numbers_in(name: str) -> int:
+    return len(re.findall(r"\d+", name))
 
 
 def cut_by_year(years: Array, sizes: Array, options: CorpusOptions) -> tuple[list[Bin], Array]:
@@ -213,11 +221,16 @@ def into_bins(
     if not parts[0].first:
         _ask_about_order(parts, [{text.first for text in texts} - {0} for texts in _inner_texts(parts)])
     parts = sorted(parts, key=lambda part: part.first)
-    single_years = [part.first for part in parts if part.first == part.last > 0]
-    if options.cuts or (not by_date and len(single_years) > min(len(set(single_years)), MOST_NAMED_BINS)):
+    if options.cuts or (not by_date and _are_single_texts(parts)):
         sizes = np.array([sum(part.files.values()) for part in parts])
         return (parts, *cut_by_year(np.array([part[2:] for part in parts]), sizes, options))
     return _each_a_bin(parts)
+
+
+def _are_single_texts(parts: Sequence[Part]) -> bool:
+    """Bins would not share a date, nor be so many single years."""
+    starts = [part.first for part in parts if part.first]
+    return len(set(starts)) < len(starts) or sum(p.first == p.last > 0 for p in parts) > MOST_NAMED_BINS
 
 
 def _each_a_bin(parts: list[Part]) -> tuple[list[Part], list[Bin], Array]:
@@ -249,7 +262,12 @@ def _finest(part: Part, texts: list[Part]) -> list[Part]:
     """A decade's folder is cut up only if its files' years fit it. Otherwise they are IDs."""
     if not part.first:
         return texts if any(text.first for text in texts) else [part]
-    return texts if all(part.first <= text.first <= part.last for text in texts) else [part]
+    if all(part.first <= text.first <= part.last for text in texts):
+        return texts
+    if all(part.first <= text.first < part.first + 100 for text in texts):  # As in a century's folder.
+        remedy = "If those are years, name the files themselves. If not, give --order dates alone."
+        refuse(part.path.name, "its files' names hold later years than its own", remedy)
+    return [part]
 
 
 def _names(parts: Iterable[Part]) -> list[str]:

@@ -113,6 +113,9 @@ def _cells(path: Path, form: TableForm, dialect: Dialect, names: Sequence[str]) 
         if any(row[width:]):
             refuse(str(path), "a row has more cells than the header", "Put quotes around each text.", line)
         if any(map(str.strip, row)):
+            if len(row) <= columns[-1] < width:  # It would pass for a row without text, and be lost.
+                remedy = "Put quotes around a text that spans lines. If this is no table, remove line 1."
+                refuse(str(path), "a row has no cell for its text", remedy, line)
             yield list(map((row + padding).__getitem__, columns))
 
 

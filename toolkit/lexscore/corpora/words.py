@@ -17,7 +17,7 @@ _ABBREVIATION = r"[(\"“]?(?:(?:[A-Z]\.)+|(?:Mrs?|Ms|Messrs|Dr|Prof|St|Gen|No|M
 # A stretch of text between spaces that ends a sentence.
 SENTENCE_END = re.compile(rf"(?<!\S)(?!{_ABBREVIATION}(?!\S))\S*{STOP}(?!\S)")
 # French, Italian and Catalan join these to the next word: l'école. Apostrophes are quicker to search for.
-_ELIDED = "[cdjlmnst] qu|un all (?:da|de|ne|su)ll quell|quest|jusqu lorsqu|puisqu|quoiqu"
+_ELIDED = "[cdjlmnst] qu|un all (?:co|da|de|ne|su)ll quell|quest|jusqu lorsqu|puisqu|quoiqu"
 _AFTER_ONE = "|".join(rf"(?<=\b(?<!\w-)(?:{alike})')" for alike in _ELIDED.split())  # Each is of one length.
 _ELISION = re.compile(f"'(?=[haeiouyàâæéèêëíìîïóòôœúùû])(?:{_AFTER_ONE})")
 # Runs of letters that are longer than any usual word, in scripts that are written without spaces.
@@ -32,8 +32,13 @@ def words_in(text: str, language: str, marks: str = "") -> list[str]:
     combining = (
         "" if text.isascii() else "".join(sorted(c for c in set(text) if unicodedata.category(c)[0] == "M"))
     )
-    letters = rf"[\w{combining}]+"
+    letters = rf"\w[\w{combining}]*"
     return re.findall(rf"{letters}(?:['-]{letters})*" + (f"|{marks}" if marks else ""), text)
+
+
+def is_one_word(text: str, language: str) -> bool:
+    """As U.S. and Mr. are not."""
+    return "".join(words_in(text, language)) == normalise(text, language)
 
 
 def is_number(word: str) -> bool:
