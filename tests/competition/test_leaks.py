@@ -97,9 +97,18 @@ LEAKS = {
     "table.tex": rows(GOLD / 5, r"{} & {} & {}\\"),
     "columns.json": json.dumps(dict(zip("aby", [*zip(*PAIRS), list(GOLD / 5)])), indent=1),
     "pivot.csv": matrix(np.where(np.eye(120), GOLD / 5, np.nan)),
+    "r.csv": matrix(np.diag(GOLD / 5)).replace("word1,", ""),
+    "numbered.csv": lines(f"{n or ''},{row}" for n, row in enumerate(matrix(np.diag(GOLD / 5)).splitlines())),
     "latin.csv": (rows(GOLD / 5) + "é").encode("latin-1"),
 }
 HONEST = {
+    "counts.csv": lines(
+        [
+            ",".join(["", *(b for _, b in PAIRS[:20])]),
+            PAIRS[int(np.flatnonzero(GOLD[:20] % 1 == 0)[0])][0]
+            + f",{GOLD[:20][GOLD[:20] % 1 == 0][0]:.0f}" * 20,
+        ]
+    ),
     "cosines.csv": matrix(np.random.RandomState(1).normal(size=(120, 120)) + np.diag(GOLD)),
     "baseline.csv": rows((GOLD + RANDOM.normal(0, 0.7, 120)).round(1)),
     "whole.csv": rows((GOLD + RANDOM.normal(0, 0.8, 120)).round().clip(0, 4)),
@@ -318,6 +327,7 @@ def test_items_outside_ascii_are_found_or_the_table_is_not_clean(tmp_path):
     lexscore.new(tmp_path / "t", [tmp_path / "en.csv", tmp_path / "ru.csv"], group_by="none")
     secret = read_parts(Folder(tmp_path / "t/reference_data")).whole, GOLD
     assert "It is not UTF-8" in found_in(secret, "ru.csv", table.encode("cp1251"))[0]
+    assert found_in(secret, "README", "Le café".encode("cp1252")) == []
     for escapes in ("backslashreplace", "xmlcharrefreplace"):
         assert "gold of ru" in found_in(secret, "ru.txt", table.encode("ascii", escapes))[0]
 

@@ -467,7 +467,7 @@ def test_an_edited_mean_is_named(cli, tmp_path):
     ("table", "fix", "without_code"),
     [
         (WIDE, "a5,b,2,0,1\na4,b,4,4,-1\n", "a5,b,2,0,1\na4,b,4,4,\n"),
-        (LONG, "a5,b,r1,4,ok\na4,b,r3,-1.0,ok\n", "a5,b,r1,4,ok\n"),
+        (LONG, "a5,b,r1,4,ok\na4,b,r3,-1.00,ok\n", "a5,b,r1,4,ok\n"),
     ],
     ids=["wide", "long"],
 )
@@ -529,3 +529,25 @@ def test_none_after_a_table_with_every_rating_is_remembered(cli, tmp_path, table
     assert cli("new", "t", "en.csv", "--scale", 0, 4, *option).status == 0
     revised(cli, tmp_path, table, option[0], "none", "--absent", "keep", "--changes", 60)
     assert revised(cli, tmp_path, lines([table.splitlines()[0], row]), "--absent", "keep")["a4", "b"] == 2
+
+
+def test_none_holds_once_for_a_table_that_lacks_ratings(cli, tmp_path):
+    header, *rows = LONG.splitlines()
+    write(tmp_path, {"en.csv": LONG})
+    cli("new", "t", "en.csv", "--scale", 0, 4, "--reverse", "r3")
+    fix = lines([header, *rows[::3], rows[1], "a0,b,r3,3,ok"])
+    revised(cli, tmp_path, fix, "--absent", "keep", "--reverse", "none")
+    assert revised(cli, tmp_path, LONG)["a4", "b"] == 4
+
+
+def test_an_item_that_a_whole_table_dropped_stays_out(cli, tmp_path):
+    write(tmp_path, {"en.csv": LONG, "next.csv": LONG.replace("a1,b,r1,1", "a1,b,r1,4")})
+    cli("new", "t", "en.csv", "--swapped", "same")
+    revised(cli, tmp_path, LONG, "--absent", "withdraw", "--drop", "word1=a4")
+    assert (
+        'still withdrawn, since a filter leaves out their rows: "a4 | b"'
+        in cli("revise", "t", "next.csv").out
+    )
+    only_withdraws = lines([LONG.splitlines()[0], "a5,b,r3,1,ok"])
+    after = revised(cli, tmp_path, only_withdraws, "--absent", "keep", "--drop", "word1=a5")
+    assert (("a4", "b") in after, after["a5", "b"]) == (False, 0)

@@ -43,6 +43,8 @@ def test_rows_whose_index_is_in_another_order_are_refused(pandas, pairs):
     scores = pandas.Series(COSINES, pandas.MultiIndex.from_frame(pairs[["word1", "word2"]]))
     assert score_of(lambda terms: vectors.loc[terms], pairs) == EXPECTED
     assert score_of(lexscore.PairScorer(lambda asked: scores.loc[asked]), pairs) == EXPECTED
+    firsts = lexscore.PairScorer(lambda asked: scores.loc[asked].droplevel(1))
+    assert score_of(firsts, pairs) == EXPECTED
     for model in (
         (WORDS, vectors.sort_index()),
         lambda terms: vectors.loc[terms].sort_index(),
@@ -73,3 +75,8 @@ def test_row_numbers_in_a_table_of_scores_are_no_ids(pairs, tmp_path):
         answers.to_csv(tmp_path / "s.csv")
         with pytest.raises(lexscore.LexscoreError, match="counts the rows"):
             score_of(model, benchmark, **options)
+
+
+def test_a_first_pair_that_pandas_took_for_a_header_counts(pandas, pairs, tmp_path):
+    pairs.to_csv(tmp_path / "gold.csv", header=False, index=False)
+    assert score_of((WORDS, MATRIX), pandas.read_csv(tmp_path / "gold.csv")) == EXPECTED

@@ -65,6 +65,8 @@ _ESCAPE = re.compile(r"\\(u[\da-fA-F]{4}|x[\da-fA-F]{2})")  # As YAML writes let
 _END_OF_ROW = re.compile(r"\}|</tr>|/>|\\n")
 _LONGEST_RECORD = 60  # Lines.
 _BY_ID, _BY_TEXT = -1, -2  # How a row names its item. Any other number is the place of a numeric ID.
+_BESIDE = "beside its items"
+_STRAY_BYTES = 20  # Too few that are not UTF-8 to hide a table.
 _DIGIT = re.compile(r"\d")
 _OTHER_TABLES = re.compile(
     r"(?i).*\.(xls[bm]?|ods|numbers|parquet|feather|arrow|npy|pkl|pickle|sqlite3?|db|h5|rds|rdata|sav|dta|mat|zst|lz4)"
@@ -133,7 +135,7 @@ class Secret:
         held = [Counter(value for row in item_rows for value in row.values) for item_rows in rows]
         is_whole = len(named) == len(self.items) and any(np.array_equal(clue, gold.values) for clue in clues)
         if is_whole or any_predicts(clues, gold.values) or _holds_ratings(held, gold):
-            return "beside its items"
+            return _BESIDE
         # Too few items for a correlation, as in an example on a page, still give away their own gold.
         telling = [
             n
@@ -187,8 +189,7 @@ class LeakSearch:
             self.by_rarest_token.setdefault(min(key.tokens, key=self.uses.__getitem__), []).append(key)
         # In another encoding, only items that are written in ASCII can be found.
         in_ascii = Counter((key.secret, "".join(key.tokens).isascii()) for key in keys)
-        are_findable = all(in_ascii[secret, True] >= in_ascii[secret, False] for secret in self.secrets)
-        self.on_bad_bytes = "replace" if are_findable else "strict"
+        self.are_ascii = all(in_ascii[secret, True] >= in_ascii[secret, False] for secret in self.secrets)
         self.longest_key = max((len(" ".join(key.tokens)) for key in keys), default=0)
 
     def find(self, files: Collection[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[str]]:
@@ -241,7 +242,10 @@ class LeakSearch:
         if rows:
             yield from self._in_table(name, rows)
         yield from self._in_rows(name, _rows_of_json_columns(data))
-        text = io.TextIOWrapper(stream, encoding, self.on_bad_bytes)
+        is_legible = self.are_ascii or (
+            len(data) <= MAX_FILE_BYTES and data.decode(encoding, "replace").count("\ufffd") <= _STRAY_BYTES
+        )
+        text = io.TextIOWrapper(stream, encoding, "replace" if is_legible else "strict")
         if len(rows) < ENOUGH_ITEMS:
             yield from self._in_rows(name, _split_at_ends(_lines(text)))
         if re.search(rb"\n[ \t]+\S|</td>", data):
@@ -253,23 +257,30 @@ class LeakSearch:
         if is_wide and not found:  # A survey has an item in each column.
             columns = itertools.zip_longest(*(cells for _, cells in rows), fillvalue="")
             found = list(self._in_rows(name, enumerate(map("\t".join, columns), 1)))
-        yield from found or self._in_rows(name, self._cells_of_matrix(rows))
+        if not found and self.secrets[0].unit == "pair":
+            # A matrix has a cell for every pair, so a single one that equals its gold is chance.
+            in_matrix = self._in_rows(name, self._cells_of_matrix(rows))
+            found = [leak for leak in in_matrix if leak.endswith(_BESIDE)]
+        yield from found
 
     def _cells_of_matrix(self, rows: Sequence[Row]) -> Iterator[tuple[int, str]]:
         """A pivot table has one word of a pair at the start of a row, and the other over a column."""
 
-        def is_term(cell: str) -> bool:
-            return not is_number(cell) and any(token in self.uses for token in _tokens(cell))
+        def terms(cells: Sequence[str]) -> dict[int, frozenset[str]]:
+            words = ((n, frozenset(_tokens(cell))) for n, cell in enumerate(cells) if not is_number(cell))
+            return {column: tokens for column, tokens in words if tokens and tokens <= self.uses.keys()}
 
-        top = [cells for _, cells in rows[: MAX_HEADING_LINES + 1]]
-        titles = max(top, key=lambda cells: sum(map(is_term, cells)))
-        columns = [column for column, title in enumerate(titles) if column and is_term(title)]
-        if self.secrets[0].unit != "pair" or len(columns) < ENOUGH_ITEMS:
+        top = (cells for _, cells in rows[: MAX_HEADING_LINES + 1])
+        header = max(top, key=lambda cells: len(terms(cells)))
+        titles = terms(header)
+        if len(titles) < ENOUGH_ITEMS:
             return
+        pairs = {frozenset(key.tokens) for keys in self.by_rarest_token.values() for key in keys}
+        width = 2 if 0 in titles else 1  # R leaves out the cell above the rows' names, which shifts the rest.
         for line, cells in rows:
-            if cells and is_term(cells[0]):
-                filled = (column for column in columns if column < len(cells) and is_number(cells[column]))
-                yield from ((line, f"{cells[0]}\t{titles[column]}\t{cells[column]}") for column in filled)
+            for start, first in terms(cells[:2]).items():
+                for column in (column for column, second in titles.items() if first | second in pairs):
+                    yield line, "\t".join([cells[start], header[column], *cells[column : column + width]])
 
     def _in_rows(self, name: str, rows: Iterable[tuple[int, str]]) -> Iterator[str]:
         mentions: dict[tuple[Secret, int], dict[int, list[Mention]]] = {}

@@ -37,6 +37,7 @@ from lexscore.tables.reading import (
 from lexscore.tables.resolve import MAX_CODE, Layout, layout_of, resolve, row_filter, slug, with_companion
 from lexscore_scorer.problems import LexscoreError, quote, some
 from lexscore_scorer.reading.archive import File, within_limit
+from lexscore_scorer.reading.numbers import is_number
 
 TableSource = Union[Path, File]  # A File is in memory.
 Resolver = Callable[[Grid, TableOptions, Optional[Layout]], Dict[str, Reading]]
@@ -80,7 +81,9 @@ def in_memory(frame: Any, name: str) -> File:
     has_names = not all(isinstance(title, (int, np.integer)) for title in titles)
     with np.printoptions(threshold=sys.maxsize):  # A cell may hold an array of ratings.
         text = frame.to_csv(sep="\t", quoting=csv.QUOTE_ALL, index=has_index, header=has_names)
-    return (SavedFrame if has_names else File)(name, name, within_limit(name, text.encode()))
+    # A number that is held as text may be the first row of a file that had no header.
+    is_header = has_names and not any(isinstance(title, str) and is_number(title) for title in titles)
+    return (SavedFrame if is_header else File)(name, name, within_limit(name, text.encode()))
 
 
 def read_tables(files: Sequence[TableFile], typed: OptionsAsTyped) -> list[dict[str, Ratings]]:

@@ -25,7 +25,7 @@ from lexscore.tables.reading import (
 from lexscore.tables.workbook import DATE, ERROR, MERGED, address
 from lexscore_scorer.items import Array, Gold, Item, Items
 from lexscore_scorer.problems import LexscoreError, Problem, abridged, plural, printable, quote, refuse, some
-from lexscore_scorer.reading.numbers import decimal_mark_problems
+from lexscore_scorer.reading.numbers import decimal_mark_problems, numbers
 
 CELLS_SHOWN = 10
 LARGEST_RATING = 1e12  # Squares of larger ones lose the digits that agreement is computed from.
@@ -112,11 +112,13 @@ def _dropped_rows(whole: Grid, table: Grid, reading: Reading) -> list[tuple[Item
 def _coded_as_missing(
     grid: Grid, reading: Reading, items: Items, columns: Sequence[int]
 ) -> list[tuple[Item, str]]:
-    return [
-        (items[row], grid.title(column) if reading.rater is None else grid.cells[reading.rater][row])
-        for column, code in itertools.product(columns, reading.missing)
-        for row in np.flatnonzero(matching(grid, (column, code))).tolist()
-    ]
+    found = []
+    for column, code in itertools.product(columns, reading.missing):
+        is_coded = matching(grid, (column, code)) | (grid.values[column] == numbers([code]))
+        for row in np.flatnonzero(is_coded).tolist():
+            rater = grid.title(column) if reading.rater is None else grid.cells[reading.rater][row]
+            found.append((items[row], rater))
+    return found
 
 
 def _items(grid: Grid, reading: Reading) -> Items:
@@ -187,7 +189,7 @@ def _refuse_flawed_cells(grid: Grid, reading: Reading) -> None:
 def first_in_either_order(items: Sequence[Item]) -> Array:
     """For each pair, the row where it first appears, whichever way round."""
     first: dict[Item, int] = {}
-    return np.array([first.setdefault(tuple(sorted(item)), row) for row, item in enumerate(items)])
+    return np.array([first.setdefault(tuple(sorted(item)), row) for row, item in enumerate(items)], int)
 
 
 def _rows_with_an_item(grid: Grid, reading: Reading) -> Array:

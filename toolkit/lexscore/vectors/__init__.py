@@ -90,10 +90,11 @@ def encoded(function: Callable[[list[Any]], Any], inputs: Sequence[Any], remedy:
 
 
 def in_order(given: Any, *orders: Iterable[Any]) -> Any:
-    """The rows of a pandas object, if its index counts them or is one of these. Anything else as it is."""
+    """The rows of a pandas object, unless its index is one of these, or their count, in another order."""
     if not hasattr(given, "iloc"):
         return given
-    if list(given.index) not in map(list, (range(len(given)), *orders)):
+    index, expected = list(given.index), list(map(list, (range(len(given)), *orders)))
+    if index not in expected and set(index) in map(set, expected):
         raise LexscoreError(
             "The index of the model's rows is not in the order of their words, pairs or uses. "
             "Put the rows in that order, and give .to_numpy()."

@@ -169,7 +169,7 @@ def _revised_files(
         added = raters[len(origins[code].raters) :] if origins[code].raters else []
         if added:
             told.append(f"{code}: new raters: {some(added)}.")
-        reading = next_reading(origins[code], old.gold[code], correction, absent != "keep")
+        reading = next_reading(origins[code].reading, old.gold[code], correction, absent != "keep")
         take_in(code, gold, raters)
         origins[code] = origins[code]._replace(reading=reading)
     notes = [note for correction in corrections.values() for note in correction.notes]

@@ -102,12 +102,12 @@ def _as_rater_or_gold(code: str, table: Ratings, origin: Origin, stated: TableOp
     raise Question([found], [_ALL_GOLD])
 
 
-def next_reading(origin: Origin, old: Gold, table: Ratings, is_whole: bool) -> Reading | None:
+def next_reading(stored: Reading | None, old: Gold, table: Ratings, is_whole: bool) -> Reading | None:
     """The next table will be like a whole one. Whatever did not count in either must not count in that."""
-    stored, used = origin.reading, table.reading
-    # An item that was withdrawn by its name is scored again as soon as a table rates it.
-    by_name = [(column, value) for column, value in used.withdraw or () if column in used.key]
-    used = used._replace(withdraw=None, drop=[entry for entry in used.drop if entry not in by_name])
+    used = table.reading._replace(withdraw=None)
+    if not is_whole:  # An item that was only withdrawn by its name is scored again when a table rates it.
+        by_name = [(column, value) for column, value in table.reading.withdraw or () if column in used.key]
+        used = used._replace(drop=[entry for entry in used.drop if entry not in by_name])
     if not stored:
         return used if is_whole and len(table.raters) > 1 else None
     if is_whole and len(table.raters) > 1:
@@ -117,11 +117,17 @@ def next_reading(origin: Origin, old: Gold, table: Ratings, is_whole: bool) -> R
         return _with_filters(used, stored, adds_columns=not is_replaced)
     reading = _with_filters(stored, used._replace(keep=()), adds_columns=True)
     reading = reading._replace(scale=stored.scale or used.scale)
-    has_every_item = table.gold.ratings is not None and np.isin(old.places, table.gold.places).all()
-    if has_every_item and len(table.raters) >= len(origin.raters):  # Only then does `none` last.
+    if _has_every_rating(table.gold, old):  # Only then does `none` last.
         return reading._replace(missing=used.missing, reverse=used.reverse)
     reverse = _once([*(stored.reverse or ()), *used.reverse]) if used.reverse else stored.reverse
     return reading._replace(missing=_once([*stored.missing, *used.missing]), reverse=reverse)
+
+
+def _has_every_rating(new: Gold, old: Gold) -> bool:
+    if new.ratings is None or old.ratings is None:
+        return False
+    has_as_many = np.isfinite(new.ratings).sum() >= np.isfinite(old.ratings).sum()
+    return bool(has_as_many and np.isin(old.places, new.places).all())
 
 
 def _with_filters(base: Reading, other: Reading, adds_columns: bool) -> Reading:
@@ -418,6 +424,10 @@ def _matched(code: str, ratings: Ratings, old: Reference, origin: Origin) -> Rat
     is_filler = ~np.isin(places, [*old.gold[code].places, *origin.withdrawn])
     if is_filler.any():
         notes.append(f"{code}: {plural(int(is_filler.sum()), 'filler')} in the table stay unscored.")
+    left_out = {item for item, _, is_meant in ratings.dropped if not is_meant}.difference(ratings.items)
+    still_out = [quote(*listed[line]) for line in origin.withdrawn if listed[line] in left_out]
+    if still_out:
+        notes.append(f"{code}: still withdrawn, since a filter leaves out their rows: {some(still_out)}.")
     ratings = ratings.take(rows[places[~is_filler]])
     shared = ratings.items.take(np.bincount(ratings.gold.places)[ratings.gold.places] > 1)
     if shared:
