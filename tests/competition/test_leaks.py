@@ -97,6 +97,10 @@ LEAKS = {
     "table.tex": rows(GOLD / 5, r"{} & {} & {}\\"),
     "columns.json": json.dumps(dict(zip("aby", [*zip(*PAIRS), list(GOLD / 5)])), indent=1),
     "pivot.csv": matrix(np.where(np.eye(120), GOLD / 5, np.nan)),
+    "spaced.txt": matrix(np.diag(GOLD / 5)).replace(",", "  "),
+    "pivot.md": matrix(np.diag(GOLD / 5)).replace(",", " | "),
+    "pivot.html": "<table>\n<tr><td>"
+    + matrix(np.diag(GOLD / 5)).replace(",", "</td>\n<td>").replace("\nl", "</td></tr>\n<tr><td>l"),
     "r.csv": matrix(np.diag(GOLD / 5)).replace("word1,", ""),
     "numbered.csv": lines(f"{n or ''},{row}" for n, row in enumerate(matrix(np.diag(GOLD / 5)).splitlines())),
     "latin.csv": (rows(GOLD / 5) + "é").encode("latin-1"),

@@ -65,6 +65,7 @@ _ESCAPE = re.compile(r"\\(u[\da-fA-F]{4}|x[\da-fA-F]{2})")  # As YAML writes let
 _END_OF_ROW = re.compile(r"\}|</tr>|/>|\\n")
 _LONGEST_RECORD = 60  # Lines.
 _BY_ID, _BY_TEXT = -1, -2  # How a row names its item. Any other number is the place of a numeric ID.
+_HTML_CELL = re.compile(r"<t[dh]\b[^<>]*>([^<]*)")
 _BESIDE = "beside its items"
 _STRAY_BYTES = 20  # Too few that are not UTF-8 to hide a table.
 _DIGIT = re.compile(r"\d")
@@ -248,6 +249,11 @@ class LeakSearch:
         text = io.TextIOWrapper(stream, encoding, "replace" if is_legible else "strict")
         if len(rows) < ENOUGH_ITEMS:
             yield from self._in_rows(name, _split_at_ends(_lines(text)))
+            printed = ((number, line.split("|" if "|" in line else None)) for number, line in _lines(text))
+            yield from self._in_matrix(name, printed)
+        for table in data.split(b"<table")[1:]:
+            html_rows = table.decode(errors="replace").split("<tr")
+            yield from self._in_matrix(name, enumerate(map(_HTML_CELL.findall, html_rows)))
         if re.search(rb"\n[ \t]+\S|</td>", data):
             yield from self._in_rows(name, _split_at_ends(_records(_lines(text))))
 
@@ -257,27 +263,29 @@ class LeakSearch:
         if is_wide and not found:  # A survey has an item in each column.
             columns = itertools.zip_longest(*(cells for _, cells in rows), fillvalue="")
             found = list(self._in_rows(name, enumerate(map("\t".join, columns), 1)))
-        if not found and self.secrets[0].unit == "pair":
-            # A matrix has a cell for every pair, so a single one that equals its gold is chance.
-            in_matrix = self._in_rows(name, self._cells_of_matrix(rows))
-            found = [leak for leak in in_matrix if leak.endswith(_BESIDE)]
-        yield from found
+        yield from found or self._in_matrix(name, iter(rows))
 
-    def _cells_of_matrix(self, rows: Sequence[Row]) -> Iterator[tuple[int, str]]:
+    def _in_matrix(self, name: str, rows: Iterator[Row]) -> list[str]:
+        """It has a cell for every pair, so a single one that equals its gold is chance."""
+        if self.secrets[0].unit != "pair":
+            return []
+        return [leak for leak in self._in_rows(name, self._cells_of_matrix(rows)) if leak.endswith(_BESIDE)]
+
+    def _cells_of_matrix(self, rows: Iterator[Row]) -> Iterator[tuple[int, str]]:
         """A pivot table has one word of a pair at the start of a row, and the other over a column."""
 
         def terms(cells: Sequence[str]) -> dict[int, frozenset[str]]:
             words = ((n, frozenset(_tokens(cell))) for n, cell in enumerate(cells) if not is_number(cell))
             return {column: tokens for column, tokens in words if tokens and tokens <= self.uses.keys()}
 
-        top = (cells for _, cells in rows[: MAX_HEADING_LINES + 1])
-        header = max(top, key=lambda cells: len(terms(cells)))
+        top = list(itertools.islice(rows, MAX_HEADING_LINES + 1))
+        header = max((cells for _, cells in top), key=lambda cells: len(terms(cells)), default=[])
         titles = terms(header)
         if len(titles) < ENOUGH_ITEMS:
             return
         pairs = {frozenset(key.tokens) for keys in self.by_rarest_token.values() for key in keys}
         width = 2 if 0 in titles else 1  # R leaves out the cell above the rows' names, which shifts the rest.
-        for line, cells in rows:
+        for line, cells in chain(top, rows):
             for start, first in terms(cells[:2]).items():
                 for column in (column for column, second in titles.items() if first | second in pairs):
                     yield line, "\t".join([cells[start], header[column], *cells[column : column + width]])
