@@ -25,7 +25,7 @@ _BATCH_CELLS = 15_000_000  # Bounds the memory of counting.
 _LARGEST_KEY = 2e9  # Keys of 32 bits sort twice as fast.
 _JOB_VALUES = 1_000_000  # Enough that threads seldom wait for Python, and few enough to stay in the cache.
 _COLUMNS = 400  # Rounds times bins at once.
-_MATRIX_CELLS = 200_000_000  # Of the matrices that are held at once, had they no zeros.
+_MATRIX_CELLS = 250_000_000  # Of the matrices that are held at once, had they no zeros.
 
 Product = Callable[[Array], Array]
 

@@ -128,9 +128,10 @@ class Lexicon:
     def _whole(self, term: Term) -> Found | None:
         language = term.language
         for form in dict.fromkeys([term.text, term.bare]):
-            found = [entry for key in _keys(language, form) for entry in self.tokens.get(key, ())]
+            spellings = _spellings(language, form)
+            keys = itertools.product(_owners(language), dict.fromkeys(map(_fold_term, spellings)))
+            found = [entry for key in keys for entry in self.tokens.get(key, ())]
             if found:
-                spellings = _spellings(language, form)
                 # Of equally near tokens the first is taken, which in the usual files is the most frequent.
                 token, vector = min(found, key=lambda entry: _distance(entry[0], spellings, language))
                 routes = {term.text.replace(" ", "_"): "joined", term.text: "exact"}
@@ -152,17 +153,18 @@ def _mean(route: str, parts: Sequence[Any]) -> Found:
 @lru_cache(maxsize=1 << 14)
 def _spellings(language: str, text: str) -> list[str]:
     """The nearest first."""
+    if text.islower() and text.isalnum():  # Most words have no other.
+        return [text]
     forms = [text, lower(language, text)]
     spelled = [spelling for form in forms for spelling in (form, form.replace(" ", "_"))]
     spelled += [form.replace(" ", "_").replace("-", "_") for form in forms] + [text.replace(ZWNJ, " ")]
     return list(dict.fromkeys(spelled))
 
 
-@lru_cache(maxsize=1 << 14)
-def _keys(language: str, text: str) -> tuple[tuple[str, str], ...]:
-    """Those under which a Lexicon may hold it."""
-    owners = dict.fromkeys([language, *language.replace("-", "_").split("_"), ""])  # As in simlex_it.
-    return tuple(itertools.product(owners, dict.fromkeys(map(_fold_term, _spellings(language, text)))))
+@lru_cache(maxsize=None)
+def _owners(language: str) -> list[str]:
+    """The languages whose tokens may serve a dataset, such as simlex_it. The last is none."""
+    return list(dict.fromkeys([language, *language.replace("-", "_").split("_"), ""]))
 
 
 def _distance(token: str, spellings: list[str], language: str) -> int:
