@@ -343,3 +343,14 @@ def test_a_list_of_the_items_with_one_label_gives_the_labels_away(tmp_path):
     words = np.array(PAIRS)[:, 0]
     assert "which of its items" in found_in(secret, "changed.txt", lines(words[GOLD > 2]))[0]
     assert found_in(secret, "some.txt", lines(words[:60])) == []
+
+
+def test_a_pivot_table_of_the_pairs_with_one_label_gives_the_labels_away(tmp_path):
+    labels = (GOLD > 2).astype(int)
+    write(tmp_path, {"en.csv": rows(labels)})
+    lexscore.new(tmp_path / "t", tmp_path / "en.csv")
+    secret = read_parts(Folder(tmp_path / "t/reference_data")).whole, GOLD
+    firsts, seconds = np.array(PAIRS)[labels == 1].T
+    cells = np.eye(len(firsts), dtype=int).astype(str)
+    table = [["word1", *seconds], *([first, *row] for first, row in zip(firsts, cells))]
+    assert "which of its items" in " ".join(found_in(secret, "similar.csv", lines(map(",".join, table))))

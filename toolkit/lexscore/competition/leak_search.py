@@ -66,7 +66,6 @@ _END_OF_ROW = re.compile(r"\}|</tr>|/>|\\n")
 _LONGEST_RECORD = 60  # Lines.
 _BY_ID, _BY_TEXT = -1, -2  # How a row names its item. Any other number is the place of a numeric ID.
 _HTML_CELL = re.compile(r"<t[dh]\b[^<>]*>([^<]*)")
-_BESIDE = "beside its items"
 _STRAY_BYTES = 20  # Too few that are not UTF-8 to hide a table.
 _DIGIT = re.compile(r"\d")
 _OTHER_TABLES = re.compile(
@@ -126,7 +125,7 @@ class Secret:
             if not any(known.tobytes() == order.tobytes() for known in self.orders):
                 self.orders.append(order)
 
-    def beside_its_items(self, mentions: Mapping[int, list[Mention]]) -> str:
+    def beside_its_items(self, mentions: Mapping[int, list[Mention]], may_be_examples: bool) -> str:
         """Where the rows give the gold away, if they do."""
         if predicts(np.isin(range(len(self.items)), list(mentions)) * 1.0, self.gold.values):
             return "in which of its items it lists"
@@ -136,7 +135,9 @@ class Secret:
         held = [Counter(value for row in item_rows for value in row.values) for item_rows in rows]
         is_whole = len(named) == len(self.items) and any(np.array_equal(clue, gold.values) for clue in clues)
         if is_whole or any_predicts(clues, gold.values) or _holds_ratings(held, gold):
-            return _BESIDE
+            return "beside its items"
+        if not may_be_examples:
+            return ""
         # Too few items for a correlation, as in an example on a page, still give away their own gold.
         telling = [
             n
@@ -265,11 +266,10 @@ class LeakSearch:
             found = list(self._in_rows(name, enumerate(map("\t".join, columns), 1)))
         yield from found or self._in_matrix(name, iter(rows))
 
-    def _in_matrix(self, name: str, rows: Iterator[Row]) -> list[str]:
+    def _in_matrix(self, name: str, rows: Iterator[Row]) -> Iterator[str]:
         """It has a cell for every pair, so a single one that equals its gold is chance."""
-        if self.secrets[0].unit != "pair":
-            return []
-        return [leak for leak in self._in_rows(name, self._cells_of_matrix(rows)) if leak.endswith(_BESIDE)]
+        if self.secrets[0].unit == "pair":
+            yield from self._in_rows(name, self._cells_of_matrix(rows), may_be_examples=False)
 
     def _cells_of_matrix(self, rows: Iterator[Row]) -> Iterator[tuple[int, str]]:
         """A pivot table has one word of a pair at the start of a row, and the other over a column."""
@@ -290,7 +290,9 @@ class LeakSearch:
                 for column in (column for column, second in titles.items() if first | second in pairs):
                     yield line, "\t".join([cells[start], header[column], *cells[column : column + width]])
 
-    def _in_rows(self, name: str, rows: Iterable[tuple[int, str]]) -> Iterator[str]:
+    def _in_rows(
+        self, name: str, rows: Iterable[tuple[int, str]], may_be_examples: bool = True
+    ) -> Iterator[str]:
         mentions: dict[tuple[Secret, int], dict[int, list[Mention]]] = {}
         block: list[list[float]] = []
         found: dict[Secret, str] = {}
@@ -310,7 +312,7 @@ class LeakSearch:
                 del block[:-longest]
         found.update(self._runs(block))
         for (secret, _), named in mentions.items():
-            found[secret] = secret.beside_its_items(named) or found.get(secret, "")
+            found[secret] = secret.beside_its_items(named, may_be_examples) or found.get(secret, "")
             secret.learn_order(named)
         yield from (f"{name} holds the secret {secret.name}, {how}" for secret, how in found.items() if how)
 
