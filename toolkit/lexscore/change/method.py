@@ -203,7 +203,7 @@ class Method(NamedTuple):
         measured = corpus.by_bin(by_unit)
         is_cut = [not n and not is_one_word(word, corpus.text.language) for word, n in zip(words, ids)]
         faults = {
-            "cut apart at its punctuation": (found == 0) & np.array(is_cut, bool)[:, None],
+            "cut apart at its punctuation": np.array(is_cut, bool)[:, None],
             "not in both bins": found == 0,
             "unknown to the model": measured == 0,
         }

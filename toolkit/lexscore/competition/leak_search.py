@@ -192,6 +192,7 @@ class LeakSearch:
         # In another encoding, only items that are written in ASCII can be found.
         in_ascii = Counter((key.secret, "".join(key.tokens).isascii()) for key in keys)
         self.are_ascii = all(in_ascii[secret, True] >= in_ascii[secret, False] for secret in self.secrets)
+        self.pairs: set[frozenset[str]] = set()  # Their tokens, once a file looks like a matrix.
         self.longest_key = max((len(" ".join(key.tokens)) for key in keys), default=0)
 
     def find(self, files: Collection[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[str]]:
@@ -283,11 +284,12 @@ class LeakSearch:
         titles = terms(header)
         if len(titles) < ENOUGH_ITEMS:
             return
-        pairs = {frozenset(key.tokens) for keys in self.by_rarest_token.values() for key in keys}
+        if not self.pairs:
+            self.pairs = {frozenset(key.tokens) for keys in self.by_rarest_token.values() for key in keys}
         width = 2 if 0 in titles else 1  # R leaves out the cell above the rows' names, which shifts the rest.
         for line, cells in chain(top, rows):
             for start, first in terms(cells[:2]).items():
-                for column in (column for column, second in titles.items() if first | second in pairs):
+                for column in (column for column, second in titles.items() if first | second in self.pairs):
                     yield line, "\t".join([cells[start], header[column], *cells[column : column + width]])
 
     def _in_rows(

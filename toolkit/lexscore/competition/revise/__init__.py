@@ -169,8 +169,8 @@ def _revised_files(
         added = raters[len(origins[code].raters) :] if origins[code].raters else []
         if added:
             told.append(f"{code}: new raters: {some(added)}.")
-        reading = next_reading(origins[code].reading, old.gold[code], correction, absent != "keep")
         take_in(code, gold, raters)
+        reading = next_reading(origins[code].reading, old.gold[code], correction, absent != "keep")
         origins[code] = origins[code]._replace(reading=reading)
     notes = [note for correction in corrections.values() for note in correction.notes]
     if not told and all(_has_same_ratings(old.gold[code], ratings.gold) for code, ratings in new.items()):

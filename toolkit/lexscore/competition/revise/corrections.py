@@ -108,9 +108,10 @@ def next_reading(stored: Reading | None, old: Gold, table: Ratings, is_whole: bo
     if not is_whole:  # An item that was only withdrawn by its name is scored again when a table rates it.
         by_name = [(column, value) for column, value in table.reading.withdraw or () if column in used.key]
         used = used._replace(drop=[entry for entry in used.drop if entry not in by_name])
+    replaces_stored = is_whole and len(table.raters) > 1
     if not stored:
-        return used if is_whole and len(table.raters) > 1 else None
-    if is_whole and len(table.raters) > 1:
+        return used if replaces_stored else None
+    if replaces_stored:
         # A filter whose column this table lacked is kept too, unless one on a new column took its place.
         known = _moved_columns(used.header, stored.header)
         is_replaced = any(column not in known for column, _ in (*used.keep, *used.drop))

@@ -6,7 +6,7 @@ Here a Gold has an entry for every line of its list, with NaN where nothing is s
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Iterator, Sequence
+from typing import Any, Iterator, Sequence
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from lexscore.competition.revise.corrections import rater_named
 from lexscore.plumbing.questions import Choice, Form, Question
 from lexscore.stats import row_means
 from lexscore.tables.ratings import Ratings
-from lexscore_scorer.items import Array, Gold, Item, Items
+from lexscore_scorer.items import Array, Gold, Items
 from lexscore_scorer.problems import plural, quote, refuse, some
 
 USUAL_CHANGES = 0.1  # A table that changes a larger share of the values was probably read in another way.
@@ -80,7 +80,12 @@ def _with_single_ratings(
     if unknown:
         message = f"the other raters' ratings of {some(unknown, 3)} are not stored by name"
         refuse(code, message, "Give the whole table without --absent keep, or each item's new gold.")
-    _refuse_codes_for_kept_ratings(code, items, table, names, is_lacking)
+    # Among corrections, such a code may withdraw a rating, or say that it needs no correction.
+    coded = [entry for entry, _, _ in _lacking_among(table.unrated, items, table, names, is_lacking)]
+    if coded:
+        item, rater = coded[0]
+        remedy = "To keep it, leave it out. To withdraw it, give the whole table with --absent withdraw."
+        refuse(code, f"a code of --missing stands for {quote(rater)}'s rating of {quote(*item)}", remedy)
     is_withdrawn = _filtered_out(code, items, table, names, is_lacking & (not is_wide))
     after = np.where(is_lacking & ~is_withdrawn, before, after)
     values = np.where(is_given | is_withdrawn.any(axis=1), row_means(after), old.values)
@@ -92,13 +97,10 @@ def _filtered_out(code: str, items: Items, table: Ratings, raters: Sequence[str]
 
     Such a row may withdraw a rating, or belong to another language or task. Only this command's --drop tells.
     """
-    line_of, is_withdrawn, unclear = _lines(items, table), np.zeros_like(is_lacking), []
-    for item, rater, is_meant in table.dropped:
-        line = line_of.get(item)
-        column = 0 if rater is None else rater_named(rater, raters)
-        if line is not None and column is not None and is_lacking[line, column]:
-            is_withdrawn[line, column] |= is_meant
-            unclear.append((line, column))
+    is_withdrawn, unclear = np.zeros_like(is_lacking), []
+    for (_, _, is_meant), line, column in _lacking_among(table.dropped, items, table, raters, is_lacking):
+        is_withdrawn[line, column] |= is_meant
+        unclear.append((line, column))
     named = [quote(*items[line]) for line, column in unclear if not is_withdrawn[line, column]]
     if named:
         found = f"{code}: a filter leaves out rows for {some(named, 3)}, whose ratings count so far."
@@ -107,24 +109,17 @@ def _filtered_out(code: str, items: Items, table: Ratings, raters: Sequence[str]
     return is_withdrawn
 
 
-def _refuse_codes_for_kept_ratings(
-    code: str, items: Items, table: Ratings, raters: Sequence[str], is_lacking: Array
-) -> None:
-    """Among corrections, such a code may withdraw a rating, or say that it needs no correction."""
-    line_of = _lines(items, table)
-    for item, rater in table.unrated:
-        line, column = line_of.get(item), rater_named(rater, raters)
+def _lacking_among(
+    entries: Sequence[Any], items: Items, table: Ratings, raters: Sequence[str], is_lacking: Array
+) -> Iterator[tuple[Any, int, int]]:
+    """Each entry starts with an item and its rater. Gives those that are lacking, with line and column."""
+    line_of = {item: line for line, item in enumerate(items)} if entries else {}
+    for entry in entries:
+        item, rater = entry[:2]
+        line = line_of.get(item, line_of.get(item[::-1]) if table.reading.swapped == "same" else None)
+        column = 0 if rater is None else rater_named(rater, raters)
         if line is not None and column is not None and is_lacking[line, column]:
-            remedy = "To keep it, leave it out. To withdraw it, give the whole table with --absent withdraw."
-            refuse(code, f"a code of --missing stands for {quote(rater)}'s rating of {quote(*item)}", remedy)
-
-
-def _lines(items: Items, table: Ratings) -> dict[Item, int]:
-    """Of the list, by each way in which the table may name an item."""
-    lines = {item: line for line, item in enumerate(items)}
-    if table.reading.swapped == "same":
-        return {**{item[::-1]: line for item, line in lines.items()}, **lines}
-    return lines
+            yield entry, line, column
 
 
 def _widened(ratings: Array, width: int) -> Array:
