@@ -19,7 +19,7 @@ from lexscore.competition.opening import (
     with_checked_gold,
 )
 from lexscore.competition.reference_files import gold_files, list_files, ratings_files, with_gold
-from lexscore.competition.revise.corrections import next_reading, read_corrections
+from lexscore.competition.revise.corrections import read_corrections
 from lexscore.competition.revise.new_gold import (
     ask_about_changes,
     corrected,
@@ -27,6 +27,7 @@ from lexscore.competition.revise.new_gold import (
     differences,
     on_every_line,
 )
+from lexscore.competition.revise.readings import next_reading
 from lexscore.competition.secrecy import Secrecy
 from lexscore.competition.stored import (
     ORIGINS_FILE,
